@@ -1,0 +1,1 @@
+"""Text and a cursor in, plain data out. `suggest.py` is the place to start reading."""

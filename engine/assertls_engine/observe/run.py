@@ -1,0 +1,98 @@
+"""What a language's runner is asked to do, and what it reports."""
+
+from dataclasses import dataclass, field
+
+from assertls_engine.checks import Assertion
+from assertls_engine.sites import Site
+from assertls_engine.targets import Kind, Target
+
+# Beyond these a value is no longer readable as a literal, and a probe reports only its start.
+MAX_CHARACTERS = 400
+MAX_ITEMS = 30
+
+
+@dataclass(frozen=True)
+class Value:
+    """One value as a probe saw it. It is data: nothing in it is ever spliced in as code unchecked."""
+
+    kind: Kind
+    type: str = ""
+    """The qualified name of the nearest run-time type that the test can name."""
+    text: str = ""
+    """A scalar in plain form (`true`, `-12`, `NaN`, the string itself, the enum member's name)."""
+    items: tuple["Value", ...] = ()
+    """The elements. A set's are sorted; a map's are pairs of kind TUPLE."""
+    size: int | None = None
+    """The full length of a string or a container."""
+    cut: bool = False
+    """`text` or `items` holds only a part, here or further down: too large, too deep or cyclic."""
+    unstable: str = ""
+    """Why the probe thinks that it would not repeat, as in "it holds a temporary path"."""
+    declared: str = field(default="", compare=False)
+    """What the compiler knew of the expression's type, where the language has one."""
+    names: tuple[str, ...] = field(default=(), compare=False)
+    """Those of the step's `names` that held an equal value of the same type at that moment."""
+    members: tuple[str, ...] = field(default=(), compare=False)
+    """Paths such as `.name` that the live object has and that are safe to read."""
+
+
+@dataclass(frozen=True)
+class Thrown:
+    """Evaluating a target raised an exception."""
+
+    type: str
+    message: str = field(default="", compare=False)
+    suspicious: bool = False
+    """A bare null-pointer or index error: more likely a bug than a contract."""
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A target that does not compile, or whose value could not be described."""
+
+    reason: str
+
+
+Reading = Value | Thrown | Unreadable
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One execution of an assertion."""
+
+    passed: bool
+    message: str = ""
+    """The framework's or the compiler's message."""
+    broken: bool = False
+    """It did not compile or raised an error of its own, so it says nothing about the value."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """What replaces one site during a run. Nothing in a step stops the test."""
+
+    site: Site
+    looks: tuple[Target, ...] = ()
+    """Each is evaluated once, in order, and reported."""
+    trials: tuple[Assertion, ...] = ()
+    """Each is executed once, in order, after the looks, with its imports."""
+    names: tuple[str, ...] = ()
+    """Expressions to compare with each look's value. One that cannot be read is passed over."""
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """For each look and each trial, one entry for every time that the test reached the site."""
+
+    readings: tuple[tuple[Reading, ...], ...] = ()
+    verdicts: tuple[tuple[Verdict, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class Run:
+    steps: tuple[StepResult, ...]
+    """One for each step asked for, with one tuple for each of its looks and trials."""
+    failure: str = ""
+    """Why the test itself failed or was skipped, with the line. Sites before that point still count."""
+    environment: str = ""
+    """What ran the test, for the user: the JDK and build tool, or the interpreter's path."""

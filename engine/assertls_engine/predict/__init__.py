@@ -1,0 +1,1 @@
+"""What the model expects a value to be. Knows no language."""

@@ -1,0 +1,141 @@
+"""A child process that speaks one JSON object a line, and that leaves nothing behind."""
+
+import contextlib
+import json
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+from assertls_engine.job import Job
+
+Message = dict[str, Any]
+
+_POLL_SECONDS = 0.02
+_LOG_BYTES = 4096
+
+
+class ChildDied(Exception):
+    """The child closed its output."""
+
+    def __init__(self, status: int | None, log: str) -> None:
+        super().__init__(f"exit status {status}: {log}")
+        self.status = status
+        self.log = log
+
+
+class Child:
+    """The child must exit when its input closes: that is how it learns that we were killed."""
+
+    def __init__(
+        self, command: Sequence[str], cwd: Path | None = None, env: Mapping[str, str] | None = None
+    ) -> None:
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(
+            command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+        self._messages: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
+        self._log = b""
+        self._sending = threading.Lock()
+        self._logger = threading.Thread(target=self._keep_log, args=(self._process.stderr,), daemon=True)
+        self._logger.start()
+        threading.Thread(target=self._keep_messages, args=(self._process.stdout,), daemon=True).start()
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, message: Message) -> None:
+        """A dead child takes the message silently; `receive` reports the death."""
+        assert self._process.stdin is not None
+        with self._sending, contextlib.suppress(OSError, ValueError):
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def receive(self, job: Job, timeout: float | None = None) -> Message:
+        """The next message. Raises `Cancelled`, `TimeoutError` or `ChildDied`."""
+        deadline = None if timeout is None else time.monotonic() + timeout
+        while True:
+            job.check()
+            try:
+                message = self._messages.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                if not self.alive:
+                    # Its own children may hold the pipe open.
+                    self.kill()
+                if deadline is not None and time.monotonic() > deadline:
+                    raise TimeoutError from None
+                continue
+            if message is not None:
+                return message
+            self._messages.put(None)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(1)
+            self.kill()
+            self._logger.join(1)
+            raise ChildDied(self._process.returncode, self._log.decode(errors="replace").strip())
+
+    def kill(self) -> None:
+        """Ends the child and everything that it started."""
+        kill_tree(self._process)
+        assert self._process.stdin is not None
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+
+    def _keep_messages(self, stream: IO[bytes]) -> None:
+        with stream:
+            for line in stream:
+                try:
+                    message = json.loads(line)
+                except ValueError:
+                    message = None
+                if isinstance(message, dict):
+                    self._messages.put(message)
+                else:
+                    # A JVM agent or a `sitecustomize` may print before our code takes the stream over.
+                    self._log = (self._log + line)[-_LOG_BYTES:]
+        self._messages.put(None)
+
+    def _keep_log(self, stream: IO[bytes]) -> None:
+        with stream:
+            while chunk := os.read(stream.fileno(), 65536):
+                self._log = (self._log + chunk)[-_LOG_BYTES:]
+
+
+def kill_tree(process: "subprocess.Popen[bytes]") -> None:
+    """Kills a process that was started in a new session, with its group and its descendants."""
+    family: list[psutil.Process] = []
+    if process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            family = psutil.Process(process.pid).children(recursive=True)
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    for member in family:
+        with contextlib.suppress(psutil.Error):
+            member.kill()
+    process.wait()
+
+
+@contextlib.contextmanager
+def turn(lock: threading.Lock, job: Job) -> Iterator[None]:
+    """Holds `lock`, and stays cancellable while waiting for it."""
+    while not lock.acquire(timeout=_POLL_SECONDS):
+        job.check()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,67 @@
+"""What the engine answers."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from assertls_engine.checks import Assertion
+from assertls_engine.sites import Site
+from assertls_engine.text import Edit
+
+# Below this a prediction is more often wrong than right, and ghost text stops at the hole.
+SURE = 0.7
+
+
+class Status(StrEnum):
+    SKELETON = "skeleton"
+    PREDICTED = "predicted"
+    OBSERVED = "observed"
+    CONFIRMED = "confirmed"
+    CONFLICT = "conflict"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    source: str
+    """One of `code`, `retrieval`, `reasoning`, `judge`, `docs`, `comment`, `run` and `feedback`."""
+    value: str
+    confidence: float
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    assertion: Assertion
+    status: Status
+    confidence: float
+    edit: Edit
+    """Replaces the site with the assertion."""
+    import_edits: tuple[Edit, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    skeleton: Assertion | None = None
+    """The same assertion with its value left open, to show in place of an unsure prediction."""
+    conflict: str = ""
+    """What disagrees with what. Conflicts come in pairs: the intent, then what the run showed."""
+
+    @property
+    def sure(self) -> bool:
+        """Whether the value may be shown unasked, as ghost text."""
+        if self.status is Status.PREDICTED:
+            return self.confidence >= SURE
+        return self.status in (Status.OBSERVED, Status.CONFIRMED)
+
+    @property
+    def writable(self) -> bool:
+        """Whether `fill` may write it."""
+        return self.status not in (Status.SKELETON, Status.CONFLICT)
+
+
+@dataclass(frozen=True)
+class Answer:
+    site: Site | None
+    suggestions: tuple[Suggestion, ...] = ()
+    """Best first."""
+    notes: tuple[str, ...] = ()
+    """Why a value is withheld or nothing is offered, and what ran the test."""
+    focal: str | None = None
+    """The name of the method under test."""
+    timings_ms: dict[str, int] = field(default_factory=dict)

@@ -1,0 +1,80 @@
+"""Spans, edits and lines.
+
+Every offset in the engine counts bytes of the UTF-8 form of the text, as tree-sitter does. Lines end
+at CR, LF or CRLF and at nothing else. Line numbers start at 0.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+_LINE_BREAK = re.compile(rb"\r\n|\r|\n")
+_INDENT = re.compile(rb"[ \t]*")
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Span:
+    start: int
+    end: int
+
+    def touches(self, offset: int) -> bool:
+        """Whether a cursor at `offset` is inside the span or at either end of it."""
+        return self.start <= offset <= self.end
+
+    def covers(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    span: Span
+    text: str
+
+
+def encode(text: str) -> bytes:
+    # An editor may send half a surrogate pair, and it must survive the round trip.
+    return text.encode("utf-8", "surrogatepass")
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
+def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
+    """Applies edits that all refer to `data`. Insertions at one offset keep their order."""
+    pieces: list[bytes] = []
+    done = 0
+    for edit in sorted(edits, key=lambda edit: edit.span):
+        if edit.span.start < done:
+            raise ValueError(f"edits overlap at byte {edit.span.start}")
+        pieces += (data[done : edit.span.start], encode(edit.text))
+        done = edit.span.end
+    return b"".join([*pieces, data[done:]])
+
+
+def line_at(data: bytes, offset: int) -> Span:
+    """The line that holds `offset`, without its line end."""
+    start = data.rfind(b"\n", 0, offset) + 1
+    start = max(start, data.rfind(b"\r", start, offset) + 1)
+    line_break = _LINE_BREAK.search(data, offset)
+    return Span(start, line_break.start() if line_break else len(data))
+
+
+def line_starts(data: bytes) -> list[int]:
+    return [0, *(line_break.end() for line_break in _LINE_BREAK.finditer(data))]
+
+
+def line_number(data: bytes, offset: int) -> int:
+    return data.count(b"\n", 0, offset) + data.count(b"\r", 0, offset) - data.count(b"\r\n", 0, offset)
+
+
+def indent_at(data: bytes, offset: int) -> str:
+    """The white space that opens the line of `offset`."""
+    indent = _INDENT.match(data, line_at(data, offset).start)
+    return indent.group().decode() if indent else ""
+
+
+def newline_at(data: bytes, offset: int = 0) -> str:
+    """The line end in use at `offset`, so that a file with mixed ends stays as it is."""
+    line_break = _LINE_BREAK.search(data, offset) or _LINE_BREAK.search(data)
+    return line_break.group().decode() if line_break else "\n"
