@@ -1,0 +1,65 @@
+// The language client for one executable, and what it adds to the library's behaviour.
+
+import { homedir } from "node:os";
+import { createInterface } from "node:readline";
+import * as vscode from "vscode";
+import { LanguageClient, type InitializeParams, type Middleware } from "vscode-languageclient/node";
+import type { Ghost } from "./ghost";
+import { LANGUAGES, refreshNotification } from "./protocol";
+import { serverSettings } from "./settings";
+
+export class Client extends LanguageClient {
+  constructor(command: string, ghost: Ghost, log: vscode.LogOutputChannel) {
+    super(
+      "assertls",
+      // Python can import from its working directory, so that must not be the project.
+      { command, args: ["serve"], options: { cwd: homedir() } },
+      {
+        documentSelector: LANGUAGES.map((language) => ({ language })),
+        initializationOptions: () => ({ trusted: vscode.workspace.isTrusted }),
+        outputChannel: log,
+        // The server logs everything on stderr, which the library would mark as errors.
+        stdioOptions: { stdout: copyTo(log), stderr: copyTo(log) },
+        middleware: middleware(ghost),
+      },
+    );
+    this.onNotification(refreshNotification, ({ uri, position }) => ghost.refresh(uri, position.line));
+  }
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { assertls: true };
+  }
+}
+
+function middleware(ghost: Ghost): Middleware {
+  return {
+    workspace: {
+      configuration: ({ items }) =>
+        Promise.all(items.map(({ section }) => (section === "assertls" ? serverSettings() : null))),
+    },
+    provideInlineCompletionItems: async (document, position, context, token, next) => {
+      const answer = await next(document, position, context, token);
+      if (token.isCancellationRequested) {
+        return null;
+      }
+      return ghost.offer(document, position, context, (Array.isArray(answer) ? answer : answer?.items) ?? []);
+    },
+    sendNotification: async (type, next, params) => (isHistory(params) ? undefined : next(type, params)),
+    sendRequest: async (type, params, token, next) =>
+      isHistory(params) ? (null as never) : next(type, params, token),
+  };
+}
+
+/** Whether a message is about a read-only copy, such as the old side of a diff, which would mislead analysis. */
+function isHistory(params: unknown): boolean {
+  const uri = (params as { textDocument?: { uri: string } } | undefined)?.textDocument?.uri;
+  return (
+    uri !== undefined && vscode.workspace.fs.isWritableFileSystem(vscode.Uri.parse(uri).scheme) === false
+  );
+}
+
+function copyTo(log: vscode.LogOutputChannel) {
+  return (input: NodeJS.ReadableStream) =>
+    void createInterface({ input }).on("line", (line) => log.info(line));
+}

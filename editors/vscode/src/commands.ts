@@ -1,0 +1,60 @@
+// The commands that package.json contributes.
+
+import * as vscode from "vscode";
+import type { Ghost } from "./ghost";
+import { installServer } from "./install";
+import type { ServerCommand } from "./protocol";
+import type { Server } from "./server";
+
+export function registerCommands(
+  context: vscode.ExtensionContext,
+  server: Server,
+  ghost: Ghost,
+  log: vscode.LogOutputChannel,
+): vscode.Disposable[] {
+  let installing: Promise<void> | undefined;
+  const commands: Record<string, () => unknown> = {
+    suggest: () => ghost.suggest(),
+    runAndComplete: () =>
+      edit("complete", ({ selection }) => ({ position: plain(selection.active), run: true })),
+    fill: () => edit("fill", () => ({})),
+    runAndFill: () => edit("fill", () => ({ run: true })),
+    switchLive: () => server.execute("live"),
+    download: () => server.execute("download"),
+    install: () => (installing ??= install().finally(() => (installing = undefined))),
+    restart: () => server.restart(),
+    showLog: () => log.show(true),
+    "ghost.next": () => ghost.cycle(1),
+    "ghost.previous": () => ghost.cycle(-1),
+    "ghost.dismiss": () => ghost.dismiss(),
+  };
+  return Object.entries(commands).map(([name, run]) =>
+    vscode.commands.registerCommand(`assertls.${name}`, run),
+  );
+
+  async function edit(command: ServerCommand, options: (editor: vscode.TextEditor) => object): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
+    if (editor) {
+      const { uri, version } = editor.document;
+      await server.execute(command, { uri: uri.toString(), version, ...options(editor) });
+    }
+  }
+
+  async function install(): Promise<void> {
+    try {
+      await installServer(context, log);
+      await server.restart();
+    } catch (error) {
+      if (!(error instanceof vscode.CancellationError)) {
+        const message = `assertls was not installed. ${error instanceof Error ? error.message : String(error)}`;
+        void vscode.window
+          .showErrorMessage(message, "Show the Log")
+          .then((choice) => choice && log.show(true));
+      }
+    }
+  }
+}
+
+function plain({ line, character }: vscode.Position) {
+  return { line, character };
+}

@@ -1,0 +1,146 @@
+// Which suggestion is on screen as ghost text.
+//
+// VS Code does not tell an extension which of its items is shown. So it gets one at a time and the
+// alternatives are cycled here, which keeps the label true to the ghost beside it.
+
+import * as vscode from "vscode";
+import type { Accepted } from "./protocol";
+
+export interface Shown {
+  document: vscode.TextDocument;
+  range: vscode.Range;
+  text: string;
+  label: string;
+  status: Accepted["status"];
+  index: number;
+  /** The texts of all the alternatives, this one included. */
+  alternatives: string[];
+}
+
+export class Ghost {
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+  private current: Shown | undefined;
+  /** The alternative that the user cycled to. It stays for as long as the server offers it. */
+  private chosen: string | undefined;
+  private dismissed = false;
+  /** The document's version when the cursor last moved, to tell typing from moving away. */
+  private version = 0;
+
+  get shown(): Shown | undefined {
+    return this.current;
+  }
+
+  /** Takes the server's alternatives, and returns the one for VS Code to show. */
+  offer(
+    document: vscode.TextDocument,
+    position: vscode.Position,
+    context: vscode.InlineCompletionContext,
+    items: vscode.InlineCompletionItem[],
+  ): vscode.InlineCompletionItem[] {
+    const alternatives = items.map(({ insertText }) => String(insertText));
+    const index = Math.max(
+      alternatives.findIndex((text) => text === this.chosen),
+      0,
+    );
+    const item = items[index];
+    if (!item?.range || !item.command) {
+      this.forget();
+      return [];
+    }
+    const { status } = item.command.arguments?.[0] as Accepted;
+    const text = String(item.insertText);
+    const shown = {
+      document,
+      range: item.range,
+      text,
+      label: item.command.title,
+      status,
+      index,
+      alternatives,
+    };
+    const visible = continues(shown, position) && fitsMenu(shown, context.selectedCompletionInfo);
+    this.version = document.version;
+    this.show(visible ? shown : undefined);
+    return [item];
+  }
+
+  /** Shows the better answer that the server has for this line, unless the user has turned away. */
+  async refresh(uri: string, line: number): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
+    const here = editor?.document.uri.toString() === uri && editor.selection.active.line === line;
+    if (here && editor.selection.isEmpty && !this.dismissed) {
+      await askAgain();
+    }
+  }
+
+  async suggest(): Promise<void> {
+    this.dismissed = false;
+    // An open completion menu would hide the ghost.
+    await vscode.commands.executeCommand("hideSuggestWidget");
+    await askAgain();
+  }
+
+  async cycle(step: 1 | -1): Promise<void> {
+    if (this.current) {
+      const { alternatives, index } = this.current;
+      this.chosen = alternatives.at((index + step) % alternatives.length);
+      await askAgain();
+    }
+  }
+
+  async dismiss(): Promise<void> {
+    this.dismissed = true;
+    this.forget();
+    await vscode.commands.executeCommand("editor.action.inlineSuggest.hide");
+  }
+
+  /** Follows VS Code's own rule: a ghost outlives only a cursor that types through it. */
+  cursorMoved({ document, selection }: vscode.TextEditor): void {
+    const typed = document.version !== this.version;
+    this.version = document.version;
+    this.dismissed = false;
+    if (!(typed && this.current?.document === document && continues(this.current, selection.active))) {
+      this.forget();
+    }
+  }
+
+  forget(): void {
+    this.chosen = undefined;
+    this.show(undefined);
+  }
+
+  private show(shown: Shown | undefined): void {
+    if (shown !== this.current) {
+      this.current = shown;
+      void vscode.commands.executeCommand("setContext", "assertls.ghostVisible", shown !== undefined);
+      this.changes.fire();
+    }
+  }
+}
+
+/** Whether the ghost starts with what is typed up to the cursor, and has something left to add. */
+function continues({ document, range, text }: Shown, cursor: vscode.Position): boolean {
+  if (cursor.line !== range.start.line || cursor.isBefore(range.start)) {
+    return false;
+  }
+  const typed = document.getText(new vscode.Range(range.start, cursor));
+  return text.length > typed.length && text.startsWith(typed);
+}
+
+/** While the completion menu is open, VS Code shows only a ghost that extends the selected entry. */
+function fitsMenu(
+  { document, range, text }: Shown,
+  selected: vscode.SelectedCompletionInfo | undefined,
+): boolean {
+  return (
+    !selected ||
+    text.startsWith(document.getText(new vscode.Range(range.start, selected.range.start)) + selected.text)
+  );
+}
+
+async function askAgain(): Promise<void> {
+  // While a ghost is on screen, triggering alone keeps it.
+  await vscode.commands.executeCommand("editor.action.inlineSuggest.hide");
+  await vscode.commands.executeCommand("editor.action.inlineSuggest.trigger");
+}
