@@ -1,0 +1,149 @@
+"""The models that assertls knows by name, and what the `model` setting stands for."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from assertls_engine.errors import AssertlsError
+from assertls_engine.llm.hardware import gpu_memory
+from assertls_engine.options import Options
+from assertls_engine.storage import cache_dir
+
+# Without a GPU, a larger model answers too late to be of use while typing.
+_CPU_BILLIONS = 2.0
+# What the context and the compute buffers take beside the weights.
+_GPU_SPARE = 2 * 10**9
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    billions: float
+    """The number of parameters."""
+    size: int
+    """About how many bytes the download has."""
+    repository: str
+    gguf: str | None = None
+    """The file to download, or None if the model is published as safetensors."""
+
+
+def _qwen(size: str, billions: float, megabytes: int) -> Entry:
+    name = f"qwen2.5-coder-{size}"
+    repository = f"Qwen/Qwen2.5-Coder-{size.upper()}-Instruct-GGUF"
+    return Entry(name, billions, megabytes * 10**6, repository, f"{name}-instruct-q4_k_m.gguf")
+
+
+def _smollm(size: str, billions: float, megabytes: int) -> Entry:
+    repository = f"HuggingFaceTB/SmolLM2-{size.upper()}-Instruct"
+    return Entry(f"smollm2-{size}", billions, megabytes * 10**6, repository)
+
+
+# Best first. All are under the Apache 2.0 licence.
+ENTRIES = (
+    _qwen("14b", 14.7, 9000),
+    _qwen("7b", 7.6, 4700),
+    _qwen("1.5b", 1.5, 1100),
+    _smollm("1.7b", 1.7, 3420),
+    _smollm("360m", 0.36, 725),
+    _smollm("135m", 0.135, 270),
+)
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    name: str
+    path: Path
+
+
+def locate(options: Options) -> ModelFile | str:
+    """The file that `options.model` stands for, or else why there is none yet, with the mend."""
+    model = options.model
+    if model == "none":
+        return "The model is set to `none`; set it to `auto` to get predicted values."
+    if model == "auto":
+        return _best_present(options)
+    if _URL.match(model):
+        raise AssertlsError(
+            f"The model {model} is a URL, and only local models are supported; "
+            "give a name from `assertls models list` or the path of a GGUF file."
+        )
+    if NAME.fullmatch(model) and path_of(model).is_file():
+        return ModelFile(model, path_of(model))
+    if any(entry.name == model for entry in ENTRIES):
+        return f"The model {model} has not been downloaded; run `assertls models pull {model}`."
+    path = Path(model).expanduser().absolute()
+    if NAME.fullmatch(model) and not model.endswith(".gguf") and not path.exists():
+        raise unknown(model)
+    check_gguf(path)
+    return ModelFile(path.stem, path)
+
+
+def suitable(options: Options) -> list[Entry]:
+    """The entries that are fast on this machine, best first. `auto` downloads the first that it can."""
+    return [entry for entry in ENTRIES if _is_fast(entry, options)]
+
+
+def offer(options: Options) -> Entry | None:
+    """What `pull(options.model)` would try to download first. None if there is no need or no way."""
+    if isinstance(locate(options), ModelFile) or options.model == "none":
+        return None
+    return suitable(options)[0] if options.model == "auto" else entry_named(options.model)
+
+
+def entry_named(name: str) -> Entry:
+    for entry in ENTRIES:
+        if entry.name == name:
+            return entry
+    raise unknown(name)
+
+
+def path_of(name: str) -> Path:
+    """Where the model of that name is kept. A file gets there only when it is complete."""
+    return cache_dir("models") / f"{name}.gguf"
+
+
+def present() -> list[str]:
+    """The names of the models that were pulled or imported."""
+    return sorted(path.stem for path in cache_dir("models").glob("*.gguf") if path.is_file())
+
+
+def unknown(name: str) -> AssertlsError:
+    names = ", ".join(entry.name for entry in ENTRIES)
+    return AssertlsError(f"There is no model named {name!r}; the catalogue has {names}.")
+
+
+def check_gguf(path: Path) -> None:
+    if path.is_dir():
+        raise AssertlsError(f"The model {path} is a folder; convert it with `assertls models import`.")
+    if not path.is_file():
+        raise AssertlsError(f"The model file {path} does not exist; check the path.")
+    try:
+        with path.open("rb") as file:
+            magic = file.read(4)
+    except OSError as error:
+        raise AssertlsError(f"Cannot read the model {path}: {error.strerror}; check its access.") from error
+    if magic != b"GGUF":
+        raise AssertlsError(
+            f"The model {path} is not a GGUF file; give one that is, or run `assertls models pull`."
+        )
+
+
+def _best_present(options: Options) -> ModelFile | str:
+    names = present()
+    for entry in ENTRIES:
+        if entry.name in names and _is_fast(entry, options):
+            return ModelFile(entry.name, path_of(entry.name))
+    if names:
+        return (
+            "No catalogue model that is fast on this machine has been downloaded; "
+            f"run `assertls models pull`, or set the model to {' or '.join(names)}."
+        )
+    return "No model has been downloaded; run `assertls models pull`."
+
+
+def _is_fast(entry: Entry, options: Options) -> bool:
+    if entry.billions <= _CPU_BILLIONS:
+        return True
+    return options.layers < 0 and gpu_memory() >= entry.size + _GPU_SPARE

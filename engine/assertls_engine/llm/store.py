@@ -1,0 +1,133 @@
+"""Brings models into the cache: `pull` from the hub, `import_model` from a folder or a file."""
+
+import contextlib
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+
+from assertls_engine.errors import AssertlsError
+from assertls_engine.job import Job
+from assertls_engine.llm import catalogue
+from assertls_engine.llm.catalogue import Entry, ModelFile
+from assertls_engine.llm.child import last_line, start
+from assertls_engine.llm.download import Refused, download
+from assertls_engine.options import Options
+from assertls_engine.process import ChildDied
+from assertls_engine.storage import cache_dir
+
+_SAFETENSORS_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_POLL_SECONDS = 0.2
+
+
+def pull(name: str, job: Job, options: Options | None = None) -> ModelFile:
+    """Gets a catalogue entry, without the network if it is present. `auto` gets the best that it can."""
+    if name != "auto":
+        return _pull(catalogue.entry_named(name), job)
+    *better, last = catalogue.suitable(options or Options())
+    for entry in better:
+        try:
+            return _pull(entry, job)
+        except Refused:
+            job.report(f"The hub refuses {entry.name}; trying the next model")
+    return _pull(last, job)
+
+
+def import_model(source: Path, name: str | None, job: Job) -> ModelFile:
+    """Converts a folder of safetensors, or copies a GGUF file, into the cache."""
+    source = source.expanduser().resolve()
+    if source.suffix == ".safetensors" and source.is_file():
+        source = source.parent
+    if not source.is_dir():
+        catalogue.check_gguf(source)
+    if name is None:
+        name = source.name.removesuffix(".gguf").lower().replace(" ", "-")
+    if not catalogue.NAME.fullmatch(name) or name in ("auto", "none"):
+        raise AssertlsError(
+            f"{name!r} cannot name a model; give --name one of letters, digits, dots and dashes."
+        )
+    target = catalogue.path_of(name)
+    with _workshop(name, job) as folder:
+        if target.exists():
+            raise AssertlsError(f"A model named {name} exists; give another --name, or delete {target}.")
+        if source.is_dir():
+            made = _convert(source, folder, name, job)
+        else:
+            job.report(f"Copying {name}")
+            made = shutil.copyfile(source, folder / "model.gguf")
+        made.replace(target)
+    return ModelFile(name, target)
+
+
+def _pull(entry: Entry, job: Job) -> ModelFile:
+    model = ModelFile(entry.name, catalogue.path_of(entry.name))
+    if model.path.is_file():
+        return model
+    with _workshop(entry.name, job) as folder:
+        # Another process may have pulled it while this one waited.
+        if not model.path.is_file():
+            if entry.gguf is not None:
+                made = _download(entry, entry.gguf, folder, job)
+            else:
+                for file in _SAFETENSORS_FILES:
+                    _download(entry, file, folder, job)
+                made = _convert(folder, folder, entry.name, job)
+            made.replace(model.path)
+    return model
+
+
+def _download(entry: Entry, file: str, folder: Path, job: Job) -> Path:
+    reported = -1
+
+    def advance(done: int, total: int) -> None:
+        nonlocal reported
+        job.check()
+        percent = 100 * done // max(total, done, 1)
+        if percent != reported and not file.endswith(".json"):
+            reported = percent
+            job.report(f"Downloading {entry.name}", percent / 100)
+
+    job.check()
+    return download(entry.repository, file, folder, advance)
+
+
+def _convert(source: Path, folder: Path, name: str, job: Job) -> Path:
+    target = folder / "model.gguf"
+    child = start("convert")
+    try:
+        child.send({"source": str(source), "target": str(target)})
+        while "progress" in (message := child.receive(job)):
+            job.report(f"Converting {name}", message["progress"])
+    except ChildDied as death:
+        raise AssertlsError(
+            f"Converting {name} failed ({last_line(death.log)}); check the free memory and disk space."
+        ) from death
+    finally:
+        child.kill()
+    if "error" in message:
+        raise AssertlsError(message["error"])
+    return target
+
+
+@contextlib.contextmanager
+def _workshop(name: str, job: Job) -> Iterator[Path]:
+    """A folder that one process at a time may use. It outlives a failure, for the next attempt."""
+    try:
+        lock = filelock.FileLock(cache_dir("models", "partial") / f"{name}.lock")
+        while True:
+            with contextlib.suppress(filelock.Timeout):
+                lock.acquire(timeout=_POLL_SECONDS)
+                break
+            job.check()
+            job.report(f"Waiting for another process that is fetching {name}")
+        try:
+            folder = cache_dir("models", "partial", name)
+            yield folder
+            shutil.rmtree(folder)
+        finally:
+            lock.release()
+    except OSError as error:
+        raise AssertlsError(
+            f"Cannot store {name}: {error}; free some space, or set ASSERTLS_CACHE to another folder."
+        ) from error

@@ -1,0 +1,45 @@
+"""Makes one prediction of the perspectives' opinions: by consensus, or else through the Judge."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from assertls_engine.job import Job
+from assertls_engine.llm.model import Model
+from assertls_engine.llm.requests import Choice
+from assertls_engine.predict.perspectives import Opinion
+from assertls_engine.predict.prompting import prompt
+from assertls_engine.predict.question import Prediction, Question
+from assertls_engine.predict.reasoning import sentence
+from assertls_engine.suggestion import Evidence
+
+# The share of the verdict that is spread evenly. A small model is often sure of whatever was listed
+# first, so its verdict may tip a close call but not overturn one that is clear.
+_DOUBT = 0.5
+
+
+def decide(model: Model, question: Question, opinions: Sequence[Opinion], job: Job) -> Prediction | None:
+    """The confidence is the probability that the perspectives give the value, on average."""
+    if not opinions:
+        return None
+    evidence = tuple(opinion.evidence for opinion in opinions)
+    support = {
+        value: fmean(opinion.chances.get(value, 0.0) for opinion in opinions)
+        for value in (opinion.value for opinion in opinions)
+    }
+    candidates = sorted(support, key=support.__getitem__, reverse=True)
+    if len(candidates) == 1:
+        return Prediction(candidates[0], support[candidates[0]], evidence)
+    job.report("Judging between the perspectives")
+    reason, shares = _hear(model, question, candidates, job)
+    value = max(
+        candidates, key=lambda one: support[one] * (_DOUBT / len(shares) + (1 - _DOUBT) * shares[one])
+    )
+    return Prediction(value, support[value], (*evidence, Evidence("judge", value, shares[value], reason)))
+
+
+def _hear(model: Model, question: Question, candidates: list[str], job: Job) -> tuple[str, dict[str, float]]:
+    case = {"actual": question.actual, "candidates": candidates}
+    reason = sentence(model, prompt("judge", question.context, **case), job)
+    verdict = prompt("judge", question.context, **case, reason=reason, lead=question.lead)
+    (shares,) = model.choose([Choice(verdict, [value + question.close for value in candidates])], job)
+    return reason, dict(zip(candidates, shares, strict=True))

@@ -1,0 +1,92 @@
+"""AssertMate's three ways of asking for a value, and the reranking of what each one answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from assertls_engine.job import Job
+from assertls_engine.llm.model import Model
+from assertls_engine.llm.requests import Choice, Sample, Sampling
+from assertls_engine.predict.prompting import prompt
+from assertls_engine.predict.question import Question
+from assertls_engine.predict.retrieval import most_similar
+from assertls_engine.suggestion import Evidence
+from assertls_prompts import Prompt
+
+SAMPLES = 5
+ANY_LINE = r"value ::= [^\r\n]+"
+
+
+@dataclass(frozen=True)
+class Perspective:
+    source: str
+    prompt: Prompt
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Opinion:
+    perspective: Perspective
+    value: str
+    chances: Mapping[str, float]
+    """The probability of each value that the perspective came up with."""
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.perspective.source, self.value, self.chances[self.value], self.perspective.note)
+
+
+def code(question: Question) -> Perspective:
+    return Perspective("code", prompt("code", question.context, lead=question.lead))
+
+
+def retrieval(question: Question) -> Perspective | None:
+    """None without another test to show: it would only repeat the code perspective."""
+    example = most_similar(question.context, question.actual)
+    if example is None:
+        return None
+    text = prompt("retrieval", question.context, lead=question.lead, example=example)
+    return Perspective("retrieval", text, f"By analogy with {example.name}.")
+
+
+def reasoning(question: Question, thoughts: Sequence[str]) -> Perspective:
+    text = prompt("reasoning_value", question.context, lead=question.lead, thoughts=thoughts)
+    return Perspective("reasoning", text, " ".join(thoughts))
+
+
+def ask(
+    model: Model, question: Question, perspectives: Sequence[Perspective], samples: int, job: Job
+) -> list[Opinion]:
+    """The opinion of each perspective that has one."""
+    if question.choices:
+        return _choose(model, question, perspectives, job)
+    # Without a grammar, only the end of the line tells the close from the same text within the value.
+    grammar = question.grammar or ANY_LINE
+    close = question.close if question.grammar else question.close.rstrip("\n") + "\n"
+    requests = [Sampling(view.prompt, grammar, close, question.typed, samples) for view in perspectives]
+    opinions = map(_rerank, perspectives, model.sample(requests, job))
+    return [opinion for opinion in opinions if opinion is not None]
+
+
+def _choose(model: Model, question: Question, perspectives: Sequence[Perspective], job: Job) -> list[Opinion]:
+    values = [value for value in dict.fromkeys(question.choices) if value.startswith(question.typed)]
+    if not values:
+        return []
+    options = [value + question.close for value in values]
+    results = model.choose([Choice(view.prompt, options) for view in perspectives], job)
+    chances = [dict(zip(values, shares, strict=True)) for shares in results]
+    return [
+        Opinion(view, max(shares, key=shares.__getitem__), shares)
+        for view, shares in zip(perspectives, chances, strict=True)
+    ]
+
+
+def _rerank(perspective: Perspective, samples: Sequence[Sample]) -> Opinion | None:
+    """The sample whose tokens have the highest mean probability speaks for its perspective."""
+    finished = [sample for sample in samples if sample.finished and sample.text.strip()]
+    if not finished:
+        return None
+    chances: dict[str, float] = {}
+    for sample in finished:
+        # One text can be spelled with different tokens.
+        chances[sample.text] = min(1.0, chances.get(sample.text, 0.0) + sample.joint)
+    return Opinion(perspective, max(finished, key=lambda sample: sample.mean).text, chances)

@@ -1,0 +1,176 @@
+"""All that the rest of the product asks of a model."""
+
+import statistics
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from assertls_engine.errors import AssertlsError, Cancelled
+from assertls_engine.job import Job
+from assertls_engine.llm.catalogue import ModelFile, locate
+from assertls_engine.llm.model import Model
+from assertls_engine.llm.requests import Choice
+from assertls_engine.options import Effort, Options
+from assertls_engine.predict import perspectives, proposals
+from assertls_engine.predict.judge import decide
+from assertls_engine.predict.memory import Answers, Memory
+from assertls_engine.predict.prompting import prompt
+from assertls_engine.predict.question import Context, Prediction, Question
+from assertls_engine.predict.reasoning import Reasoner
+
+# A better answer that comes later than this finds the user on the next line.
+_FAST_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class ModelState:
+    name: str | None
+    """The model that the setting stands for, or None while there is none."""
+    device: str | None = None
+    """`CPU` or `GPU`, once it is loaded."""
+    offloaded: int = 0
+    """The number of layers on a GPU."""
+    loaded: bool = False
+    fast: bool = False
+    """Whether `full` is fast enough here for ghost text in the background."""
+
+
+class Predictor:
+    """Starts nothing until it is asked something. Any thread may call any method.
+
+    A method that takes a job raises `AssertlsError` if the model is missing or fails, and `Cancelled`.
+    """
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._lock = threading.Lock()
+        self._running: Model | None = None
+        self._closed = False
+        self._reasoner = Reasoner()
+        self._answers = Answers()
+        self._proposals: Memory[list[Prediction]] = Memory()
+        self._shares: Memory[list[float]] = Memory()
+        self._full_seconds: deque[float] = deque(maxlen=5)
+
+    def missing(self) -> str | None:
+        """Why there is no model now, with the mend. Raises `AssertlsError` for a setting that is wrong."""
+        found = self._locate()
+        return found if isinstance(found, str) else None
+
+    def state(self) -> ModelState:
+        model = self._running
+        placement = model.placement if model is not None else None
+        if model is None or placement is None:
+            try:
+                found = self._locate()
+            except AssertlsError:
+                return ModelState(None)
+            return ModelState(found.name if isinstance(found, ModelFile) else None)
+        # Until `full` has been timed, a model that is wholly on a GPU is taken to be fast.
+        times = tuple(self._full_seconds)
+        fast = statistics.median(times) <= _FAST_SECONDS if times else placement.offloaded == placement.layers
+        return ModelState(
+            model.file.name, "GPU" if placement.offloaded else "CPU", placement.offloaded, True, fast
+        )
+
+    def load(self, job: Job) -> ModelState:
+        self._model(job)
+        return self.state()
+
+    def prepare(self, context: Context, job: Job) -> None:
+        """Computes the prefix that all prompts about a site share, ahead of the first question."""
+        self._model(job).read(prompt("code", context, lead=""), job)
+
+    def cached(self, question: Question) -> Prediction | None:
+        """The best answer that is ready. It never waits for the model."""
+        return self._answers.get(question, Effort.QUICK)
+
+    def predict(self, question: Question, effort: Effort, job: Job) -> Prediction | None:
+        """None if the model finishes no value that fits."""
+        known = self._answers.get(question, effort)
+        if known is not None or effort is Effort.INSTANT:
+            return known
+        model = self._model(job)
+        job.report(f"Predicting {question.actual}")
+        if effort is Effort.FULL:
+            prediction = self._deliberate(model, question, job)
+        else:
+            opinions = perspectives.ask(model, question, [perspectives.code(question)], 1, job)
+            prediction = decide(model, question, opinions, job)
+        if prediction is not None:
+            self._answers.put(question, effort, prediction)
+        return prediction
+
+    def consult(self, context: Context, expressions: Sequence[str], job: Job) -> list[float]:
+        """The model's share for each expression as the next one to assert on. The shares add up to 1."""
+        if len(expressions) < 2:
+            return [1.0] * len(expressions)
+        choice = Choice(prompt("consult", context), tuple(f"{expression}`" for expression in expressions))
+        shares = self._shares.get(choice)
+        if shares is None:
+            (shares,) = self._model(job).choose([choice], job)
+            self._shares.put(choice, shares)
+        return list(shares)
+
+    def propose(
+        self, context: Context, opening: str, words: str, effort: Effort, job: Job
+    ) -> list[Prediction]:
+        """Whole assertions that start with `opening`, best first. `words` is the author's description."""
+        key = (context, opening, words, effort)
+        proposed = self._proposals.get(key)
+        if proposed is None:
+            model = self._model(job)
+            job.report("Writing an assertion")
+            proposed = proposals.propose(model, context, opening, words, effort, job)
+            self._proposals.put(key, proposed)
+        return list(proposed)
+
+    def mend(
+        self, context: Context, opening: str, words: str, failures: Sequence[tuple[str, str]], job: Job
+    ) -> list[Prediction]:
+        """Other assertions than the failed ones, given each with its compiler's or framework's message."""
+        model = self._model(job)
+        job.report("Mending the assertion")
+        return proposals.mend(model, context, opening, words, failures, job)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._running is not None:
+                self._running.close()
+
+    def _deliberate(self, model: Model, question: Question, job: Job) -> Prediction | None:
+        start = time.monotonic()
+        thoughts = self._reasoner.thoughts(model, question.context, job)
+        views = (
+            perspectives.code(question),
+            perspectives.retrieval(question),
+            perspectives.reasoning(question, thoughts),
+        )
+        present = [view for view in views if view is not None]
+        opinions = perspectives.ask(model, question, present, perspectives.SAMPLES, job)
+        prediction = decide(model, question, opinions, job)
+        self._full_seconds.append(time.monotonic() - start)
+        return prediction
+
+    def _locate(self) -> ModelFile | str:
+        model = self._running
+        return model.file if model is not None and model.placement is not None else locate(self._options)
+
+    def _model(self, job: Job) -> Model:
+        """The loaded model. Until one has loaded, `auto` follows what is downloaded."""
+        found = self._locate()
+        if isinstance(found, str):
+            raise AssertlsError(found)
+        with self._lock:
+            if self._closed:
+                raise Cancelled
+            if self._running is None or self._running.file != found:
+                if self._running is not None:
+                    self._running.close()
+                self._running = Model(found, self._options)
+            model = self._running
+        model.load(job)
+        return model

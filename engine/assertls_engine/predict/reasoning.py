@@ -1,0 +1,48 @@
+"""The model's thoughts in words: one sentence at a time, since each word costs a step."""
+
+from assertls_engine.job import Job
+from assertls_engine.llm.model import Model
+from assertls_engine.llm.requests import Sampling
+from assertls_engine.predict.memory import Memory
+from assertls_engine.predict.prompting import one_line, prompt
+from assertls_engine.predict.question import Context
+from assertls_prompts import Prompt
+
+# A sentence ends with its line or at a full stop, unless that is part of quoted code or of a number.
+_SENTENCE = r"""value ::= ([^.`"\n] | "`" [^`\n]* "`" | "\"" [^"\n]* "\"" | "." [0-9a-zA-Z])+ ("." | "\n")"""
+_SENTENCE_TOKENS = 32
+
+
+class Reasoner:
+    """The first two stages of the reasoning perspective, which many questions share."""
+
+    def __init__(self) -> None:
+        self._thoughts: Memory[str] = Memory()
+
+    def thoughts(self, model: Model, context: Context, job: Job) -> list[str]:
+        """What the method under test does, if it is known, and what the test does."""
+        method = ""
+        if context.focal:
+            method = self._thought(model, context.focal, prompt("reasoning_method", context), context, job)
+        about_test = prompt("reasoning_test", context, method=method)
+        return [
+            thought
+            for thought in (method, self._thought(model, about_test, about_test, context, job))
+            if thought
+        ]
+
+    def _thought(self, model: Model, key: str | Prompt, opening: Prompt, context: Context, job: Job) -> str:
+        thought = self._thoughts.get(key)
+        if thought is None:
+            thought = sentence(model, opening, job, context.comment)
+            self._thoughts.put(key, thought)
+        return thought
+
+
+def sentence(model: Model, opening: Prompt, job: Job, comment: str = "") -> str:
+    """Finishes the sentence that the prompt's last line starts, and gives the whole of it."""
+    (samples,) = model.sample([Sampling(opening, _SENTENCE, close="", limit=_SENTENCE_TOKENS)], job)
+    if not samples:
+        return ""
+    start = opening.prefill.rpartition("\n")[2].strip().removeprefix(comment)
+    return one_line(start + samples[0].text + ("" if samples[0].finished else "..."))
