@@ -11,7 +11,7 @@ from assertls_engine.document import MAX_BYTES, Document, Syntax, too_large
 from assertls_engine.errors import AssertlsError
 from assertls_engine.text import encode
 
-# Each of these codecs leaves the mark in the text as U+FEFF, which `read` strips and `write` restores.
+# UTF-32 goes first, since its little-endian mark starts with that of UTF-16.
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -29,23 +29,29 @@ def read_document(path: Path, syntax: Syntax) -> Document:
 
 def write_document(original: Document, text: str) -> None:
     """Replaces the file of `original` with `text` in one step, unless it has changed since it was read."""
-    if original.path is None:
-        raise AssertlsError(f"{original.name} is not a file; save it first.")
-    path = original.path.resolve()
-    current, encoding, mark = _decode(_read(path), path)
-    if current != original.text():
-        raise AssertlsError(f"{original.name} changed meanwhile and was left alone; run the command again.")
+    raw = saved_form(original, text)
+    path = Path(original.path or original.name).resolve()
     if not os.access(path, os.W_OK):
         raise AssertlsError(f"{original.name} is read-only and was left alone; make it writable.")
     try:
-        _replace(path, mark + text.encode(encoding))
+        _replace(path, raw)
+    except OSError as error:
+        raise AssertlsError(f"Cannot write {original.name}: {error.strerror}. It was left alone.") from error
+
+
+def saved_form(original: Document, text: str) -> bytes:
+    """`text` in the encoding and with the byte-order mark that the file of `original` has."""
+    path = Path(original.path or original.name)
+    current, encoding, mark = _decode(_read(path), path)
+    if current != original.text():
+        raise AssertlsError(f"{original.name} changed meanwhile and was left alone; run the command again.")
+    try:
+        return mark + text.encode(encoding)
     except UnicodeEncodeError as error:
         raise AssertlsError(
             f"{original.name} is saved as {encoding}, which cannot hold {text[error.start]!r}; "
             "save it as UTF-8."
         ) from error
-    except OSError as error:
-        raise AssertlsError(f"Cannot write {original.name}: {error.strerror}. It was left alone.") from error
 
 
 def _read(path: Path) -> bytes:

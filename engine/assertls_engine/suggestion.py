@@ -41,18 +41,20 @@ class Suggestion:
     """The same assertion with its value left open, to show in place of an unsure prediction."""
     conflict: str = ""
     """What disagrees with what. Conflicts come in pairs: the intent, then what the run showed."""
+    warning: str = ""
+    """Why what the run showed looks like a bug, although nobody stated otherwise."""
 
     @property
     def sure(self) -> bool:
         """Whether the value may be shown unasked, as ghost text."""
         if self.status is Status.PREDICTED:
             return self.confidence >= SURE
-        return self.status in (Status.OBSERVED, Status.CONFIRMED)
+        return self.writable
 
     @property
     def writable(self) -> bool:
         """Whether `fill` may write it."""
-        return self.status not in (Status.SKELETON, Status.CONFLICT)
+        return self.status not in (Status.SKELETON, Status.CONFLICT) and not self.warning
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,38 @@
+"""A suggestion on its way through the pipeline, before it has edits."""
+
+from dataclasses import dataclass
+
+from assertls_engine.checks import Assertion, Intent
+from assertls_engine.document import Document
+from assertls_engine.language import Scene
+from assertls_engine.suggestion import Evidence, Status, Suggestion
+
+
+@dataclass(frozen=True)
+class Candidate:
+    assertion: Assertion
+    status: Status
+    confidence: float = 0.0
+    evidence: tuple[Evidence, ...] = ()
+    intent: Intent | None = None
+    """The statement that a predicted value comes from."""
+    conflict: str = ""
+    warning: str = ""
+
+    @property
+    def weak(self) -> bool:
+        return self.assertion.check is not None and self.assertion.check.relation.weak
+
+    def suggestion(self, document: Document, scene: Scene) -> Suggestion:
+        check = self.assertion.check
+        return Suggestion(
+            self.assertion,
+            self.status,
+            self.confidence,
+            scene.site.edit(document, [self.assertion.text]),
+            tuple(scene.import_edits(self.assertion.imports)) if self.assertion.imports else (),
+            self.evidence,
+            scene.skeleton(check.target) if check and self.status is Status.PREDICTED else None,
+            self.conflict,
+            self.warning,
+        )

@@ -1,0 +1,79 @@
+"""CLAP's execute-and-feedback rounds, for what printing a value cannot settle."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from assertls_engine.candidate import Candidate
+from assertls_engine.checks import Assertion, Relation
+from assertls_engine.expect import Expectations
+from assertls_engine.language import Scene
+from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.run import Verdict
+from assertls_engine.suggestion import Evidence, Status
+
+ROUNDS = 2
+_TRIED_EACH_ROUND = 3
+_CONFIDENCE = 0.9
+_YES_OR_NO = frozenset({Relation.TRUE, Relation.FALSE, Relation.NULL, Relation.NOT_NULL})
+
+
+def settle(
+    experiment: Experiment,
+    model: Expectations,
+    scene: Scene,
+    words: str,
+    first: Sequence[Candidate],
+    fits: Callable[[Assertion], bool] = lambda _: True,
+) -> Candidate | None:
+    """The first of `first` that passes, or else of the model's mends after it has read the failures."""
+    failures: list[tuple[Assertion, Verdict]] = []
+    candidates = first
+    for round_ in range(1 + ROUNDS):
+        if round_:
+            messages = [(assertion.text, verdict.message) for assertion, verdict in failures]
+            candidates = model.proposed(scene, words, messages) if failures else []
+        fresh = [
+            each for each in candidates if fits(each.assertion) and not _evades(each.assertion, failures)
+        ]
+        for candidate in fresh[:_TRIED_EACH_ROUND]:
+            verdict = _stable_verdict(experiment, scene, candidate.assertion)
+            if verdict.passed:
+                return _passed(experiment, candidate, mended=round_ > 0)
+            failures.append((candidate.assertion, verdict))
+    if failures:
+        assertion, verdict = failures[0]
+        model.notes.append(f"`{assertion.text}` did not pass and could not be mended: {verdict.message}")
+    return None
+
+
+def _stable_verdict(experiment: Experiment, scene: Scene, assertion: Assertion) -> Verdict:
+    check = assertion.check
+    if check and not check.relation.weak and (unstable := scene.instability(check.target)):
+        return Verdict(
+            passed=False, message=f"`{assertion.actual}` cannot be pinned: {unstable}.", broken=True
+        )
+    verdict = experiment.verdict(scene, assertion, second=False)
+    return experiment.verdict(scene, assertion) if verdict.passed else verdict
+
+
+def _evades(assertion: Assertion, failures: Sequence[tuple[Assertion, Verdict]]) -> bool:
+    """A repeat is no mend, and the plain opposite of a failed claim would approve whatever happened."""
+    return any(
+        failed.text == assertion.text
+        or (not verdict.broken and failed.actual == assertion.actual and _is_yes_or_no(failed))
+        for failed, verdict in failures
+    )
+
+
+def _is_yes_or_no(assertion: Assertion) -> bool:
+    return assertion.check is not None and assertion.check.relation in _YES_OR_NO
+
+
+def _passed(experiment: Experiment, candidate: Candidate, *, mended: bool) -> Candidate:
+    run = Evidence("run", candidate.assertion.expected or "", _CONFIDENCE, experiment.last.environment)
+    return replace(
+        candidate,
+        status=Status.OBSERVED if mended else Status.CONFIRMED,
+        confidence=max(_CONFIDENCE, candidate.confidence),
+        evidence=(*candidate.evidence, run),
+    )

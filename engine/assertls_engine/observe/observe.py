@@ -1,0 +1,152 @@
+"""What is the value? One run looks at every open site of a test; a second executes the assertions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from assertls_engine.candidate import Candidate
+from assertls_engine.checks import Assertion
+from assertls_engine.language import Scene
+from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.pinning import Sighting, sighting
+from assertls_engine.observe.run import Step
+from assertls_engine.sites import Site
+from assertls_engine.suggestion import Evidence, Status
+from assertls_engine.targets import Target
+
+_LOOKS = 16
+_EXPANSIONS = 2
+_FINAL_RUNS = 3
+_CONFIDENCE = 0.99
+
+
+@dataclass
+class Observation:
+    scene: Scene
+    sightings: list[Sighting] = field(default_factory=list)
+    """In the order of the targets. Empty if the test does not reach the site."""
+    verified: dict[str, Candidate] = field(default_factory=dict)
+    """By the target's expression, the best assertion that passed the second run."""
+    failures: dict[str, str] = field(default_factory=dict)
+    """By an assertion's text, the message with which it failed the second run."""
+    unreached: str = ""
+
+    def candidates(self) -> list[Candidate]:
+        """In the order of the targets, with the weak checks last."""
+        actuals = (seen.target.actual for seen in self.sightings)
+        found = [self.verified[actual] for actual in actuals if actual in self.verified]
+        return sorted(found, key=lambda candidate: candidate.weak)
+
+    def reasons(self) -> list[str]:
+        """Why the first target's value is not pinned, if it is not."""
+        if not self.sightings:
+            return [self.unreached] if self.unreached else []
+        first = self.sightings[0]
+        verified = self.verified.get(first.target.actual)
+        if verified is not None and not verified.weak:
+            return []
+        if first.reason or not self.failures:
+            return [first.reason] if first.reason else []
+        return [
+            f"`{first.target.actual}` did not repeat in a second run: {next(iter(self.failures.values()))}"
+        ]
+
+
+def observe(
+    experiment: Experiment, asked: Sequence[tuple[Scene, Sequence[Target]]], wanted: int
+) -> Mapping[Site, Observation]:
+    """Looks for `wanted` assertions at each site, on the given targets."""
+    observations = {scene.site: Observation(scene) for scene, _ in asked}
+    looks = {scene.site: _safe(targets) for scene, targets in asked}
+    for _ in range(1 + _EXPANSIONS):
+        looks = {site: targets for site, targets in looks.items() if targets}
+        if not looks:
+            break
+        _look(experiment, observations, looks)
+        looks = {site: _safe(_properties(observations[site])) for site in looks}
+    for _ in range(_FINAL_RUNS):
+        if not _verify(experiment, list(observations.values()), wanted):
+            break
+    return observations
+
+
+def _safe(targets: Sequence[Target]) -> tuple[Target, ...]:
+    """Looking must not change what is seen: a target with an effect is looked at alone or not at all."""
+    known = [target for target in targets if not target.external]
+    if known and not known[0].pure:
+        return (known[0],)
+    return tuple(target for target in known if target.pure)[:_LOOKS]
+
+
+def _look(
+    experiment: Experiment, observations: Mapping[Site, Observation], looks: Mapping[Site, tuple[Target, ...]]
+) -> None:
+    steps = []
+    for site, targets in looks.items():
+        names = dict.fromkeys(name for target in targets for name in observations[site].scene.names(target))
+        steps.append(Step(site, looks=targets, names=tuple(names)))
+    results = experiment.run(steps, second=False)
+    for site, targets in looks.items():
+        observation = observations[site]
+        rows = zip(targets, results[site].readings, strict=True)
+        seen = [sighting(observation.scene, target, readings) for target, readings in rows if readings]
+        if not seen:
+            observation.unreached = experiment.unreached()
+        # Properties take the rank of the object that they belong to.
+        place = len(_unpinned(observation))
+        observation.sightings[place:place] = seen
+
+
+def _unpinned(observation: Observation) -> list[Sighting]:
+    """The sightings that rank above the first one with a value."""
+    for place, seen in enumerate(observation.sightings):
+        if seen.checks and not seen.checks[0].relation.weak:
+            return observation.sightings[:place]
+    return observation.sightings
+
+
+def _properties(observation: Observation) -> list[Target]:
+    done = {seen.target.actual for seen in observation.sightings}
+    found = {
+        target.actual: target
+        for seen in _unpinned(observation)
+        if seen.opaque is not None
+        for target in observation.scene.expand(seen.target, seen.opaque)
+    }
+    return [target for actual, target in found.items() if actual not in done]
+
+
+def _verify(experiment: Experiment, observations: Sequence[Observation], wanted: int) -> bool:
+    """Executes the assertions that are next in line. Says whether one failed, so that another is due."""
+    due = [(observation, trials) for observation in observations if (trials := _due(observation, wanted))]
+    if not due:
+        return False
+    steps = [Step(each.scene.site, trials=tuple(trial for _, trial in trials)) for each, trials in due]
+    results = experiment.run(steps, second=True)
+    failed = False
+    for observation, trials in due:
+        for (seen, trial), verdicts in zip(trials, results[observation.scene.site].verdicts, strict=True):
+            verdict = experiment.overall(verdicts)
+            if verdict.passed:
+                evidence = Evidence("run", trial.expected or "", _CONFIDENCE, experiment.last.environment)
+                observation.verified[seen.target.actual] = Candidate(
+                    trial, Status.OBSERVED, _CONFIDENCE, (evidence,), warning=seen.warning
+                )
+            else:
+                observation.failures[trial.text] = verdict.message
+                failed = True
+    return failed
+
+
+def _due(observation: Observation, wanted: int) -> list[tuple[Sighting, Assertion]]:
+    waiting = []
+    for seen in observation.sightings:
+        if seen.target.actual not in observation.verified:
+            rendered = ((check, observation.scene.render(check)) for check in seen.checks)
+            for check, assertion in rendered:
+                if assertion is not None and assertion.text not in observation.failures:
+                    waiting.append((check.relation.weak, seen, assertion))
+                    break
+    waiting.sort(key=lambda entry: entry[0])
+    room = wanted - len(observation.verified)
+    trials = [(seen, assertion) for _, seen, assertion in waiting[: max(room, 0)]]
+    return trials[:1] if any(not seen.target.pure for seen, _ in trials) else trials

@@ -1,0 +1,118 @@
+"""Decides what may be asserted about the values that a run showed for one target."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from assertls_engine.checks import Check, Relation
+from assertls_engine.language import Scene
+from assertls_engine.observe.run import Reading, Thrown, Unreadable, Value
+from assertls_engine.targets import Kind, Target, ValueType
+
+_FRAGMENT = 60
+_SIZED = frozenset({Kind.STRING, Kind.BYTES, Kind.ARRAY, Kind.LIST, Kind.TUPLE, Kind.SET, Kind.MAP})
+_SCALAR = frozenset({Kind.NULL, Kind.BOOLEAN, Kind.INTEGER, Kind.FLOAT, Kind.CHAR, Kind.VOID})
+
+
+@dataclass(frozen=True)
+class Sighting:
+    target: Target
+    checks: tuple[Check, ...] = ()
+    """Best first. The later ones stand in if an earlier one fails its run."""
+    reason: str = ""
+    """Why no check pins the value."""
+    warning: str = ""
+    opaque: Value | None = None
+    """A stable value that has no literal, so that its properties are worth a look."""
+    varying: Check | None = None
+    """Where rows differ, the check that holds for the first."""
+
+
+def sighting(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
+    """`rows` has one reading for each time that the test reached the site, and at least one."""
+    values = [row for row in rows if isinstance(row, Value)]
+    if len(values) < len(rows):
+        return _troubled(scene, target, rows)
+    first = values[0]
+    if first.kind is Kind.VOID:
+        return Sighting(target, reason=f"`{target.actual}` returns nothing and does not throw.")
+    named = _named(scene, target, values)
+    traced = scene.instability(target)
+    if unstable := traced or next((value.unstable for value in values if value.unstable), None):
+        # A variable that holds the value changes with it, unless it is a flag or count that merely agrees.
+        checks = [*(named if _distinctive(values) else []), *_weak(scene, target, values, sized=not traced)]
+        return Sighting(target, tuple(checks), f"`{target.actual}` is not pinned: {unstable}.")
+    weak = _weak(scene, target, values, sized=True)
+    literal = None if first.cut else scene.pin(target, first)
+    if any(value != first for value in values):
+        reason = f"`{target.actual}` differs from row to row, and no parameter holds its value."
+        return Sighting(target, (*named, *weak), reason, varying=literal)
+    if literal is None:
+        why = "is too large to write out" if first.cut and first.size else "has no literal"
+        reason = f"`{target.actual}` {why}."
+        return Sighting(target, (*named, *_fragment(scene, target, first), *weak), reason, opaque=first)
+    return Sighting(target, (*(named if _distinctive(values) else []), literal, *weak))
+
+
+def _troubled(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
+    trouble = next(row for row in rows if isinstance(row, Thrown | Unreadable))
+    if isinstance(trouble, Unreadable):
+        return Sighting(target, reason=f"`{target.actual}` cannot be read: {trouble.reason}")
+    thrown = f"`{target.actual}` throws {trouble.type}"
+    if any(not isinstance(row, Thrown) or row.type != trouble.type for row in rows):
+        return Sighting(target, reason=f"{thrown} for some rows only.")
+    check = scene.type_check(target, trouble.type, raised=True) if target.written else None
+    warning = f"{thrown}, which is more likely a bug than a contract." if trouble.suspicious else ""
+    return Sighting(target, (check,) if check else (), f"{thrown}.", warning)
+
+
+def _named(scene: Scene, target: Target, values: Sequence[Value]) -> list[Check]:
+    """The value by a name that held it in every row."""
+    names = [name for name in scene.names(target) if all(name in value.names for value in values)]
+    if not names:
+        return []
+    shown = next((value for value in values if value.kind is not Kind.NULL and not value.cut), values[0])
+    literal = None if shown.cut or shown.kind is Kind.NULL else scene.pin(target, shown)
+    typed = literal.target if literal else _refined(target, shown)
+    return [Check(typed, Relation.EQUALS, names[0])]
+
+
+def _distinctive(values: Sequence[Value]) -> bool:
+    """Whether a variable with the same value is more than a coincidence, as it is not for `0` or `true`."""
+    value = values[0]
+    if any(other != value for other in values):
+        return True
+    if value.kind in (Kind.INTEGER, Kind.FLOAT):
+        return not re.fullmatch(r"-?[01](\.0)?", value.text)
+    return value.kind not in (Kind.NULL, Kind.BOOLEAN) and value.size != 0
+
+
+def _fragment(scene: Scene, target: Target, value: Value) -> list[Check]:
+    if value.kind is not Kind.STRING:
+        return []
+    start = value.text[:_FRAGMENT]
+    literal = scene.pin(target, replace(value, text=start, size=len(start), cut=False))
+    return [replace(literal, relation=Relation.CONTAINS)] if literal else []
+
+
+def _weak(scene: Scene, target: Target, values: Sequence[Value], *, sized: bool) -> list[Check]:
+    first = values[0]
+    if any(value.kind in _SCALAR or value.kind is not first.kind for value in values):
+        return []
+    typed = _refined(target, first)
+    checks = []
+    # An address or a path changes its length too.
+    steady = sized and not (first.unstable and first.kind in (Kind.STRING, Kind.BYTES))
+    if steady and first.kind in _SIZED and {value.size for value in values} == {first.size} != {None}:
+        checks.append(Check(typed, Relation.SIZE, str(first.size)))
+    if first.kind is Kind.OBJECT and first.type != first.declared:
+        instance = scene.type_check(typed, first.type, raised=False)
+        checks += [instance] if instance else []
+    return [*checks, Check(typed, Relation.NOT_NULL)]
+
+
+def _refined(target: Target, value: Value) -> Target:
+    """The target with the type that the run showed, where analysis found none."""
+    if target.type.kind is not Kind.UNKNOWN:
+        return target
+    return replace(target, type=ValueType(value.kind, value.declared or value.type))

@@ -1,0 +1,141 @@
+"""Reads the author's plain words, as far as that can be done without a model.
+
+A reading counts only if it explains every telling word: "the total is at least 3" is left to the
+model rather than taken for "the total is 3".
+"""
+
+import re
+from dataclasses import dataclass
+
+from assertls_engine.checks import Check, Intent, Relation
+from assertls_engine.language import Scene
+from assertls_engine.observe.run import Value
+from assertls_engine.sites import SiteKind
+from assertls_engine.targets import Kind, Target, words_of
+
+_NUMERALS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_WRITTEN = r"""(?<!\w)(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<number>-?\d+(?:\.\d+)?))(?!\w|\.\d)"""
+_LITERAL = re.compile(
+    rf"{_WRITTEN}|\b(?:(?P<numeral>{'|'.join(_NUMERALS)})|(?P<truth>true|false)|(?P<null>null|none))\b",
+    re.IGNORECASE,
+)
+_NEGATION = re.compile(r"\bnot\b|n't\b|\bno longer\b|\bnever\b", re.IGNORECASE)
+_CLAIM = re.compile(
+    r"\b(?:is|are|be|was|has|have|holds?|equals?|returns?|gives?|expect(?:s|ed)?|becomes?|stays?)\b|==|->|=>",
+    re.IGNORECASE,
+)
+# Signs of a comparison, a sum, a question or commented-out code.
+_NOT_A_STATEMENT = re.compile(r"(?<![-=])>|[<!~?%*+/;]")
+_CHATTER = words_of(
+    "are be was has have holds equals returns gives expect expected becomes stays must will would does "
+    "it its that now still then again also exactly just check verify assert ensure make sure value in"
+)
+_COUNTS = words_of("size len length count")
+_CONTAINERS = frozenset({Kind.STRING, Kind.ARRAY, Kind.LIST, Kind.TUPLE, Kind.SET, Kind.MAP})
+
+
+@dataclass(frozen=True)
+class Reading:
+    target: Target
+    intent: Intent | None
+    """None if the words only name what to check."""
+
+
+def read_words(scene: Scene) -> Reading | None:
+    """The target that the words at the site are about, and the value that they state for it."""
+    words = scene.site.words
+    literals = list(_LITERAL.finditer(words))
+    rest = _LITERAL.sub(" ", words)
+    if not words or len(literals) > 1 or _NOT_A_STATEMENT.search(rest):
+        return None
+    negated = bool(_NEGATION.search(rest))
+    rest = _NEGATION.sub(" ", rest)
+    # An ordinary comment such as "step 2" or "empty cart" is a heading, not a claim.
+    claims = bool(_CLAIM.search(rest)) or scene.site.kind is SiteKind.WORDS
+    topic = words_of(rest) - _CHATTER
+    readings = []
+    for target in scene.targets:
+        if literals:
+            check = _with_literal(scene, target, topic, literals[0], negated)
+        else:
+            check = _without_literal(scene, target, topic, rest, negated)
+        if check is not None and claims:
+            readings.append(Reading(target, Intent(check, "comment", words)))
+        elif topic and not literals and not negated and _is_about(target, topic):
+            readings.append(Reading(target, None))
+    return min(readings, key=lambda reading: reading.intent is None, default=None)
+
+
+def written_values(words: str) -> list[str]:
+    """The numbers and quoted strings in `words`, which an assertion that follows them must hold."""
+    return [match[match.lastgroup or 0] for match in re.finditer(_WRITTEN, words)]
+
+
+def _with_literal(
+    scene: Scene, target: Target, topic: set[str], literal: re.Match[str], negated: bool
+) -> Check | None:
+    value = _value_of(literal)
+    if not _is_about(target, topic):
+        # "The cart has 3 items" is about a count, whatever the code calls the things counted.
+        counted = words_of(" ".join(literal.string[literal.end() :].split()[:1]))
+        if not (value.kind is Kind.INTEGER and counted and _counts(target, topic - counted, counted)):
+            return None
+    if negated:
+        return Check(target, Relation.NOT_NULL) if value.kind is Kind.NULL else None
+    return scene.pin(target, value)
+
+
+def _without_literal(
+    scene: Scene, target: Target, topic: set[str], words: str, negated: bool
+) -> Check | None:
+    kind = target.type.kind
+    if kind is Kind.BOOLEAN and topic and _is_about(target, topic):
+        return Check(target, Relation.FALSE if negated else Relation.TRUE)
+    if negated or not topic:
+        return None
+    last = re.findall(r"\w+", words)[-1]
+    subject = topic - words_of(last)
+    if last.lower() == "empty":
+        if _counts(target, subject, set()):
+            return scene.pin(target, Value(Kind.INTEGER, text="0"))
+        if kind in _CONTAINERS and _is_about(target, subject):
+            return Check(target, Relation.SIZE, "0")
+    elif kind is Kind.ENUM and _is_about(target, subject) and not _is_about(target, topic):
+        return scene.pin(target, Value(Kind.ENUM, text=last.upper()))
+    return None
+
+
+def _is_about(target: Target, topic: set[str]) -> bool:
+    """Whether the words name the target's last step and nothing that it lacks."""
+    if not topic:
+        return target.written
+    return topic <= words_of(target.actual) and bool(topic & _last_step(target))
+
+
+def _counts(target: Target, owner: set[str], counted: set[str]) -> bool:
+    """Whether the target is the number of `counted` things that `owner` has."""
+    words = words_of(target.actual)
+    unmentioned = words - owner - counted - _COUNTS
+    # Without an owner in the words, the variable's name may go unmentioned.
+    allowed = 0 if owner or not words & counted else 1
+    return bool(_last_step(target) & _COUNTS) and owner <= words and len(unmentioned) <= allowed
+
+
+def _last_step(target: Target) -> set[str]:
+    if call := re.match(r"(\w+)\(.*\)\Z", target.actual):
+        return words_of(call[1])
+    return words_of(re.sub(r"\([^()]*\)", "", target.actual).rpartition(".")[2])
+
+
+def _value_of(literal: re.Match[str]) -> Value:
+    text = literal[literal.lastgroup or 0]
+    match literal.lastgroup:
+        case "number":
+            return Value(Kind.FLOAT, text=text) if "." in text else Value(Kind.INTEGER, text=str(int(text)))
+        case "numeral":
+            return Value(Kind.INTEGER, text=str(_NUMERALS.index(text.lower())))
+        case "truth":
+            return Value(Kind.BOOLEAN, text=text.lower())
+        case "null":
+            return Value(Kind.NULL)
+    return Value(Kind.STRING, text=text, size=len(text))
