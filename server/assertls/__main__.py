@@ -1,0 +1,5 @@
+import sys
+
+from assertls.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,55 @@
+"""The options that the commands share. Each flag has the name of its setting."""
+
+import argparse
+from pathlib import Path
+from typing import TypeAlias
+
+from assertls import settings
+from assertls.cli.terminal import say
+from assertls_engine.errors import AssertlsError
+from assertls_engine.options import Effort, Options, RunMode
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+_SETTINGS = {
+    "model": ("NAME|PATH|none", "the model (default: ASSERTLS_MODEL, else auto)"),
+    "effort": ("|".join(Effort), "how much work the model does (default: full)"),
+    "classpath": ("PATH", "the Java classpath, in place of Maven's or Gradle's"),
+    "java": ("HOME", "the JDK that runs Java tests"),
+    "python": ("PATH", "the interpreter that runs Python tests"),
+    "timeout": ("SECONDS", "the time limit of one run of a test (default: 20)"),
+    "threads": ("N", "CPU threads for the model (default: one for each core)"),
+    "layers": ("N", "model layers to offload to a GPU (default: all)"),
+}
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("settings")
+    for name, (metavar, text) in _SETTINGS.items():
+        group.add_argument(f"--{name}", metavar=metavar, help=text)
+
+
+def add_common(parser: argparse.ArgumentParser, run_help: str) -> None:
+    parser.add_argument("--run", dest="execute", action="store_true", help=run_help)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_settings(parser)
+
+
+def given_settings(args: argparse.Namespace) -> dict[str, object]:
+    """The settings on the command line, checked, with absolute paths."""
+    given = {name: value for name in _SETTINGS if (value := getattr(args, name)) is not None}
+    try:
+        return {name: settings.parse(name, value, Path.cwd()) for name, value in given.items()}
+    except ValueError as error:
+        raise AssertlsError(str(error)) from error
+
+
+def options_for(args: argparse.Namespace, path: Path) -> Options:
+    loaded = settings.load(given_settings(args), path.absolute())
+    for warning in loaded.warnings:
+        say(f"assertls: {warning}")
+    if args.execute and loaded.options.run is RunMode.NEVER:
+        raise AssertlsError(
+            f"--run is refused because `run` is `never` in {settings.user_file()}; change that."
+        )
+    return loaded.options

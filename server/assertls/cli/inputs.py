@@ -1,0 +1,56 @@
+"""Turns the paths and places on the command line into documents and offsets."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
+from assertls_engine.files import read_document
+from assertls_engine.languages import SUFFIXES
+from assertls_engine.sources import source_files
+from assertls_engine.text import Span, encode, line_at, line_starts
+from assertls_engine.workspace import Workspace
+
+_PLACE = re.compile(r"(.+?):(\d+)(?::(\d+))?\Z", re.DOTALL)
+
+
+def parse_place(place: str) -> tuple[Path, int, int | None]:
+    match = _PLACE.match(place)
+    if match is None:
+        raise AssertlsError(f"`{place}` names no line; write FILE:LINE or FILE:LINE:COLUMN.")
+    return Path(match[1]), int(match[2]), int(match[3]) if match[3] else None
+
+
+def load(path: Path) -> Document:
+    if path.is_dir():
+        raise AssertlsError(f"{path} is a folder; name a test file in it.")
+    syntax = Workspace.syntax_of(None, path.name)
+    if syntax is None:
+        raise AssertlsError(f"{path} is not in a known language; name a {' or '.join(SUFFIXES)} file.")
+    return read_document(path, syntax)
+
+
+def files_of(paths: Iterable[Path]) -> list[Path]:
+    """The named files and the source files under the named folders, each once."""
+    files: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            raise AssertlsError(f"{path} does not exist. Check the path.")
+        for file in source_files(path, SUFFIXES) if path.is_dir() else [path]:
+            files.setdefault(file.resolve(), file)
+    return list(files.values())
+
+
+def line_span(document: Document, line: int) -> Span:
+    starts = line_starts(document.data)
+    if not 1 <= line <= len(starts):
+        raise AssertlsError(f"{document.name} has no line {line}; its lines are 1 to {len(starts)}.")
+    return line_at(document.data, starts[line - 1])
+
+
+def offset_in(document: Document, line: Span, column: int) -> int:
+    """Columns count characters from 1. One past the end of the line means its end."""
+    if column < 1:
+        raise AssertlsError("Columns start at 1.")
+    return line.start + len(encode(document.text(line)[: column - 1]))

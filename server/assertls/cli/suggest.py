@@ -1,0 +1,73 @@
+"""`assertls suggest FILE:LINE[:COL]`: ranked suggestions for one site."""
+
+import argparse
+
+from assertls.cli import inputs
+from assertls.cli.flags import Commands, add_common, options_for
+from assertls.cli.report import answer_json
+from assertls.cli.terminal import progress, say, show, show_json
+from assertls_engine.document import Document
+from assertls_engine.language import Project
+from assertls_engine.sites import SiteKind
+from assertls_engine.suggest import suggest
+from assertls_engine.suggestion import Answer, Status
+from assertls_engine.text import Span, encode
+from assertls_engine.workspace import Workspace
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("suggest", help="print ranked suggestions for one site")
+    parser.add_argument("place", metavar="FILE:LINE[:COL]", help="lines and columns start at 1")
+    add_common(parser, run_help="run the test, and report the values that it shows")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    path, line_number, column = inputs.parse_place(args.place)
+    document = inputs.load(path)
+    line = inputs.line_span(document, line_number)
+    options = options_for(args, path)
+    with Workspace(options) as workspace, progress() as job:
+        # A model that was named but cannot be used is bad input, whether or not this site needs it.
+        workspace.predictor.missing()
+        if column is None:
+            offset = _best_offset(workspace.project(document), document, line)
+        else:
+            offset = inputs.offset_in(document, line, column)
+        answer = suggest(workspace, document, offset, options.effort, job, run=args.execute)
+    if args.json:
+        show_json(answer_json(answer))
+    else:
+        _show(answer)
+    return 0
+
+
+def _best_offset(project: Project, document: Document, line: Span) -> int:
+    """Where on the line the user most likely means: a placeholder, an open value, else its end."""
+    tests = project.tests(document)
+    for span in (span for test in tests for span in test.placeholders):
+        if span.start <= line.end and line.start < span.end:
+            return span.start
+    text = document.text(line)
+    gaps = [place for place, char in enumerate(text) if char in ",)" and text[:place].rstrip()[-1:] in "(,.="]
+    for offset in (line.start + len(encode(text[:place])) for place in gaps):
+        scene = project.scene_at(document, offset)
+        if scene is not None and scene.site.kind in (SiteKind.VALUE, SiteKind.WHOLE):
+            return offset
+    names = [test.name_span.start for test in tests if line.covers(test.name_span) and not test.asserts]
+    code = line.start + len(encode(text)) - len(encode(text.lstrip()))
+    offsets = [*names, line.end, code]
+    return next((offset for offset in offsets if project.scene_at(document, offset)), line.end)
+
+
+def _show(answer: Answer) -> None:
+    for suggestion in answer.suggestions:
+        confidence = "" if suggestion.status is Status.SKELETON else f"{suggestion.confidence:.2f}"
+        label = f"{suggestion.status:<9} {confidence:<4}  "
+        lines = [
+            *suggestion.assertion.text.split("\n"),
+            *(f"+ {each}" for each in suggestion.assertion.imports),
+        ]
+        show(label + ("\n" + " " * len(label)).join(lines))
+    for note in answer.notes:
+        say(f"note: {note}")

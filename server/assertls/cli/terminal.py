@@ -1,0 +1,58 @@
+"""Results go to stdout; progress and messages go to stderr."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+from assertls_engine.job import Job
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+_NO_BAR = "{desc}"
+
+
+def say(message: str) -> None:
+    tqdm.write(printable(message), file=sys.stderr)
+
+
+def show(text: str) -> None:
+    encoding = sys.stdout.encoding
+    tqdm.write(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=sys.stdout)
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def printable(text: str) -> str:
+    """A test's output may hold escape sequences, which must not reach the terminal as commands."""
+    return _CONTROL.sub(lambda control: f"\\x{ord(control[0]):02x}", text)
+
+
+@contextmanager
+def progress() -> Iterator[Job]:
+    """A job whose progress is one line that is redrawn on a terminal, and a few lines in a log."""
+    if not sys.stderr.isatty():
+        last: tuple[str, int] | None = None
+
+        def log(message: str, fraction: float | None) -> None:
+            nonlocal last
+            state = (message, int((fraction or 0) * 4))
+            if state != last:
+                say(f"{message} ({fraction:.0%})" if fraction else message)
+            last = state
+
+        yield Job(log)
+        return
+    with tqdm(total=1.0, bar_format=_NO_BAR, leave=False, file=sys.stderr, dynamic_ncols=True) as bar:
+
+        def draw(message: str, fraction: float | None) -> None:
+            bar.bar_format = _NO_BAR if fraction is None else _BAR
+            bar.n = fraction or 0
+            bar.set_description_str(" ".join(printable(message).split()))
+
+        yield Job(draw)

@@ -1,0 +1,141 @@
+"""Merges the settings of the user's file, the project's file, the environment and the caller."""
+
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from rapidfuzz import process
+
+from assertls_engine.llm.catalogue import ENTRIES
+from assertls_engine.options import Effort, Options, RunMode
+
+FILE_NAME = "assertls.toml"
+# A file that arrives with a clone may neither start code nor choose what reads the code.
+_USER_ONLY = frozenset({"run", "java", "python"})
+_MODEL_NAMES = ("auto", "none", *(entry.name for entry in ENTRIES))
+
+
+@dataclass(frozen=True)
+class Settings:
+    options: Options
+    warnings: tuple[str, ...] = ()
+    """One sentence for each value that was left out."""
+
+
+def load(given: Mapping[str, object], root: Path | None) -> Settings:
+    """Later sources win: the user's file, the project's file, `ASSERTLS_MODEL`, then `given`.
+
+    `root` is the project's folder or any path inside it. None and empty values count as not set.
+    """
+    values: dict[str, Any] = {}
+    warnings: list[str] = []
+    user = user_file()
+    sources = [(str(user), user.parent, _read(user, warnings))]
+    if project := _project_file(root):
+        sources.append((str(project), project.parent, _harmless(project, _read(project, warnings), warnings)))
+    sources.append(("ASSERTLS_MODEL", Path.cwd(), {"model": os.environ.get("ASSERTLS_MODEL")}))
+    sources.append(("the settings", root if root and root.is_dir() else Path.cwd(), dict(given)))
+    for origin, base, source in sources:
+        for name, value in source.items():
+            if value not in (None, "", [], ()):
+                try:
+                    values[name] = parse(name, value, base)
+                except ValueError as error:
+                    warnings.append(f"In {origin}, {error}")
+    return Settings(Options(**values), tuple(warnings))
+
+
+def parse(name: str, value: object, base: Path) -> object:
+    """One setting's typed value; relative paths start at `base`. Raises ValueError with a sentence."""
+    if name not in _PARSERS:
+        nearest = process.extractOne(name, list(_PARSERS), score_cutoff=70)
+        mend = f"did you mean `{nearest[0]}`?" if nearest else f"the settings are {', '.join(_PARSERS)}."
+        raise ValueError(f"`{name}` is not a setting; {mend}")
+    expected, parser = _PARSERS[name]
+    try:
+        return parser(value, base)
+    except (ValueError, TypeError, RuntimeError):
+        raise ValueError(f"`{name}` must be {expected}, not {value!r}.") from None
+
+
+def user_file() -> Path:
+    return Path(os.environ.get("ASSERTLS_CONFIG") or platformdirs.user_config_path("assertls") / FILE_NAME)
+
+
+def _project_file(root: Path | None) -> Path | None:
+    folders = [root, *root.parents] if root else []
+    found = next((folder / FILE_NAME for folder in folders if os.path.isfile(folder / FILE_NAME)), None)  # noqa: PTH113
+    return None if found == user_file() else found
+
+
+def _read(path: Path, warnings: list[str]) -> dict[str, object]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        warnings.append(f"{path} was ignored: {error}.")
+        return {}
+
+
+def _harmless(path: Path, values: dict[str, object], warnings: list[str]) -> dict[str, object]:
+    kept = {}
+    for name, value in values.items():
+        if name in _USER_ONLY or (name == "model" and value not in _MODEL_NAMES):
+            what = "a model's path or URL" if name == "model" else f"`{name}`"
+            warnings.append(f"{path} may not set {what}; set it in {user_file()} or in the editor.")
+        else:
+            kept[name] = value
+    return kept
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or "\0" in value:
+        raise TypeError
+    return value
+
+
+def _path(value: object, base: Path) -> str:
+    return os.path.normpath(base / Path(_text(value)).expanduser())
+
+
+def _name_or_path(value: object, base: Path) -> str:
+    text = _text(value)
+    is_path = "://" not in text and (Path(text).name != text or text.endswith(".gguf"))
+    return _path(text, base) if is_path else text
+
+
+def _classpath(value: object, base: Path) -> tuple[str, ...]:
+    entries = value if isinstance(value, list | tuple) else _text(value).split(os.pathsep)
+    return tuple(_path(entry, base) for entry in entries if entry != "")
+
+
+def _integer(value: object, least: int) -> int:
+    number = int(str(value))
+    if number < least:
+        raise ValueError
+    return number
+
+
+def _seconds(value: object) -> float:
+    seconds = float(str(value))
+    if not 0 < seconds <= 86_400:
+        raise ValueError
+    return seconds
+
+
+_PARSERS: dict[str, tuple[str, Callable[[object, Path], object]]] = {
+    "model": ("a name or a path", _name_or_path),
+    "run": ("never, request or live", lambda value, _: RunMode(_text(value))),
+    "effort": ("instant, quick or full", lambda value, _: Effort(_text(value))),
+    "classpath": ("a list of paths", _classpath),
+    "java": ("the path of a JDK", _path),
+    "python": ("the name or path of an interpreter", _name_or_path),
+    "timeout": ("a number of seconds, at most a day", lambda value, _: _seconds(value)),
+    "threads": ("a whole number, 0 or more", lambda value, _: _integer(value, 0)),
+    "layers": ("a whole number, -1 or more", lambda value, _: _integer(value, -1)),
+}
