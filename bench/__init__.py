@@ -1,0 +1,1 @@
+"""Benchmarks that drive the product on real projects. `python -m bench --help` lists them."""

@@ -1,0 +1,60 @@
+"""An assertion that a developer wrote, and the ways to take it away."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from assertls_engine.document import Document
+from assertls_engine.text import Edit, Span, apply_edits, line_number
+
+
+@dataclass(frozen=True)
+class Case:
+    project: str
+    path: Path
+    """Relative to the project's root."""
+    document: Document = field(repr=False)
+    """The test file as released."""
+    classes: tuple[str, ...]
+    test: str
+    span: Span
+    actual: str
+    """The expression asserted on; empty where the assertion has no single one."""
+    expected: str
+    """The developer's value; empty unless the assertion states one."""
+    open_value: str
+    """The assertion with `<exp>` for its value; empty unless it states one."""
+    not_null: bool
+    later: tuple[Edit, ...]
+    """Edits that take out the assertions after this one in its test."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.project}/{self.path}:{line_number(self.document.data, self.span.start) + 1}"
+
+    @property
+    def text(self) -> str:
+        return self.document.text(self.span)
+
+    def without_assertion(self) -> Document:
+        """A line placeholder in place of the assertion. Later ones go too, so that nothing hints at it."""
+        return self._with(Edit(self.span, "<AssertPlaceholder>"), *self.later)
+
+    def without_value(self, *, keep_later: bool) -> Document:
+        """A value placeholder. A run needs the later assertions, whose expressions may have effects."""
+        return self._with(Edit(self.span, self.open_value), *(() if keep_later else self.later))
+
+    def _with(self, *edits: Edit) -> Document:
+        released = self.document
+        data = apply_edits(released.data, edits)
+        return Document(released.name, released.path, released.syntax, data, released.encoding)
+
+
+def sample(cases: Mapping[str, Sequence[Case]], n: int, seed: int) -> list[Case]:
+    """Takes from each project in turn, so that a smaller sample is a part of a larger one."""
+    ranked = []
+    for project, found in cases.items():
+        shuffled = random.Random(f"{seed}/{project}").sample(list(found), len(found))
+        ranked += [(place, project, case) for place, case in enumerate(shuffled)]
+    return [case for _, _, case in sorted(ranked, key=lambda entry: entry[:2])[:n]]

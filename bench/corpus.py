@@ -1,0 +1,146 @@
+"""The pinned releases that the benchmarks use, downloaded and built on first use."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tarfile
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from assertls_engine.errors import AssertlsError
+from assertls_engine.storage import cache_dir
+from bench import java_sites, python_sites
+from bench.cases import Case
+
+_DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+# A source jar lacks the files that the licence audit and the site's metadata would need.
+MAVEN = ("mvn", "-B", "-q", "-Drat.skip", "-Djacoco.skip", "-Danimal.sniffer.skip", "-Dbuildnumber.skip")
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    language: str
+    version: str
+    group: str = ""
+    needs: tuple[str, ...] = ()
+    """What a Python project's tests import."""
+
+    @property
+    def root(self) -> Path:
+        return cache_dir("bench", "corpus") / f"{self.name}-{self.version}"
+
+    @property
+    def python(self) -> Path:
+        return self.root / ".venv" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+
+    @property
+    def classpath(self) -> list[str]:
+        """For compiling a Java project's tests."""
+        built = [str(self.root / "target" / folder) for folder in ("test-classes", "classes")]
+        return [*built, (self.root / "target" / "classpath.txt").read_text().strip()]
+
+    def cases(self) -> list[Case]:
+        self.prepare()
+        finder = java_sites if self.language == "java" else python_sites
+        return list(finder.cases(self.name, self.root))
+
+    def prepare(self) -> None:
+        ready = self.root.with_name(self.root.name + ".ready")
+        if not ready.exists():
+            print(f"Preparing {self.name} {self.version}", file=sys.stderr)
+            shutil.rmtree(self.root, ignore_errors=True)
+            (_prepare_java if self.language == "java" else _prepare_python)(self)
+            ready.touch()
+
+
+_PYTEST = "pytest==8.3.4"
+RELEASES = {
+    release.name: release
+    for release in (
+        Release("commons-cli", "java", "1.9.0", "commons-cli"),
+        Release("commons-csv", "java", "1.12.0", "org.apache.commons"),
+        Release("commons-text", "java", "1.13.0", "org.apache.commons"),
+        Release(
+            "mkdocs", "python", "1.6.1", needs=(_PYTEST, "babel==2.16.0", "click==8.1.8", "markdown==3.7")
+        ),
+        Release("tornado", "python", "6.4.2", needs=(_PYTEST,)),
+        Release(
+            "cookiecutter",
+            "python",
+            "2.6.0",
+            needs=(_PYTEST, "pytest-cov==6.0.0", "pytest-mock==3.14.0", "freezegun==1.5.1", "click==8.1.8"),
+        ),
+    )
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", choices=("java", "python"), default="java")
+    parser.add_argument("--projects", nargs="+", choices=RELEASES, help="default: all those of the language")
+
+
+def releases(language: str, names: Sequence[str] | None = None) -> list[Release]:
+    """The named releases, else all those of `language`."""
+    if names:
+        return [RELEASES[name] for name in names]
+    return [release for release in RELEASES.values() if release.language == language]
+
+
+def call(
+    command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None, *, check: bool = True
+) -> subprocess.CompletedProcess[str]:
+    try:
+        done = subprocess.run(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+    except OSError as error:
+        raise AssertlsError(f"Cannot start {command[0]}: {error.strerror}. Install it.") from error
+    if check and done.returncode:
+        raise AssertlsError(f"{command[0]} failed in {cwd}:\n{(done.stdout + done.stderr)[-2000:]}")
+    return done
+
+
+def _prepare_java(release: Release) -> None:
+    root = release.root
+    downloads = root / "downloads"
+    downloads.mkdir(parents=True)
+    for packaging in ("pom", "jar:sources", "jar:test-sources"):
+        artifact = f"{release.group}:{release.name}:{release.version}:{packaging}"
+        call(
+            [*MAVEN, f"{_DEPENDENCY_PLUGIN}:copy", f"-Dartifact={artifact}", "-DoutputDirectory=."], downloads
+        )
+    stem = f"{release.name}-{release.version}"
+    for classifier, side in (("sources", "main"), ("test-sources", "test")):
+        with zipfile.ZipFile(downloads / f"{stem}-{classifier}.jar") as jar:
+            for name in jar.namelist():
+                if not name.startswith("META-INF/") and not name.endswith("/"):
+                    jar.extract(
+                        name, root / "src" / side / ("java" if name.endswith(".java") else "resources")
+                    )
+    (downloads / f"{stem}.pom").rename(root / "pom.xml")
+    shutil.rmtree(downloads)
+    output = "-Dmdep.outputFile=target/classpath.txt"
+    call([*MAVEN, "test-compile", f"{_DEPENDENCY_PLUGIN}:build-classpath", output], root)
+
+
+def _prepare_python(release: Release) -> None:
+    folder = release.root.parent
+    pinned = f"{release.name}=={release.version}"
+    call([sys.executable, "-m", "venv", release.root / ".venv"], folder)
+    pip: list[str | Path] = [release.python, "-m", "pip", "-q"]
+    call([*pip, "download", "--no-deps", "--no-binary", release.name, pinned], folder)
+    archive = folder / f"{release.root.name}.tar.gz"
+    with tarfile.open(archive) as tar:
+        tar.extractall(folder, filter="data")
+    archive.unlink()
+    call([*pip, "install", "-e", ".", *release.needs], release.root)

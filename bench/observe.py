@@ -1,0 +1,99 @@
+"""Opens the value of real assertions, fills it by a run, and judges the result by the project's own build."""
+
+import argparse
+import time
+from collections.abc import Sequence
+
+from assertls_engine.errors import AssertlsError
+from assertls_engine.job import Job
+from assertls_engine.options import Effort, Options
+from assertls_engine.suggest import suggest
+from assertls_engine.suggestion import Answer
+from assertls_engine.text import Edit, Span
+from assertls_engine.workspace import Workspace
+from bench import builds, corpus
+from bench.cases import Case
+from bench.harness import Row, measure_each, percentile, share, squeezed
+from bench.value_sites import value_cases
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    corpus.add_arguments(parser)
+    parser.add_argument("--n", type=int, default=300)
+    parser.add_argument("--model", default="none")
+    parser.add_argument("--effort", type=Effort, default=Effort.QUICK)
+
+
+def run(args: argparse.Namespace) -> Row:
+    chosen = corpus.releases(args.language, args.projects)
+    cases = sorted(value_cases(chosen, args.n, args.seed), key=lambda case: case.key)
+    with Workspace(Options(model=args.model)) as workspace:
+        rows = measure_each(
+            "observe", args, cases, lambda case: case.key, lambda case: _measure(workspace, case, args.effort)
+        )
+    for release in chosen:
+        written = [(case, row) for case, row in zip(cases, rows, strict=True) if row["edits"]]
+        changes = {case: _edits(row) for case, row in written if case.project == release.name}
+        passed = builds.passing(release, changes, seeds=(1, 2))
+        for case, row in written:
+            if case in changes:
+                row["passes"] = case in passed
+    by_project = {
+        each.name: _summary([row for row in rows if row["project"] == each.name]) for each in chosen
+    }
+    failing = [row["key"] for row in rows if row.get("passes") is False]
+    return {**_summary(rows), "by_project": by_project, "failing": failing}
+
+
+def verified(workspace: Workspace, case: Case, effort: Effort) -> Answer:
+    """The product's answer for the case with its value open, as an unsaved buffer."""
+    document = case.without_value(keep_later=True)
+    workspace.open(document)
+    try:
+        offset = case.span.start + len(case.open_value.partition("<exp>")[0].encode())
+        return suggest(workspace, document, offset, effort, Job(), run=True)
+    except AssertlsError as error:
+        return Answer(None, notes=(str(error),))
+    finally:
+        workspace.close_document(document.name)
+
+
+def _measure(workspace: Workspace, case: Case, effort: Effort) -> Row:
+    started = time.perf_counter()
+    answer = verified(workspace, case, effort)
+    best = answer.suggestions[0] if answer.suggestions else None
+    row: Row = {
+        "project": case.project,
+        "developer": case.text,
+        "ours": best and best.assertion.text,
+        "notes": answer.notes,
+        "ms": round((time.perf_counter() - started) * 1000),
+        "conflict": bool(best and best.conflict),
+        "value": False,
+        "edits": [],
+    }
+    if best and best.writable:
+        check = best.assertion.check
+        # A property of the value, in place of the value, is a weaker check too.
+        whole = squeezed(best.assertion.actual).strip("()") == squeezed(case.actual).strip("()")
+        row["value"] = whole and not (check and check.relation.weak)
+        edits = [*best.import_edits, Edit(case.span, best.edit.text)]
+        row["edits"] = [[edit.span.start, edit.span.end, edit.text] for edit in edits]
+    return row
+
+
+def _edits(row: Row) -> list[Edit]:
+    return [Edit(Span(start, end), text) for start, end, text in row["edits"]]
+
+
+def _summary(rows: Sequence[Row]) -> Row:
+    return {
+        "filled_with_a_value": share(row["value"] for row in rows),
+        "values_that_pass_twice": share(row["passes"] for row in rows if row["value"]),
+        "weaker_checks": share(row["edits"] and not row["value"] for row in rows),
+        "weaker_checks_that_pass_twice": share(
+            row["passes"] for row in rows if row["edits"] and not row["value"]
+        ),
+        "conflicts": share(row["conflict"] for row in rows),
+        "median_ms": percentile((row["ms"] for row in rows), 0.5) if rows else None,
+    }

@@ -1,0 +1,30 @@
+"""A seeded sample of assertions that state a value, from tests that pass as released."""
+
+import json
+
+from assertls_engine.storage import cache_dir
+from bench import builds
+from bench.cases import Case, sample
+from bench.corpus import Release
+
+_SPARE = 1.5
+
+
+def value_cases(chosen: list[Release], n: int, seed: int) -> list[Case]:
+    """A test that fails or is skipped as released has no right value, so the next case takes its place."""
+    stated = {release.name: [case for case in release.cases() if case.open_value] for release in chosen}
+    drawn = sample(stated, max(int(n * _SPARE), n + 10), seed)
+    sound: set[str] = set()
+    for release in chosen:
+        sound |= _sound(release, [case for case in drawn if case.project == release.name])
+    return [case for case in drawn if case.key in sound][:n]
+
+
+def _sound(release: Release, cases: list[Case]) -> set[str]:
+    path = cache_dir("bench", "corpus") / f"{release.root.name}.passing.json"
+    known: dict[str, bool] = json.loads(path.read_text()) if path.exists() else {}
+    if new := [case for case in cases if case.key not in known]:
+        passed = builds.passing(release, dict.fromkeys(new, ()))
+        known |= {case.key: case in passed for case in new}
+        path.write_text(json.dumps(known))
+    return {key for key, passes in known.items() if passes}

@@ -1,0 +1,57 @@
+"""From an edit to a verified suggestion with a warm runner, against a cold run of the same test."""
+
+import argparse
+import statistics
+import time
+
+from assertls_engine.options import Effort, Options
+from assertls_engine.workspace import Workspace
+from bench import builds, corpus
+from bench.cases import Case
+from bench.harness import Row, measure_each, percentile
+from bench.observe import verified
+from bench.value_sites import value_cases
+
+_WARM_UP = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    corpus.add_arguments(parser)
+    parser.add_argument("--n", type=int, default=30)
+
+
+def run(args: argparse.Namespace) -> Row:
+    chosen = corpus.releases(args.language, args.projects)
+    spare = _WARM_UP * len(chosen)
+    cases = value_cases(chosen, args.n + spare, args.seed)
+    with Workspace(Options(model="none")) as workspace:
+        # The runners warm up on other sites, so nothing about a measured one is cached.
+        for case in cases[args.n :]:
+            verified(workspace, case, Effort.INSTANT)
+        rows = measure_each(
+            "warm", args, cases[: args.n], lambda case: case.key, lambda case: _measure(workspace, case)
+        )
+    both = [row for row in rows if row["verified"] and row["cold_passed"]]
+    warm, cold = (statistics.median(row[side] for row in both) for side in ("warm_ms", "cold_ms"))
+    return {
+        "sites": len(rows),
+        "sites_that_both_ran": len(both),
+        "warm_median_ms": round(warm),
+        "warm_p95_ms": round(percentile((row["warm_ms"] for row in both), 0.95)),
+        "cold_median_ms": round(cold),
+        "times_faster": round(cold / warm, 1),
+    }
+
+
+def _measure(workspace: Workspace, case: Case) -> Row:
+    release = corpus.RELEASES[case.project]
+    started = time.perf_counter()
+    cold = corpus.call(builds.cold_command(release, case), release.root, check=False)
+    between = time.perf_counter()
+    answer = verified(workspace, case, Effort.INSTANT)
+    return {
+        "warm_ms": (time.perf_counter() - between) * 1000,
+        "cold_ms": (between - started) * 1000,
+        "cold_passed": cold.returncode == 0,
+        "verified": any(suggestion.writable for suggestion in answer.suggestions),
+    }
