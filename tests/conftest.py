@@ -1,0 +1,35 @@
+import shutil
+
+import pytest
+
+from assertls_engine.job import Job
+from assertls_engine.llm.store import pull
+
+SMALLEST_USEFUL_MODEL = "smollm2-360m"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--skip-nothing", action="store_true", help="fail the tests whose programs are missing")
+
+
+def pytest_runtest_setup(item):
+    needed = {program for marker in item.iter_markers("needs") for program in marker.args}
+    if missing := sorted(program for program in needed if not shutil.which(program)):
+        stop = pytest.fail if item.config.getoption("--skip-nothing") else pytest.skip
+        stop(f"needs {', '.join(missing)} on PATH; .ci/run installs everything")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_user_settings(tmp_path_factory):
+    """The developer's own settings must not change what the tests see."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ASSERTLS_CONFIG", str(tmp_path_factory.mktemp("config") / "assertls.toml"))
+        patch.delenv("ASSERTLS_MODEL", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def real_model():
+    """The name of a catalogue model, downloaded on first use."""
+    pull(SMALLEST_USEFUL_MODEL, Job())
+    return SMALLEST_USEFUL_MODEL
