@@ -30,7 +30,7 @@ class ModelState:
     """The model that the setting stands for, or None while there is none."""
     device: str | None = None
     """`CPU` or `GPU`, once it is loaded."""
-    layers: int = 0
+    offloaded: int = 0
     """The number of layers on a GPU."""
     loaded: bool = False
     fast: bool = False
