@@ -1,0 +1,37 @@
+"""Work for the model before it is asked. Nothing here runs the project's code."""
+
+import asyncio
+import contextlib
+
+from assertls.lsp.model import Model
+from assertls.lsp.work import Work
+from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
+from assertls_engine.options import Effort
+from assertls_engine.suggest import suggest
+from assertls_engine.text import Edit, Span, encode, indent_at, line_at, newline_at
+from assertls_engine.workspace import Workspace
+
+_IDLE_SECONDS = 0.3
+
+
+async def work_ahead(
+    workspace: Workspace, work: Work, model: Model, document: Document, offset: int, *, predict: bool
+) -> None:
+    """Has the model read the test as far as a new line after that of `offset`.
+
+    With `predict`, the best assertion for that line is also left in the predictor's cache.
+    """
+    await asyncio.sleep(_IDLE_SECONDS)
+    end = line_at(document.data, offset).end
+    opening = newline_at(document.data, offset) + indent_at(document.data, offset)
+    document, offset = document.edited(Edit(Span(end, end), opening)), end + len(encode(opening))
+    # Whatever goes wrong here is reported if a real question meets it too.
+    with contextlib.suppress(AssertlsError):
+        scene = await work.instant(lambda _: workspace.project(document).scene_at(document, offset))
+        if scene is None or not await model.load():
+            return
+        if predict:
+            await work.slow(lambda job: suggest(workspace, document, offset, Effort.QUICK, job))
+        else:
+            await work.slow(lambda job: workspace.predictor.prepare(scene.context, job))

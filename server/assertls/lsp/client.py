@@ -1,0 +1,70 @@
+"""What the server says to the editor, in the forms that this editor understands."""
+
+import logging
+from collections.abc import Iterable, Mapping
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from assertls.lsp.capabilities import Capabilities
+from assertls.lsp.snapshot import Snapshot
+from assertls_engine.errors import AssertlsError
+from assertls_engine.text import Edit
+
+_log = logging.getLogger(__name__)
+
+
+class Client:
+    def __init__(self, connection: LanguageServer, capabilities: Capabilities) -> None:
+        self.connection = connection
+        self.can = capabilities
+        self._said: set[str] = set()
+
+    def show(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.connection.window_show_message(types.ShowMessageParams(kind, message))
+
+    def warn_once(self, message: str) -> None:
+        """For trouble that comes up unasked, and would come up again at every keystroke."""
+        if message not in self._said:
+            self._said.add(message)
+            self.show(message, types.MessageType.Warning)
+
+    async def confirm(self, question: str, yes: str, no: str) -> bool:
+        actions = [types.MessageActionItem(yes), types.MessageActionItem(no)]
+        params = types.ShowMessageRequestParams(types.MessageType.Info, question, actions)
+        choice = await self.connection.window_show_message_request_async(params)
+        return choice is not None and choice.title == yes
+
+    def notify(self, method: str, params: Mapping[str, object]) -> None:
+        """Sends one of our own notifications, if the client asked for them."""
+        if self.can.notifications:
+            self.connection.protocol.notify(method, params)
+
+    def workspace_edit(
+        self, snapshot: Snapshot, edits: Iterable[Edit], *, versioned: bool = True
+    ) -> types.WorkspaceEdit:
+        text_edits = [snapshot.mapper.text_edit(edit) for edit in edits]
+        if not (versioned and self.can.versioned_edits):
+            return types.WorkspaceEdit(changes={snapshot.uri: text_edits})
+        document = types.OptionalVersionedTextDocumentIdentifier(uri=snapshot.uri, version=snapshot.version)
+        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, text_edits)])
+
+    async def apply(self, edit: types.WorkspaceEdit, label: str) -> None:
+        try:
+            result = await self.connection.workspace_apply_edit_async(
+                types.ApplyWorkspaceEditParams(edit, label)
+            )
+        except JsonRpcException as error:
+            raise AssertlsError(f"The editor could not apply the edit: {error.message}") from error
+        if not result.applied:
+            reason = f" ({result.failure_reason})" if result.failure_reason else ""
+            raise AssertlsError(f"The editor refused the edit{reason}; ask again.")
+
+
+def sentence(error: Exception) -> str:
+    """What the user reads of an error. The traceback of an unexpected one goes to the log."""
+    if isinstance(error, AssertlsError):
+        return str(error)
+    _log.error("Unexpected error", exc_info=error)
+    return f"assertls failed with {type(error).__name__}; please report it with the server's log."

@@ -1,0 +1,63 @@
+"""The options in force: the editor's settings, the flags, workspace trust and the live switch."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from assertls import settings
+from assertls.lsp import live
+from assertls_engine.errors import AssertlsError
+from assertls_engine.options import RunMode
+
+SECTION = "assertls"
+
+# Clients keep these in the server's section, and they are no business of the settings.
+_CLIENT_KEYS = frozenset({"trusted", "trace"})
+
+
+class Configuration:
+    def __init__(self, root: Path | None, flags: Mapping[str, object], initialization: object) -> None:
+        self.root = root
+        self.arrived = asyncio.Event()
+        """Set once the editor's settings are known. Until then no model starts and nothing runs."""
+        self._flags = flags
+        self._initial = _section(initialization)
+        self._editor: Mapping[str, object] = {}
+        self._trusted = not (isinstance(initialization, dict) and initialization.get("trusted") is False)
+        self._live = live.recall(root) if root else None
+
+    def load(self) -> settings.Settings:
+        loaded = settings.load({**self._initial, **self._editor, **self._flags}, self.root)
+        run = loaded.options.run if self._trusted else RunMode.NEVER
+        if run is not RunMode.NEVER and self._live is not None:
+            run = RunMode.LIVE if self._live else RunMode.REQUEST
+        return replace(loaded, options=replace(loaded.options, run=run))
+
+    def take(self, editor: object) -> None:
+        self._editor = _section(editor)
+
+    def require_runs(self) -> None:
+        """Raises with the reason if project code may not run at all."""
+        if not self._trusted:
+            raise AssertlsError("The workspace is not trusted, so no test runs; trust it in the editor.")
+        if self.load().options.run is RunMode.NEVER:
+            raise AssertlsError("The setting `run` is `never`; set it to `request` to run tests.")
+
+    def switch_live(self, enabled: bool) -> None:
+        if enabled:
+            self.require_runs()
+        self._live = enabled
+        if self.root:
+            live.remember(self.root, enabled)
+
+
+def _section(value: object) -> Mapping[str, object]:
+    """Clients send the section itself, or all settings with the section among them."""
+    if isinstance(value, dict) and SECTION in value:
+        value = value[SECTION]
+    if not isinstance(value, dict):
+        return {}
+    return {
+        name: each for name, each in value.items() if name not in _CLIENT_KEYS and each not in (None, "", [])
+    }

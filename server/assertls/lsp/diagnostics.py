@@ -1,0 +1,102 @@
+"""Hints on tests without assertions, and the conflicts that runs have found."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from lsprotocol import types
+
+from assertls.lsp.client import Client
+from assertls.lsp.snapshot import Snapshot, premises
+from assertls_engine.sites import TestCase
+from assertls_engine.suggestion import Answer, Status, Suggestion
+from assertls_engine.text import Span, line_at
+
+SOURCE = "assertls"
+
+
+@dataclass(frozen=True)
+class Conflict:
+    version: int
+    """The version that the spans and the edits of `answer` refer to."""
+    premises: Span
+    span: Span
+    answer: Answer
+    sides: tuple[Suggestion, ...]
+    """The intent, then what the run showed."""
+
+
+class Diagnostics:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._conflicts: dict[str, list[Conflict]] = {}
+
+    def record(self, snapshot: Snapshot, answer: Answer) -> None:
+        """Takes the result of a run in place of what was known about its site."""
+        if answer.site is None:
+            return
+        site, document = answer.site, snapshot.document
+        basis = premises(document, site)
+        kept = [
+            conflict
+            for conflict in self._conflicts.get(snapshot.uri, ())
+            if snapshot.moved(conflict.premises, conflict.version) not in (None, basis)
+            or conflict.version > snapshot.version
+        ]
+        sides = tuple(each for each in answer.suggestions if each.status is Status.CONFLICT)
+        # An empty site has nothing to underline, so its line stands in.
+        span = site.span if site.span.start < site.span.end else line_at(document.data, site.span.start)
+        for message in dict.fromkeys(side.conflict for side in sides):
+            pair = tuple(side for side in sides if side.conflict == message)
+            kept.append(Conflict(snapshot.version, basis, span, answer, pair))
+        self._conflicts[snapshot.uri] = kept
+
+    def conflicts(self, snapshot: Snapshot) -> list[Conflict]:
+        """Those whose test is unchanged up to the site, each with its `span` in `snapshot`."""
+        return [
+            replace(conflict, span=span)
+            for conflict in self._conflicts.get(snapshot.uri, ())
+            if snapshot.moved(conflict.premises, conflict.version)
+            and (span := snapshot.moved(conflict.span, conflict.version))
+        ]
+
+    def drop_conflicts(self, stale: Callable[[str], bool]) -> list[str]:
+        """Forgets the conflicts of some documents, and returns the URIs of those that had any."""
+        return [uri for uri in list(self._conflicts) if stale(uri) and self._conflicts.pop(uri)]
+
+    def publish(self, snapshot: Snapshot, tests: Iterable[TestCase]) -> None:
+        hints = [hint(snapshot, test) for test in tests if lacks_assertion(test)]
+        conflicts = [warning(snapshot, conflict) for conflict in self.conflicts(snapshot)]
+        self._send(snapshot.uri, snapshot.version, [*conflicts, *hints])
+
+    def close(self, uri: str) -> None:
+        self._conflicts.pop(uri, None)
+        self._send(uri, None, [])
+
+    def _send(self, uri: str, version: int | None, diagnostics: Sequence[types.Diagnostic]) -> None:
+        params = types.PublishDiagnosticsParams(uri=uri, diagnostics=diagnostics, version=version)
+        self._client.connection.text_document_publish_diagnostics(params)
+
+
+def lacks_assertion(test: TestCase) -> bool:
+    """A placeholder shows that the author knows."""
+    return not test.asserts and not test.placeholders
+
+
+def hint(snapshot: Snapshot, test: TestCase) -> types.Diagnostic:
+    return types.Diagnostic(
+        range=snapshot.mapper.range(test.name_span),
+        message=f"{test.name} has no assertion.",
+        severity=types.DiagnosticSeverity.Hint,
+        code="missing-assertion",
+        source=SOURCE,
+    )
+
+
+def warning(snapshot: Snapshot, conflict: Conflict) -> types.Diagnostic:
+    return types.Diagnostic(
+        range=snapshot.mapper.range(conflict.span),
+        message=conflict.sides[0].conflict,
+        severity=types.DiagnosticSeverity.Warning,
+        code="conflict",
+        source=SOURCE,
+    )

@@ -1,0 +1,88 @@
+"""A suggestion as ghost text: a plain string that continues what is typed on one line."""
+
+from dataclasses import dataclass
+
+from assertls_engine.checks import Assertion
+from assertls_engine.document import Document
+from assertls_engine.sites import Site
+from assertls_engine.suggestion import Status, Suggestion
+from assertls_engine.text import Span, decode, encode, line_at, newline_at
+
+_AUTO_CLOSED = b")]}\"'; \t"
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A placeholder and the line break after it, which go once the ghost below them is accepted."""
+
+    text: str
+    kept: str
+    """What takes its place, such as the author's words as an ordinary comment."""
+
+
+@dataclass(frozen=True)
+class Ghost:
+    span: Span
+    """From the statement's start to the end of the cursor's line."""
+    text: str
+    assertion: Assertion
+    lead: Lead | None = None
+
+
+def ghost(document: Document, offset: int, site: Site, suggestion: Suggestion) -> Ghost | None:
+    """None if the suggestion adds nothing, or would have to change what the user wrote."""
+    assertion = shown(suggestion)
+    if assertion is None:
+        return None
+    if site.placeholder:
+        return _below(document, offset, site, assertion)
+    data, line = document.data, line_at(document.data, offset)
+    written = data[offset : site.span.end]
+    if assertion.hole is not None and written.strip(_AUTO_CLOSED):
+        return None
+    text = encode(site.edit(document, [up_to_hole(assertion)]).text)
+    old = data[site.span.start : offset]
+    if not text.startswith(old) or len(text) == len(old) or text == old + written:
+        return None
+    start = max(site.span.start, line.start)
+    text = text[start - site.span.start :] + data[site.span.end : line.end]
+    below = data[line.end : site.span.end]
+    if not text.endswith(below):
+        return None
+    return Ghost(Span(start, line.end), _plain(decode(text.removesuffix(below))), assertion)
+
+
+def shown(suggestion: Suggestion) -> Assertion | None:
+    """What may be shown unasked: in place of an unsure guess, its skeleton."""
+    if suggestion.sure or suggestion.status in (Status.SKELETON, Status.CONFLICT):
+        return suggestion.assertion
+    return suggestion.skeleton
+
+
+def up_to_hole(assertion: Assertion) -> str:
+    return assertion.text[: assertion.hole]
+
+
+def continues(assertion: Assertion, typed: str, closers: str) -> bool:
+    """Whether `typed`, with `closers` to the right of the cursor, is the start of `assertion`."""
+    return up_to_hole(assertion).startswith(typed) and not encode(closers).strip(_AUTO_CLOSED)
+
+
+def _below(document: Document, offset: int, site: Site, assertion: Assertion) -> Ghost | None:
+    """Ghost text cannot replace a placeholder, so it goes on the next line until it is accepted."""
+    placeholder = document.text(site.span)
+    is_line = placeholder.startswith((document.syntax.comment, "<"))
+    line = line_at(document.data, offset)
+    alone = not document.data[line.start : site.span.start].strip()
+    if not (is_line and alone and site.span.end <= offset == line.end) or assertion.hole is not None:
+        return None
+    span = Span(site.span.start, line.end)
+    lead = document.text(span) + newline_at(document.data, offset) + site.indent
+    kept = site.edit(document, [""]).text
+    text = lead + site.edit(document, [assertion.text]).text.removeprefix(kept)
+    return Ghost(span, _plain(text), assertion, Lead(lead, kept))
+
+
+def _plain(text: str) -> str:
+    # Editors turn an LF into the buffer's line end, but take a CR literally.
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,35 @@
+"""Remembers for which workspaces the user has switched live runs on or off.
+
+The choice is kept outside the project, where no clone can bring it along.
+"""
+
+import hashlib
+import os
+from pathlib import Path
+
+from assertls_engine.errors import AssertlsError
+from assertls_engine.storage import cache_dir
+
+_CHOICES = {"on": True, "off": False}
+
+
+def recall(root: Path) -> bool | None:
+    """None if the user has made no choice for `root`."""
+    try:
+        return _CHOICES.get(_file(root).read_text(encoding="ascii", errors="replace"))
+    except OSError:
+        return None
+
+
+def remember(root: Path, enabled: bool) -> None:
+    try:
+        _file(root).write_text("on" if enabled else "off", encoding="ascii")
+    except OSError as error:
+        raise AssertlsError(
+            f"The switch lasts only until the server stops: cannot write {error.filename} "
+            f"({error.strerror}). Set ASSERTLS_CACHE to a writable folder."
+        ) from error
+
+
+def _file(root: Path) -> Path:
+    return cache_dir("live") / hashlib.sha256(os.fsencode(root.resolve())).hexdigest()

@@ -1,0 +1,152 @@
+"""`textDocument/codeAction` and `codeAction/resolve`.
+
+Some clients resolve an action that merely has the focus, so whatever runs project code is a command.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lsprotocol import types
+
+from assertls.lsp import diagnostics
+from assertls.lsp.advisor import OPEN_KINDS
+from assertls.lsp.commands import Command, Place, field
+from assertls.lsp.session import Session
+from assertls.lsp.snapshot import Snapshot
+from assertls.lsp.tasks import perform
+from assertls_engine.errors import AssertlsError
+from assertls_engine.options import Effort, RunMode
+from assertls_engine.sites import Site, SiteKind, TestCase
+from assertls_engine.text import Span, line_at
+
+_Kind = types.CodeActionKind
+
+
+async def code_action(session: Session, params: types.CodeActionParams) -> list[types.CodeAction] | None:
+    snapshot = session.snapshots.get(params.text_document.uri)
+    if snapshot is None:
+        return None
+    await session.configuration.arrived.wait()
+    tests = await session.tests(snapshot)
+    selection = snapshot.mapper.span(params.range)
+    offset, site = await session.work.instant(lambda _: _site_in(session, snapshot, selection))
+    menu = _Menu(session, snapshot)
+    actions = list(menu.conflicts(line_at(snapshot.document.data, offset)))
+    if site is not None:
+        actions += menu.at_site(site, offset)
+    test = next((test for test in reversed(tests) if test.span.touches(offset)), None)
+    if test is not None:
+        actions += [*menu.in_test(test), *menu.in_file(tests), *menu.switches()]
+    only = params.context.only
+    return [each for each in actions if only is None or any(_is_a(each.kind, kind) for kind in only)]
+
+
+async def resolve(session: Session, action: types.CodeAction) -> types.CodeAction:
+    if not isinstance(action.data, dict):
+        return action
+    command = Command.FILL if field(action.data, "missing", bool) else Command.COMPLETE
+    result = await perform(session, command, replace(Place.parse(action.data), run=False))
+    if result.edit is None:
+        raise AssertlsError(result.message)
+    if result.doubtful:
+        session.client.show(result.message)
+    action.edit = result.edit
+    return action
+
+
+def _site_in(session: Session, snapshot: Snapshot, selection: Span) -> tuple[int, Site | None]:
+    """The site at the cursor, else that of its line: in a modal editor the cursor is often in the indent."""
+    document = snapshot.document
+    line = line_at(document.data, selection.start)
+    text = document.data[line.start : line.end]
+    start, end = line.end - len(text.lstrip()), line.start + len(text.rstrip())
+    on_last_character = line.end - selection.start <= 1
+    offset = line.end if on_last_character or not text.strip() else min(max(selection.start, start), line.end)
+    for place in dict.fromkeys([offset, max(start, end)]):
+        if scene := session.workspace.project(document).scene_at(document, place):
+            return place, scene.site
+    return offset, None
+
+
+def _is_a(kind: str | None, wanted: str) -> bool:
+    return not wanted or kind == wanted or (kind or "").startswith(f"{wanted}.")
+
+
+@dataclass(frozen=True)
+class _Menu:
+    session: Session
+    snapshot: Snapshot
+
+    def conflicts(self, line: Span) -> Iterator[types.CodeAction]:
+        for conflict in self.session.diagnostics.conflicts(self.snapshot):
+            if conflict.span.end < line.start or line.end < conflict.span.start:
+                continue
+            for title, side in zip(("Assert the intent", "Assert what ran"), conflict.sides, strict=False):
+                edits = self.snapshot.moved_edits([*side.import_edits, side.edit], conflict.version)
+                if edits is not None:
+                    self.session.offers.add(self.snapshot, conflict.answer, side)
+                    yield types.CodeAction(
+                        f"{title}: {' '.join(side.assertion.text.split())}",
+                        _Kind.QuickFix,
+                        diagnostics=[diagnostics.warning(self.snapshot, conflict)],
+                        edit=self.session.client.workspace_edit(self.snapshot, edits),
+                    )
+
+    def at_site(self, site: Site, offset: int) -> Iterator[types.CodeAction]:
+        if site.kind in OPEN_KINDS:
+            titles = ("Run and complete the assertion", "Complete the assertion")
+        elif site.kind is SiteKind.CALL:
+            titles = ("Run and wrap the call in an assertion", "Wrap the call in an assertion")
+        elif site.kind is SiteKind.EXISTING:
+            titles = ("Run and repair the assertion", "")
+        else:
+            return
+        yield from self._ways(*titles, Command.COMPLETE, self._place(offset), _Kind.RefactorRewrite)
+
+    def in_test(self, test: TestCase) -> Iterator[types.CodeAction]:
+        if not diagnostics.lacks_assertion(test):
+            return
+        place = replace(self._place(test.name_span.start), missing=True)
+        for action in self._ways(
+            "Run and add assertions", "Add assertions", Command.FILL, place, _Kind.QuickFix
+        ):
+            action.diagnostics = [diagnostics.hint(self.snapshot, test)]
+            yield action
+
+    def in_file(self, tests: Sequence[TestCase]) -> Iterator[types.CodeAction]:
+        if any(test.placeholders for test in tests):
+            titles = ("Run and fill all placeholders in the file", "Fill all placeholders in the file")
+            yield from self._ways(*titles, Command.FILL, Place(self.snapshot.uri), _Kind.Source)
+
+    def switches(self) -> Iterator[types.CodeAction]:
+        if self.session.may_run:
+            live = self.session.workspace.options.run is RunMode.LIVE
+            title = f"Switch live runs {'off' if live else 'on'} for this workspace"
+            yield types.CodeAction(
+                title, _Kind.Source, command=Command.LIVE.call(title, {"enabled": not live})
+            )
+        if download := self.session.model.download_title():
+            yield types.CodeAction(download, _Kind.Source, command=Command.DOWNLOAD.call(download, {}))
+
+    def _ways(
+        self, run_title: str, title: str, command: Command, place: Place, kind: _Kind
+    ) -> Iterator[types.CodeAction]:
+        """The predictions, the faster first, and then the run."""
+        for effort in self._efforts() if title else ():
+            named = title if effort is None else f"{title} ({effort})"
+            argument = replace(place, effort=effort).json()
+            if self.session.client.can.resolves_edits and place.position is not None:
+                yield types.CodeAction(named, kind, data=argument)
+            else:
+                yield types.CodeAction(named, kind, command=command.call(named, argument))
+        if self.session.may_run:
+            argument = replace(place, run=True).json()
+            yield types.CodeAction(run_title, kind, command=command.call(run_title, argument))
+
+    def _efforts(self) -> Sequence[Effort | None]:
+        if not self.session.model.usable:
+            return [None]
+        return list(dict.fromkeys([Effort.QUICK, self.session.workspace.options.effort]))
+
+    def _place(self, offset: int) -> Place:
+        return Place(self.snapshot.uri, self.snapshot.mapper.position(offset), self.snapshot.version)

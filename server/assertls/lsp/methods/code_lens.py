@@ -1,0 +1,21 @@
+"""`textDocument/codeLens`: one lens on each test with placeholders."""
+
+from lsprotocol import types
+
+from assertls.lsp.commands import Command, Place
+from assertls.lsp.session import Session
+
+
+async def code_lens(session: Session, params: types.CodeLensParams) -> list[types.CodeLens] | None:
+    snapshot = session.snapshots.get(params.text_document.uri)
+    if snapshot is None:
+        return None
+    await session.configuration.arrived.wait()
+    lenses = []
+    for test in await session.tests(snapshot):
+        if count := len(test.placeholders):
+            name = snapshot.mapper.range(test.name_span)
+            title = f"{'Run and fill' if session.may_run else 'Fill'} {count} assertion{'s' * (count > 1)}"
+            place = Place(snapshot.uri, name.start, snapshot.version, run=session.may_run)
+            lenses.append(types.CodeLens(name, Command.FILL.call(title, place.json())))
+    return lenses

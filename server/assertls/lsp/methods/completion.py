@@ -1,0 +1,97 @@
+"""`textDocument/completion`: the ghost's suggestions as menu items, which can also rewrite a site."""
+
+import re
+
+from lsprotocol import types
+
+from assertls.lsp.advisor import OPEN_KINDS
+from assertls.lsp.commands import Command
+from assertls.lsp.explain import explain, label
+from assertls.lsp.session import Session
+from assertls.lsp.snapshot import Snapshot
+from assertls_engine.document import Document
+from assertls_engine.sites import HOLE, Site
+from assertls_engine.suggestion import Answer, Suggestion
+from assertls_engine.text import Edit, Span, encode, line_at
+
+_LAST_WORD = re.compile(r"\w*\Z")
+_SNIPPET_SYNTAX = re.compile(r"[\\$}]")
+
+
+async def completion(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
+    snapshot = session.snapshots.get(params.text_document.uri)
+    if snapshot is None:
+        return None
+    offset = snapshot.mapper.offset(params.position)
+    await session.configuration.arrived.wait()
+    answer = await session.advisor.answer(snapshot, offset)
+    if answer.site is None or answer.site.kind not in OPEN_KINDS:
+        return types.CompletionList(is_incomplete=False, items=[])
+    items = [
+        _item(session, snapshot, offset, answer, answer.site, rank)
+        for rank, suggestion in enumerate(answer.suggestions)
+        if snapshot.document.text(suggestion.edit.span) != suggestion.edit.text
+    ]
+    # The list is never final, since the model or a run may yet fill in a value.
+    return types.CompletionList(is_incomplete=True, items=items)
+
+
+def _item(
+    session: Session, snapshot: Snapshot, offset: int, answer: Answer, site: Site, rank: int
+) -> types.CompletionItem:
+    document, can = snapshot.document, session.client.can
+    suggestion = answer.suggestions[rank]
+    main, others = _split(document, offset, suggestion.edit)
+    snippet = can.snippets and suggestion.assertion.hole is not None
+    text = _snippet(document, site, suggestion, main) if snippet else main.text
+    typed = document.text(Span(main.span.start, offset))
+    return types.CompletionItem(
+        label=" ".join(line.strip() for line in suggestion.assertion.text.split("\n")),
+        label_details=types.CompletionItemLabelDetails(description=label(suggestion)),
+        kind=types.CompletionItemKind.Snippet if snippet else types.CompletionItemKind.Value,
+        detail=label(suggestion),
+        documentation=explain(answer, suggestion, document.syntax.name, markdown=can.markdown_completion),
+        sort_text=f"{rank:02}",
+        filter_text=main.text.splitlines()[0] if main.text and main.text.startswith(typed) else typed,
+        insert_text_format=types.InsertTextFormat.Snippet if snippet else types.InsertTextFormat.PlainText,
+        insert_text_mode=types.InsertTextMode.AsIs,
+        text_edit=snapshot.mapper.text_edit(Edit(main.span, text)),
+        additional_text_edits=[
+            snapshot.mapper.text_edit(edit) for edit in (*suggestion.import_edits, *others)
+        ],
+        command=Command.ACCEPTED.call(
+            label(suggestion), {"id": session.offers.add(snapshot, answer, suggestion)}
+        ),
+    )
+
+
+def _split(document: Document, offset: int, edit: Edit) -> tuple[Edit, list[Edit]]:
+    """An item's own edit must lie on the cursor's line and hold the cursor. Other edits delete the rest.
+
+    Where it can, it covers just the word being typed, as those of other servers do: editors sort and
+    filter a shared menu by that word, and Neovim gives all items in it the same start.
+    """
+    start, end, text = min(edit.span.start, offset), max(edit.span.end, offset), edit.text
+    text = document.text(Span(start, edit.span.start)) + text + document.text(Span(edit.span.end, end))
+    line = line_at(document.data, offset)
+    left, right = document.text(Span(start, offset)), document.text(Span(offset, end))
+    if text.startswith(left):
+        kept = _LAST_WORD.sub("", left, count=1)
+        start, text = start + len(encode(kept)), text[len(kept) :]
+    if text.endswith(right):
+        end, text = offset, text.removesuffix(right)
+    outside = [Span(start, line.start), Span(line.end, end)]
+    main = Edit(Span(max(start, line.start), min(end, line.end)), text)
+    return main, [Edit(span, "") for span in outside if span.start < span.end]
+
+
+def _snippet(document: Document, site: Site, suggestion: Suggestion, main: Edit) -> str:
+    """The hole becomes a tab stop. It is found by its place, since the user's text may hold `<exp>` too."""
+    assertion = suggestion.assertion
+    earlier = site.before + assertion.text[: assertion.hole]
+    skipped = document.text(Span(site.span.start, max(site.span.start, main.span.start)))
+    pieces = [_SNIPPET_SYNTAX.sub(r"\\\g<0>", piece) for piece in main.text.split(HOLE)]
+    place = earlier.count(HOLE) - skipped.count(HOLE) + 1
+    if not 0 < place < len(pieces):
+        return HOLE.join(pieces)
+    return HOLE.join(pieces[:place]) + f"${{1:{HOLE}}}" + HOLE.join(pieces[place:])

@@ -1,0 +1,71 @@
+"""`workspace/executeCommand`. Outcomes and errors are shown as messages, so a client need only send it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from assertls.lsp.accept import accepted
+from assertls.lsp.client import sentence
+from assertls.lsp.commands import Command, Place, field
+from assertls.lsp.session import Session
+from assertls.lsp.tasks import perform
+from assertls_engine.errors import Cancelled
+from assertls_engine.options import RunMode
+
+
+async def execute_command(session: Session, params: types.ExecuteCommandParams) -> object:
+    if params.command not in list(Command):
+        raise JsonRpcInvalidParams(f"{params.command} is not a command; use one of {', '.join(Command)}.")
+    command = Command(params.command)
+    argument = next(iter(params.arguments or ()), None) or {}
+    if not isinstance(argument, dict):
+        raise JsonRpcInvalidParams(f"{command} takes one object as its argument.")
+    applied = False
+    try:
+        applied = await _execute(session, command, argument)
+    except Cancelled:
+        pass
+    except Exception as error:
+        session.client.show(sentence(error), types.MessageType.Error)
+    if command in (Command.COMPLETE, Command.FILL):
+        return applied
+    return None if command is Command.ACCEPTED else session.status()
+
+
+async def _execute(session: Session, command: Command, argument: Mapping[str, Any]) -> bool:
+    """Whether an assertion was written."""
+    if command in (Command.COMPLETE, Command.FILL):
+        return await _write(session, command, Place.parse(argument))
+    await session.configuration.arrived.wait()
+    if command is Command.ACCEPTED:
+        await accepted(session, field(argument, "id", int) or 0)
+    elif command is Command.LIVE:
+        _switch_live(session, field(argument, "enabled", bool))
+    elif command is Command.DOWNLOAD:
+        await session.model.download()
+    return False
+
+
+async def _write(session: Session, command: Command, place: Place) -> bool:
+    result = await perform(session, command, place)
+    if result.edit is not None:
+        await session.client.apply(result.edit, "Write assertions")
+    if result.doubtful or result.edit is None or command is Command.FILL:
+        session.client.show(
+            result.message, types.MessageType.Warning if result.doubtful else types.MessageType.Info
+        )
+    return result.edit is not None
+
+
+def _switch_live(session: Session, enabled: bool | None) -> None:
+    if enabled is None:
+        enabled = session.workspace.options.run is not RunMode.LIVE
+    try:
+        session.configuration.switch_live(enabled)
+    finally:
+        session.reconfigure()
+    session.client.show(
+        "Live runs are on: tests in this workspace run while you type." if enabled else "Live runs are off."
+    )

@@ -1,0 +1,49 @@
+"""`textDocument/inlineCompletion`: ghost text."""
+
+from lsprotocol import types
+
+from assertls.lsp.advisor import OPEN_KINDS
+from assertls.lsp.commands import Command
+from assertls.lsp.explain import label
+from assertls.lsp.ghost import Ghost, ghost
+from assertls.lsp.session import Session
+from assertls.lsp.snapshot import Snapshot
+from assertls_engine.suggestion import Answer, Status, Suggestion
+
+# A client that hears of better answers needs the wait only to avoid a flicker.
+_ANNOUNCED_WAIT_SECONDS = 0.1
+_PLAIN_WAIT_SECONDS = 0.4
+
+
+async def inline_completion(
+    session: Session, params: types.InlineCompletionParams
+) -> list[types.InlineCompletionItem] | None:
+    snapshot = session.snapshots.get(params.text_document.uri)
+    if snapshot is None:
+        return []
+    offset = snapshot.mapper.offset(params.position)
+    await session.configuration.arrived.wait()
+    patience = _ANNOUNCED_WAIT_SECONDS if session.client.can.notifications else _PLAIN_WAIT_SECONDS
+    answer = await session.advisor.ghost_answer(snapshot, offset, patience)
+    if answer is None or session.snapshots.get(snapshot.uri) is not snapshot:
+        return None
+    if answer.site is None or answer.site.kind not in OPEN_KINDS:
+        return []
+    items: dict[str, types.InlineCompletionItem] = {}
+    for suggestion in answer.suggestions:
+        text = ghost(snapshot.document, offset, answer.site, suggestion)
+        if text is not None and text.text not in items:
+            items[text.text] = _item(session, snapshot, offset, answer, suggestion, text)
+    return list(items.values())
+
+
+def _item(
+    session: Session, snapshot: Snapshot, offset: int, answer: Answer, suggestion: Suggestion, text: Ghost
+) -> types.InlineCompletionItem:
+    number = session.offers.add_ghost(snapshot, offset, answer, suggestion, text)
+    if text.assertion.hole is None:
+        title, status, confidence = label(suggestion), suggestion.status, suggestion.confidence
+    else:
+        title, status, confidence = f"skeleton for {text.assertion.actual}", Status.SKELETON, 0.0
+    command = Command.ACCEPTED.call(title, {"id": number, "status": status.value, "confidence": confidence})
+    return types.InlineCompletionItem(text.text, range=snapshot.mapper.range(text.span), command=command)

@@ -1,0 +1,62 @@
+"""`initialize` and `initialized`."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from assertls.lsp import disk
+from assertls.lsp.capabilities import Capabilities
+from assertls.lsp.client import Client
+from assertls.lsp.commands import Command
+from assertls.lsp.configuration import Configuration
+from assertls.lsp.methods.configuration import pull
+from assertls.lsp.session import Session
+
+_ACTION_KINDS = [
+    types.CodeActionKind.QuickFix,
+    types.CodeActionKind.RefactorRewrite,
+    types.CodeActionKind.Source,
+]
+
+
+def initialize(
+    connection: LanguageServer, flags: Mapping[str, object], params: types.InitializeParams
+) -> tuple[Session, types.InitializeResult]:
+    can = Capabilities.of(params.capabilities)
+    session = Session(
+        Client(connection, can), Configuration(_root(params), flags, params.initialization_options)
+    )
+    capabilities = types.ServerCapabilities(
+        position_encoding=can.encoding.value,
+        text_document_sync=types.TextDocumentSyncOptions(
+            open_close=True, change=types.TextDocumentSyncKind.Incremental, save=True
+        ),
+        inline_completion_provider=types.InlineCompletionOptions(),
+        # A menu that opens by itself would hide the ghost text.
+        completion_provider=types.CompletionOptions(
+            trigger_characters=None if can.ghost_text else list("(. ?")
+        ),
+        code_action_provider=types.CodeActionOptions(_ACTION_KINDS, resolve_provider=True),
+        code_lens_provider=types.CodeLensOptions(),
+        hover_provider=True,
+        execute_command_provider=types.ExecuteCommandOptions([command.value for command in Command]),
+    )
+    return session, types.InitializeResult(capabilities, types.ServerInfo("assertls", version("assertls")))
+
+
+def initialized(session: Session, _: types.InitializedParams) -> None:
+    if session.client.can.watches_files:
+        session.client.connection.client_register_capability(disk.watchers())
+    session.work.spawn(pull(session))
+
+
+def _root(params: types.InitializeParams) -> Path | None:
+    uris = [params.root_uri, *(folder.uri for folder in params.workspace_folders or ())]
+    roots = [
+        *(disk.path_of(uri) for uri in uris if uri),
+        Path(params.root_path) if params.root_path else None,
+    ]
+    return next(filter(None, roots), None)

@@ -1,0 +1,122 @@
+"""The model as the user meets it: its state, its loading, and its download, which is never unasked."""
+
+import asyncio
+from collections.abc import Callable
+
+from assertls.lsp.client import Client
+from assertls.lsp.work import Work
+from assertls_engine.errors import AssertlsError
+from assertls_engine.job import Job
+from assertls_engine.llm import catalogue
+from assertls_engine.options import Effort
+from assertls_engine.predict.predictor import Predictor
+from assertls_engine.workspace import Workspace
+
+
+class Model:
+    def __init__(self, client: Client, workspace: Workspace, work: Work, changed: Callable[[], None]) -> None:
+        """`changed` is called when a download or a loading has ended."""
+        self._client = client
+        self._workspace = workspace
+        self._work = work
+        self._changed = changed
+        self._loading: asyncio.Task[None] | None = None
+        self._downloading = False
+        self._failure: tuple[Predictor, str] | None = None
+        """Why a predictor could not load. New settings bring a new one, which gets its own chance."""
+        self._offered: set[str] = set()
+
+    @property
+    def usable(self) -> bool:
+        return self._workspace.options.effort is not Effort.INSTANT and self._trouble() is None
+
+    def status(self) -> dict[str, object]:
+        known, entry = self._workspace.predictor.state(), self._absent()
+        state, message = self._trouble() or ("ready" if known.loaded else "idle", "")
+        if self._downloading or (state == "idle" and self._loading):
+            state, message = "downloading" if self._downloading else "loading", ""
+        name = entry.name if entry else known.name
+        return {"model": name, "state": state, "device": known.device, "message": message}
+
+    async def load(self) -> bool:
+        """Whether the model is ready. A caller that gives up leaves the loading to go on."""
+        if self.usable and not self._workspace.predictor.state().loaded:
+            if self._loading is None:
+                self._loading = self._work.spawn(self._load(self._workspace.predictor))
+            await asyncio.wait([self._loading])
+        return self.usable
+
+    def download_title(self) -> str | None:
+        entry = self._absent()
+        return f"Download the model {_described(entry)}" if entry and not self._downloading else None
+
+    def introduce(self) -> None:
+        """Once for each model, offers its download or says what is wrong with it."""
+        entry, trouble = self._absent(), self._trouble()
+        if entry is not None and entry.name not in self._offered and not self._downloading:
+            self._offered.add(entry.name)
+            self._work.spawn(self._offer(entry))
+        elif trouble is not None and trouble[0] == "failed":
+            self._client.warn_once(trouble[1])
+
+    async def download(self) -> None:
+        options = self._workspace.options
+        if self._downloading:
+            raise AssertlsError("The model is already being downloaded.")
+        if catalogue.offer(options) is None:
+            self._client.show(self._workspace.predictor.missing() or "The model is already here.")
+            return
+
+        def pull(job: Job) -> str:
+            # The hub's client takes long to import, and most sessions never need it.
+            from assertls_engine.llm import store
+
+            return store.pull(options.model, job, options).name
+
+        self._downloading = True
+        try:
+            name = await self._work.slow(pull, "Downloading the model")
+        finally:
+            self._downloading = False
+            self._changed()
+        self._client.show(f"The model {name} is ready.")
+
+    async def _load(self, predictor: Predictor) -> None:
+        try:
+            await self._work.slow(predictor.load, "Loading the model")
+        except AssertlsError as error:
+            self._failure = (predictor, str(error))
+            raise
+        finally:
+            self._loading = None
+            self._changed()
+
+    async def _offer(self, entry: catalogue.Entry) -> None:
+        need = "assertls predicts values with a local model; skeletons and runs work without one."
+        if not self._client.can.questions:
+            self._client.show(f"{need} A code action, or `assertls models pull`, gets {_described(entry)}.")
+            return
+        other = ", or the next best if the hub refuses it" if self._workspace.options.model == "auto" else ""
+        if await self._client.confirm(f"{need} Download {_described(entry)}{other}?", "Download", "Not now"):
+            await self.download()
+
+    def _absent(self) -> catalogue.Entry | None:
+        trouble = self._trouble()
+        return catalogue.offer(self._workspace.options) if trouble and trouble[0] == "missing" else None
+
+    def _trouble(self) -> tuple[str, str] | None:
+        """The state and its reason, if there is no model to use."""
+        predictor = self._workspace.predictor
+        if self._workspace.options.model == "none":
+            return "off", ""
+        if self._failure is not None and self._failure[0] is predictor and not predictor.state().loaded:
+            return "failed", self._failure[1]
+        try:
+            reason = predictor.missing()
+        except AssertlsError as error:
+            return "failed", str(error)
+        return None if reason is None else ("missing", reason)
+
+
+def _described(entry: catalogue.Entry) -> str:
+    return f"{entry.name} ({entry.size / 10**9:.1f} GB)"

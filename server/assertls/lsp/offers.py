@@ -1,0 +1,76 @@
+"""The suggestions that the user was shown, kept to finish one that is accepted and to explain it later."""
+
+import itertools
+from collections import OrderedDict
+from dataclasses import dataclass
+from typing import TypeVar
+
+from assertls.lsp.ghost import Ghost, Lead
+from assertls.lsp.snapshot import Snapshot
+from assertls_engine.sites import TestCase
+from assertls_engine.suggestion import Answer, Suggestion
+
+Key = TypeVar("Key")
+
+_KEPT = 500
+
+
+@dataclass(frozen=True)
+class Offer:
+    """It names its document and does not hold it, since each version has a syntax tree of its own."""
+
+    uri: str
+    version: int
+    answer: Answer
+    suggestion: Suggestion
+    whole: bool
+    """It is a finished assertion, so another one may follow."""
+    cursor: int = 0
+    imports: tuple[str, ...] = ()
+    """Those that the item itself could not carry."""
+    lead: Lead | None = None
+
+
+class Offers:
+    def __init__(self) -> None:
+        self._ids = itertools.count(1)
+        self._by_id: OrderedDict[int, Offer] = OrderedDict()
+        self._by_text: OrderedDict[tuple[str, ...], Offer] = OrderedDict()
+
+    def add(self, snapshot: Snapshot, answer: Answer, suggestion: Suggestion) -> int:
+        whole = suggestion.assertion.hole is None
+        return self._add(Offer(snapshot.uri, snapshot.version, answer, suggestion, whole))
+
+    def add_ghost(
+        self, snapshot: Snapshot, cursor: int, answer: Answer, suggestion: Suggestion, ghost: Ghost
+    ) -> int:
+        whole, imports = ghost.assertion.hole is None, ghost.assertion.imports
+        return self._add(
+            Offer(snapshot.uri, snapshot.version, answer, suggestion, whole, cursor, imports, ghost.lead)
+        )
+
+    def take(self, number: int) -> Offer | None:
+        """An offer is accepted once, so that a repeated command adds no second import."""
+        return self._by_id.pop(number, None)
+
+    def of(self, uri: str, test: TestCase, assertion: str) -> Offer | None:
+        """The latest offer of this assertion in this test."""
+        return self._by_text.get(_key(uri, test, assertion))
+
+    def _add(self, offer: Offer) -> int:
+        number = next(self._ids)
+        _keep(self._by_id, number, offer)
+        if site := offer.answer.site:
+            _keep(self._by_text, _key(offer.uri, site.test, offer.suggestion.assertion.text), offer)
+        return number
+
+
+def _key(uri: str, test: TestCase, assertion: str) -> tuple[str, ...]:
+    return (uri, *test.classes, test.name, " ".join(assertion.split()))
+
+
+def _keep(store: OrderedDict[Key, Offer], key: Key, offer: Offer) -> None:
+    store[key] = offer
+    store.move_to_end(key)
+    if len(store) > _KEPT:
+        store.popitem(last=False)

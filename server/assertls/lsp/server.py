@@ -1,0 +1,124 @@
+"""Connects the methods to stdio, turns their errors into sentences, and ends the process cleanly."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from assertls.lsp.client import sentence
+from assertls.lsp.connection import Connection
+from assertls.lsp.methods import code_action, configuration, lifecycle, sync
+from assertls.lsp.methods.code_lens import code_lens
+from assertls.lsp.methods.completion import completion
+from assertls.lsp.methods.execute_command import execute_command
+from assertls.lsp.methods.hover import hover
+from assertls.lsp.methods.inline_completion import inline_completion
+from assertls.lsp.session import Session
+from assertls_engine.errors import Cancelled
+
+_Request = Callable[[Session, Any], Awaitable[object]]
+_Notification = Callable[[Session, Any], None]
+
+# Editors send these by themselves, so an error is told once and the answer is empty.
+_PASSIVE: dict[str, _Request] = {
+    types.TEXT_DOCUMENT_INLINE_COMPLETION: inline_completion,
+    types.TEXT_DOCUMENT_COMPLETION: completion,
+    types.TEXT_DOCUMENT_CODE_ACTION: code_action.code_action,
+    types.TEXT_DOCUMENT_CODE_LENS: code_lens,
+    types.TEXT_DOCUMENT_HOVER: hover,
+}
+_ASKED: dict[str, _Request] = {
+    types.CODE_ACTION_RESOLVE: code_action.resolve,
+    types.WORKSPACE_EXECUTE_COMMAND: execute_command,
+}
+_NOTIFICATIONS: dict[str, _Notification] = {
+    types.INITIALIZED: lifecycle.initialized,
+    types.TEXT_DOCUMENT_DID_OPEN: sync.did_open,
+    types.TEXT_DOCUMENT_DID_CHANGE: sync.did_change,
+    types.TEXT_DOCUMENT_DID_SAVE: sync.did_save,
+    types.TEXT_DOCUMENT_DID_CLOSE: sync.did_close,
+    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: sync.did_change_watched_files,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: configuration.did_change_configuration,
+    types.WINDOW_WORK_DONE_PROGRESS_CANCEL: lambda session, params: session.work.cancel(params.token),
+}
+
+
+def serve(flags: Mapping[str, object]) -> int:
+    """Serves one client on stdio, and returns the exit status that the protocol asks for."""
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(name)s: %(message)s")
+    # pygls logs every error reply with a traceback, and every cancellation that comes late.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    server = _Server(flags)
+    try:
+        asyncio.run(server.connection.listen(*_take_stdio()))
+    finally:
+        server.close()
+    return 0 if server.shut_down else 1
+
+
+class _Server:
+    def __init__(self, flags: Mapping[str, object]) -> None:
+        self.connection = Connection()
+        self.shut_down = False
+        self._flags = flags
+        self._session: Session | None = None
+        route = self.connection.route
+        route(types.INITIALIZE, self._initialize)
+        route(types.SHUTDOWN, self._shutdown)
+        for method, request in (_PASSIVE | _ASKED).items():
+            route(method, partial(self._request, request, method in _PASSIVE))
+        for method, notification in _NOTIFICATIONS.items():
+            route(method, partial(self._notification, notification))
+
+    def close(self) -> None:
+        session, self._session = self._session, None
+        if session is not None:
+            session.close()
+
+    def _initialize(self, params: types.InitializeParams) -> types.InitializeResult:
+        self.close()
+        self._session, result = lifecycle.initialize(self.connection, self._flags, params)
+        return result
+
+    def _shutdown(self, _: None) -> None:
+        self.shut_down = True
+        self.close()
+
+    async def _request(self, handler: _Request, passive: bool, params: object) -> object:
+        session = self._session
+        if session is None:
+            code = (
+                types.ErrorCodes.InvalidRequest if self.shut_down else types.ErrorCodes.ServerNotInitialized
+            )
+            raise JsonRpcException("The server takes requests between `initialize` and `shutdown`.", code)
+        try:
+            return await handler(session, params)
+        except JsonRpcException:
+            raise
+        except Cancelled:
+            raise JsonRpcException("Cancelled.", types.LSPErrorCodes.RequestCancelled) from None
+        except Exception as error:
+            if not passive:
+                raise JsonRpcException(sentence(error), types.LSPErrorCodes.RequestFailed) from None
+            session.client.warn_once(sentence(error))
+            return None
+
+    def _notification(self, handler: _Notification, params: object) -> None:
+        if self._session is not None:
+            try:
+                handler(self._session, params)
+            except Exception as error:
+                self._session.client.warn_once(sentence(error))
+
+
+def _take_stdio() -> tuple[int, int]:
+    """Keeps the protocol's streams to ourselves: one stray line from a library would break the connection."""
+    source, sink = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return source, sink

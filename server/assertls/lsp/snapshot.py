@@ -1,0 +1,136 @@
+"""One version of an open document, with enough of its past to move a late edit."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from lsprotocol import types
+from rapidfuzz.distance import Postfix, Prefix
+
+from assertls.lsp.positions import Encoding, Mapper
+from assertls_engine.document import Document
+from assertls_engine.sites import Site
+from assertls_engine.text import Edit, Span, decode, encode, line_at
+
+_MAX_REVISIONS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class _Splice:
+    start: int
+    removed: bytes
+    added: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Revision:
+    base: int
+    """The version that the splices were made to."""
+    splices: tuple[_Splice, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    document: Document
+    version: int
+    encoding: Encoding
+    _past: tuple[_Revision, ...] = field(default=(), repr=False)
+
+    @property
+    def uri(self) -> str:
+        return self.document.name
+
+    @cached_property
+    def mapper(self) -> Mapper:
+        return Mapper(self.document.data, self.encoding)
+
+    def changed(self, version: int, changes: Iterable[types.TextDocumentContentChangeEvent]) -> "Snapshot":
+        document, mapper = self.document, self.mapper
+        splices = []
+        for change in changes:
+            span = Span(0, len(document.data))
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                span = mapper.span(change.range)
+            edit = _narrowed(document, Edit(span, change.text))
+            removed = document.data[edit.span.start : edit.span.end]
+            if removed or edit.text:
+                splices.append(_Splice(edit.span.start, removed, len(encode(edit.text))))
+                document = document.edited(edit)
+                mapper = Mapper(document.data, self.encoding)
+        past = (*self._past[-_MAX_REVISIONS:], _Revision(self.version, tuple(splices)))
+        return Snapshot(document, version, self.encoding, past)
+
+    def moved(self, span: Span, version: int) -> Span | None:
+        """Where a span of an earlier version is now. None if anything inside it has changed."""
+        splices = self._since(version)
+        if splices is None:
+            return None
+        for splice in splices:
+            if splice.start >= span.end:
+                continue
+            if splice.start + len(splice.removed) > span.start:
+                return None
+            shift = splice.added - len(splice.removed)
+            span = Span(span.start + shift, span.end + shift)
+        return span
+
+    def moved_edits(self, edits: Iterable[Edit], version: int) -> list[Edit] | None:
+        """Edits that were made for an earlier version. None if one of them has lost its place."""
+        moved = []
+        for edit in edits:
+            span = self.moved(edit.span, version)
+            if span is None:
+                return None
+            moved.append(Edit(span, edit.text))
+        return moved
+
+    def as_of(self, version: int) -> Document | None:
+        """The document at an earlier version, if that is still known."""
+        splices = self._since(version)
+        if not splices:
+            return None if splices is None else self.document
+        document = self.document
+        for splice in reversed(splices):
+            document = document.edited(
+                Edit(Span(splice.start, splice.start + splice.added), decode(splice.removed))
+            )
+        return document
+
+    def follows(self, earlier: "Snapshot") -> bool:
+        """Whether this came from `earlier` by edits. Reopening a document starts its versions again."""
+        document = self.as_of(earlier.version)
+        return document is not None and document.data == earlier.document.data
+
+    def offset_from(self, position: types.Position, version: int) -> int | None:
+        """Where a position of an earlier version is now. None if its line has changed."""
+        document = self.as_of(version)
+        if document is None:
+            return None
+        offset = Mapper(document.data, self.encoding).offset(position)
+        line = line_at(document.data, offset)
+        moved = self.moved(Span(line.start, line.end + 1), version)
+        return None if moved is None else moved.start + offset - line.start
+
+    def _since(self, version: int) -> Sequence[_Splice] | None:
+        if version == self.version:
+            return ()
+        for index in reversed(range(len(self._past))):
+            if self._past[index].base == version:
+                return [splice for revision in self._past[index:] for splice in revision.splices]
+        return None
+
+
+def premises(document: Document, site: Site) -> Span:
+    """The text that an answer for `site` rests on: its test, through the line break after the site."""
+    return Span(site.test.span.start, line_at(document.data, site.span.end).end + 1)
+
+
+def _narrowed(document: Document, edit: Edit) -> Edit:
+    """`edit` without the text that it leaves as it is, since clients often resend whole lines."""
+    old, new = document.text(edit.span), edit.text
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    span = Span(
+        edit.span.start + len(encode(old[:head])), edit.span.end - len(encode(old[len(old) - tail :]))
+    )
+    return Edit(span, new[head : len(new) - tail])
