@@ -123,7 +123,8 @@ def _prepare_java(release: Release) -> None:
     for classifier, side in (("sources", "main"), ("test-sources", "test")):
         with zipfile.ZipFile(downloads / f"{stem}-{classifier}.jar") as jar:
             for name in jar.namelist():
-                if not name.startswith("META-INF/") and not name.endswith("/"):
+                # The jar also holds what an annotation processor generates, and the build does that again.
+                if not name.startswith("META-INF/") and not name.endswith("/") and "_generated/" not in name:
                     jar.extract(
                         name, root / "src" / side / ("java" if name.endswith(".java") else "resources")
                     )
