@@ -1,0 +1,185 @@
+"""Turns a live value into plain data, without changing it."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import sys
+from collections import abc
+from decimal import Decimal
+from enum import Enum, Flag
+from itertools import islice
+from typing import Any, Iterable
+
+from .channel import Message
+from .objects import construction, is_named, is_recent, type_name
+
+_MAX_DEPTH = 8
+_MAX_PARTS = 400
+_BITS_PER_DIGIT = 3.32
+_ITERATORS = (abc.Iterator, abc.AsyncIterator, abc.Awaitable)
+# Each is tried as the literal of a container whose class may have its own idea of equality.
+_CONTAINERS: tuple[tuple[type, str, type], ...] = (
+    (abc.Mapping, "map", dict),
+    (abc.Set, "set", set),
+    (tuple, "tuple", tuple),
+    (abc.Sequence, "list", list),
+)
+
+
+class Describer:
+    """Goes by `type(value)`: a mock lies to `isinstance`, and a lazy proxy wakes up."""
+
+    def __init__(self, limits: Message) -> None:
+        self._characters: int = limits["characters"]
+        self._items: int = limits["items"]
+        self._parts = 0
+        self._around: list[int] = []
+
+    def describe(self, value: object) -> Message:
+        self._parts += 1
+        if id(value) in self._around or len(self._around) > _MAX_DEPTH or self._parts > _MAX_PARTS:
+            return {"kind": "object", "type": type_name(type(value)), "cut": True}
+        self._around.append(id(value))
+        try:
+            return {"type": type_name(type(value)), **(self._scalar(value) or self._compound(value))}
+        finally:
+            self._around.pop()
+
+    def _scalar(self, value: Any) -> Message | None:
+        cls = type(value)
+        if value is None:
+            return {"kind": "null"}
+        if cls is bool:
+            return {"kind": "boolean", "text": "true" if value else "false"}
+        if issubclass(cls, Enum) and is_named(cls) and (names := _member_names(value)):
+            return {"kind": "enum", "text": names}
+        if issubclass(cls, type) and is_named(value):
+            return {"kind": "class", "text": type_name(value)}
+        if _is_numpy(cls, "generic") and value.dtype.kind in "biufSU":
+            item = value.item()
+            return None if type(item) is cls else self._scalar(item)
+        if issubclass(cls, int) and _equal(value, number := int.__index__(value)):
+            small = number.bit_length() < self._characters * _BITS_PER_DIGIT
+            return {"kind": "integer", "text": str(number) if small else "", "cut": not small}
+        if issubclass(cls, float):
+            return {"kind": "float", "text": _float_text(value)}
+        if issubclass(cls, Decimal):
+            return self._text("decimal", Decimal.__str__(value), sized=False)
+        if issubclass(cls, str) and _equal(value, text := str.__str__(value)):
+            return self._text("string", text)
+        if issubclass(cls, (bytes, bytearray)):
+            return self._text("bytes", bytes(memoryview(value)).decode("latin-1"))
+        return None
+
+    def _compound(self, value: Any) -> Message:
+        cls = type(value)
+        if issubclass(cls, _ITERATORS):
+            return {"kind": "iterator"}
+        if _is_numpy(cls, "ndarray") and value.dtype.kind in "biufSU":
+            return self._array(value)
+        size = _size(value)
+        if call := construction(value):
+            unstable = "it is today's date or the current time" if is_recent(value) else ""
+            if call.arguments is None:
+                return {"kind": "object", "text": call.function}
+            arguments = self._elements(call.arguments, len(call.arguments), pairs=True)
+            # The text is the callee and `()`; the items are its arguments, each with its keyword.
+            return {
+                **arguments,
+                "kind": "object",
+                "text": f"{call.function}()",
+                "size": size,
+                "unstable": unstable,
+            }
+        for family, kind, plain in _CONTAINERS:
+            if size is not None and issubclass(cls, family) and self._equals_plain(value, size, plain):
+                elements = self._elements(
+                    value.items() if plain is dict else value, size, pairs=plain is dict
+                )
+                if plain is set:
+                    elements["items"].sort(key=_order)
+                return {"kind": kind, **elements}
+        return {"kind": "object", "size": size}
+
+    def _equals_plain(self, value: Any, size: int, plain: type) -> bool:
+        equality: object = type(value).__eq__
+        if equality is plain.__eq__:
+            return True
+        # Without an `__eq__` it equals no literal, and walking through it might do real work.
+        if equality is object.__eq__:
+            return False
+        with contextlib.suppress(Exception):
+            return size > self._items or _equal(value, plain(value))
+        return False
+
+    def _elements(self, elements: Iterable[Any], size: int, *, pairs: bool = False) -> Message:
+        items = [self._pair(*one) if pairs else self.describe(one) for one in islice(elements, self._items)]
+        return {"items": items, "size": size, "cut": size > self._items}
+
+    def _pair(self, key: object, value: object) -> Message:
+        return {"kind": "tuple", "items": [self.describe(key), self.describe(value)], "size": 2}
+
+    def _array(self, array: Any) -> Message:
+        if array.ndim == 0:
+            return self._scalar(array.item()) or {"kind": "object"}
+        if array.size > _MAX_PARTS:
+            return {"kind": "array", "size": len(array), "cut": True}
+        return {"kind": "array", **self._elements(array.tolist(), len(array))}
+
+    def _text(self, kind: str, text: str, *, sized: bool = True) -> Message:
+        size = len(text) if sized else None
+        return {
+            "kind": kind,
+            "text": text[: self._characters],
+            "size": size,
+            "cut": len(text) > self._characters,
+        }
+
+
+def _member_names(member: Any) -> str:
+    """The member's name, or those of a combination of flags joined by `|`."""
+    members = type(member).__members__
+    for name, known in members.items():
+        if known is member:
+            return str(name)
+    if not isinstance(member, Flag):
+        return ""
+    names, covered = [], 0
+    for name, flag in members.items():
+        if flag.value & ~covered and flag.value & member.value == flag.value:
+            names.append(name)
+            covered |= flag.value
+    return "|".join(names) if covered == member.value else ""
+
+
+def _float_text(number: float) -> str:
+    if math.isfinite(number):
+        return float.__repr__(number)
+    return "NaN" if math.isnan(number) else "Infinity" if number > 0 else "-Infinity"
+
+
+def _is_numpy(cls: type, name: str) -> bool:
+    base = getattr(sys.modules.get("numpy"), name, None)
+    return isinstance(base, type) and issubclass(cls, base)
+
+
+def _equal(value: object, plain: object) -> bool:
+    try:
+        return (value == plain) is True
+    except Exception:
+        return False
+
+
+def _size(value: Any) -> int | None:
+    """Only of a container: the length of a query or a stream may run or drain it."""
+    cls = type(value)
+    sized = issubclass(cls, (abc.Mapping, abc.Set, abc.Sequence, abc.MappingView))
+    with contextlib.suppress(Exception):
+        return len(value) if sized else None
+    return None
+
+
+def _order(item: Message) -> tuple[str, float, str]:
+    number = item["kind"] in ("integer", "float") and len(item["text"]) in range(1, 30)
+    return item["kind"], float(item["text"]) if number else 0, item.get("text") or repr(item)

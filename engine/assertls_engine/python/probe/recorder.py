@@ -1,0 +1,169 @@
+"""What the woven code calls at a site. Nothing that happens there stops the test."""
+
+from __future__ import annotations
+
+import inspect
+import reprlib
+import sys
+from _thread import get_ident
+from collections import deque
+from dis import opname
+from traceback import walk_tb
+from types import CodeType, TracebackType
+from typing import Any, Callable
+
+from .channel import Message
+from .describe import Describer
+from .objects import members_of, type_name
+
+MAX_MESSAGE = 600
+# Past this many visits, a site keeps only what it has not seen yet, and as much again at most.
+_MAX_VISITS = 500
+_ORDINARY = (Exception, SystemExit)
+
+
+class Recorder:
+    def __init__(self, steps: list[Message], limits: Message) -> None:
+        self.steps: list[Message] = [
+            {"readings": [[] for _ in step["looks"]], "verdicts": [[] for _ in step["trials"]]}
+            for step in steps
+        ]
+        self.detached: dict[int, CodeType] = {}
+        """The code of each step whose site is no statement."""
+        self._limits = limits
+        self._unreached = set(range(len(steps)))
+        self._seen: dict[tuple[int, int, int], tuple[object, Message]] = {}
+        self._operands: deque[object] = deque(maxlen=2)
+
+    def reach(self, step: int) -> None:
+        self._unreached.discard(step)
+
+    def unfinished(self) -> None:
+        """Stands for code that does not parse. Without it, a later site could see a wrong value."""
+        if self._unreached and sys._getframe(1).f_code.co_flags & inspect.CO_OPTIMIZED:
+            raise SyntaxError("this statement is unfinished")
+
+    def execute(self, step: int, module: Message, variables: Message, closure: object) -> None:
+        exec(self.detached[step], {**module, **variables})
+
+    def ignoring(self) -> _Guard:
+        return _Guard(lambda error: None)
+
+    def looking(self, step: int, look: int) -> _Guard:
+        def done(error: BaseException | None) -> None:
+            if error is not None:
+                _keep(self.steps[step]["readings"][look], _thrown(error))
+
+        return _Guard(done)
+
+    def see(self, step: int, look: int, value: object) -> None:
+        try:
+            reading = Describer(self._limits).describe(value)
+            reading.update(members=members_of(value), names=[])
+        except _ORDINARY as error:
+            reading = {"unreadable": f"describing it raised {message_of(error)}"}
+        self._seen[step, look, get_ident()] = value, reading
+
+    def compare(self, step: int, look: int, name: str, other: object) -> None:
+        seen = self._seen.get((step, look, get_ident()))
+        if seen and type(other) is type(seen[0]):
+            equal = seen[0] == other
+            # An array compares element by element.
+            if equal is True or (seen[1]["kind"] in ("array", "float", "integer") and _all(equal)):
+                seen[1]["names"].append(name)
+
+    def keep(self, step: int, look: int) -> None:
+        """Lets go of the value, whose lifetime the test may depend on."""
+        seen = self._seen.pop((step, look, get_ident()), None)
+        if seen:
+            _keep(self.steps[step]["readings"][look], seen[1])
+
+    def unreadable(self, step: int, look: int, reason: str) -> None:
+        _keep(self.steps[step]["readings"][look], {"unreadable": reason})
+
+    def trying(self, step: int, trial: int) -> _Guard:
+        def done(error: BaseException | None) -> None:
+            self._operands.clear()
+            verdict: Message = {"passed": error is None}
+            if error is not None:
+                # pytest's own failure, as from `raises`, is no `AssertionError`.
+                failed = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
+                verdict.update(message=message_of(error), broken=not failed)
+            _keep(self.steps[step]["verdicts"][trial], verdict)
+
+        return _Guard(done)
+
+    def broken(self, step: int, trial: int, message: str) -> None:
+        _keep(self.steps[step]["verdicts"][trial], {"passed": False, "message": message, "broken": True})
+
+    def bring(self, imports: str, module: Message) -> None:
+        exec(imports, module)
+
+    def operand(self, value: object) -> object:
+        self._operands.append(value)
+        return value
+
+    def comparison(self, operator: str) -> str:
+        shortener = reprlib.Repr()
+        shortener.maxstring = shortener.maxother = MAX_MESSAGE // 3
+        shortener.maxlist = shortener.maxtuple = shortener.maxdict = shortener.maxset = 20
+        return "assert " + f" {operator} ".join(map(shortener.repr, self._operands))
+
+
+class _Guard:
+    """Hands the exception of a `with` block, or None, to a function, and swallows it."""
+
+    def __init__(self, done: Callable[[BaseException | None], None]) -> None:
+        self._done = done
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, GeneratorExit):
+            return False
+        self._done(error)
+        return True
+
+
+def message_of(error: BaseException) -> str:
+    try:
+        text = str(error).strip()
+    except _ORDINARY:
+        text = ""
+    return f"{type(error).__name__}: {text}"[:MAX_MESSAGE] if text else type(error).__name__
+
+
+def explain(error: BaseException) -> str:
+    """The message with the place where it was raised."""
+    places = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
+    files = [place for place in places if not place[0].startswith("<")]
+    if isinstance(error, SyntaxError) or not files:
+        return message_of(error)
+    return f"{message_of(error)} ({files[-1][0]}, line {files[-1][1]})"
+
+
+def _thrown(error: Any) -> Message:
+    innermost: TracebackType = error.__traceback__
+    direct = innermost.tb_next is None
+    while innermost.tb_next is not None:
+        innermost = innermost.tb_next
+    message = message_of(error)
+    if direct and isinstance(error, (NameError, AttributeError)) and "'NoneType'" not in message:
+        return {"unreadable": message}
+    deliberate = opname[innermost.tb_frame.f_code.co_code[innermost.tb_lasti]] == "RAISE_VARARGS"
+    accident = isinstance(error, (IndexError, NameError, AttributeError)) or "'NoneType'" in message
+    return {
+        "thrown": type_name(type(error)),
+        "message": message.partition(": ")[2],
+        "suspicious": accident and not deliberate,
+    }
+
+
+def _all(equal: Any) -> bool:
+    return equal is not False and bool(equal.all())
+
+
+def _keep(entries: list[Message], entry: Message) -> None:
+    if len(entries) < _MAX_VISITS or (len(entries) < 2 * _MAX_VISITS and entry not in entries):
+        entries.append(entry)

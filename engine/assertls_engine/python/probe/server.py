@@ -1,0 +1,172 @@
+"""The three processes behind a run, each forked from the one before.
+
+The server has imported the libraries. The stage has started the framework for one test file and has
+stopped inside the import of that file, after its imports. The run executes the rest of the file and
+the test. Where a fork is not safe, a process takes on the next role itself and exits afterwards.
+
+A process that starts on a request says `working` with its id, so that the engine can kill just it.
+It may then say `report`, `error` or `retry`. Whichever is left to take the next request says `ready`.
+A server that has run the test itself says `spent`.
+"""
+
+from __future__ import annotations
+
+import atexit
+import builtins
+import importlib.util
+import sys
+import tempfile
+import traceback
+from os import _exit, getpid
+from types import CodeType
+from typing import Any, NoReturn
+
+from .channel import Channel, Message
+from .forks import can_fork, exit_with_engine, fork_and_wait, holds_socket
+from .modules import Modules
+from .recorder import Recorder
+from .repair import parse_test_file
+from .session import Session
+from .weave import RECORDER, head_of, weave
+
+_LOADER = "__assertls_load__"
+_SERVER = getpid()
+
+
+def serve() -> NoReturn:
+    channel = Channel()
+    try:
+        request = _receive(channel)
+        tempfile.gettempdir()  # Its first call writes a file, which must not count as the project's.
+        modules = Modules(request["cache"], request["scratch"])
+        sys.path[:0] = request["import_paths"]
+        modules.install()
+        _Stage(channel, modules, _await_stage(channel, modules, request)).run()
+    except Exception:
+        channel.send(error=f"The probe failed: {traceback.format_exc(limit=-3)}")
+    _exit(0)
+
+
+def _await_stage(channel: Channel, modules: Modules, request: Message) -> Message:
+    """Returns in each process that is to be a stage."""
+    while True:
+        modules.unsaved = request["unsaved"]
+        if modules.stale():
+            channel.send(retry=True)
+            _exit(0)
+        modules.preload(["unittest", *(["pytest"] if request["pytest"] else []), *request["libraries"]])
+        status = None
+        if "test" in request:
+            if not (request["fork"] and can_fork()):
+                exit_with_engine(channel)
+                return request
+            status = fork_and_wait(channel)
+            if status is None:
+                channel.send(working=getpid())
+                return request
+        channel.send(ready=status)
+        request = _receive(channel)
+
+
+def _receive(channel: Channel) -> Message:
+    request = channel.receive()
+    if request is None:
+        _exit(0)
+    channel.send(working=getpid())
+    return request
+
+
+class _Stage:
+    def __init__(self, channel: Channel, modules: Modules, request: Message) -> None:
+        self._channel = channel
+        self._modules = modules
+        self._request = request
+        self._session = Session(request["test"], request["scratch"], self._finish)
+        self._recorder = Recorder([], request["limits"])
+        self._code: CodeType | None = None
+        self._pid = getpid()
+        self._alone = True
+        """What it has loaded holds something that no other process may share or compete for."""
+
+    def run(self) -> NoReturn:
+        setattr(builtins, _LOADER, self._load)
+        self._see(self._request)
+        for path in self._request["settings_files"]:
+            self._modules.watch(path)
+        sys.argv = [self._session.path]
+        if self._request["pytest"] and importlib.util.find_spec("pytest"):
+            from .under_pytest import run
+        else:
+            from .under_unittest import run
+        run(self._session)
+        self._finish()
+
+    def _see(self, request: Message) -> None:
+        entry = dict.fromkeys(request["test"]["spellings"], f"{_LOADER}(globals())")
+        self._modules.unsaved = {**request["unsaved"], **entry}
+
+    def _load(self, namespace: dict[str, Any]) -> None:
+        """Stands for the code of the test file. The framework has set up its name and its path."""
+        if self._code is None:
+            test = self._request["test"]
+            head, imports = head_of(parse_test_file(test["source"], test["name"]), test)
+            # If the imports come back to this file, they find it empty, as they would anyway.
+            self._code = compile("", self._session.path, "exec")
+            exec(imports, dict(namespace))
+            self._await_run(head)
+            self._modules.watching = False
+            self._session.test = test = self._request["test"]
+            self._recorder = Recorder(test["steps"], self._request["limits"])
+            setattr(builtins, RECORDER, self._recorder)
+            self._code = weave(parse_test_file(test["source"], test["name"]), test, self._recorder)
+        exec(self._code, namespace)
+
+    def _await_run(self, head: str) -> None:
+        """Returns in each process that is to run the test."""
+        first = self._request
+        self._alone = self._session.needs_shutdown or self._modules.shares_state or holds_socket()
+        while True:
+            status = None
+            if self._alone and not self._request["execute"]:
+                self._leave()
+            if self._request["execute"]:
+                self._modules.preload(self._request["libraries"])
+                if self._alone or not (self._request["fork"] and can_fork()):
+                    return
+                status = fork_and_wait(self._channel)
+                if status is None:
+                    self._pid = getpid()
+                    self._channel.send(working=self._pid)
+                    return
+            self._channel.send(ready=status)
+            request = self._channel.receive()
+            if request is None:
+                self._leave()
+            self._channel.send(working=self._pid)
+            self._see(request)
+            same = request["test"]["path"] == first["test"]["path"] and request["pytest"] == first["pytest"]
+            if not same or not request["test"]["source"].startswith(head) or self._modules.stale():
+                self._channel.send(retry=True)
+                self._leave()
+            self._request = request
+
+    def _leave(self) -> NoReturn:
+        self._session.abandoned = True
+        if self._session.needs_shutdown:
+            # This is how a framework is told to stop early and still clean up.
+            raise KeyboardInterrupt
+        self._finish()
+
+    def _finish(self) -> NoReturn:
+        # A process that the test forked may come through here too.
+        if getpid() == self._pid:
+            atexit._run_exitfuncs()
+            if not self._session.abandoned:
+                report = {"steps": self._recorder.steps, "alone": self._alone, **self._session.outcome()}
+                self._channel.send(report=report, libraries=self._modules.libraries())
+            if self._pid == _SERVER:
+                # Only while it lives can the engine find the processes that the test has started.
+                self._channel.send(spent=True)
+                self._channel.receive()
+        # An ordinary exit would wait for the test's threads.
+        _exit(0)

@@ -1,0 +1,183 @@
+"""Runs the test under the project's pytest, with its configuration and plugins."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import sys
+import unittest
+from pathlib import Path
+from typing import Any, Iterator
+
+import pytest
+
+from .recorder import MAX_MESSAGE, explain
+from .session import Session
+
+# Options that would write files, start workers, wait for a person, or drop or repeat the test.
+_NEUTRAL: dict[str, object] = {
+    "allure_report_dir": None,
+    "benchmark_autosave": False,
+    "benchmark_disable": True,
+    "collectonly": False,
+    "cov_source": [],
+    "deselect": None,
+    "dist": "no",
+    "distload": False,
+    "doctestmodules": False,
+    "htmlpath": None,
+    "json_report": False,
+    "keyword": "",
+    "lf": False,
+    "log_file": os.devnull,
+    "looponfail": False,
+    "markexpr": "",
+    "maxfail": 0,
+    "no_header": True,
+    "numprocesses": 0,
+    "pastebin": None,
+    "report_log": None,
+    "reruns": 0,
+    "stepwise": False,
+    "testmon": False,
+    "trace": False,
+    "tx": [],
+    "usepdb": False,
+    "xmlpath": None,
+}
+_SHUTDOWN_HOOKS = ("pytest_sessionfinish", "pytest_unconfigure")
+
+
+def run(session: Session) -> None:
+    session.framework = f"pytest {pytest.__version__}"
+    start = next(path for path in (Path(session.path), *Path(session.path).parents) if path.exists())
+    plugins: list[object] = [_Plugin(session, start)]
+    if start.is_dir():
+        plugins.append(_NeverSaved(session, start))
+    arguments = [
+        str(start),
+        # Rewriting is most of what collecting a file costs, and it goes round the import hooks.
+        "--assert=plain",
+        "--capture=no",
+        "--tb=no",
+        f"--basetemp={session.scratch}{os.sep}tmp",
+        f"--override-ini=cache_dir={session.scratch}{os.sep}cache",
+    ]
+    # pytest prints why it cannot start, and tells no plugin.
+    complaints = sys.stderr = io.StringIO()
+    pytest.main(arguments, plugins=plugins)
+    if not session.collected and not session.error:
+        session.error = " ".join(complaints.getvalue().split())[-MAX_MESSAGE:]
+
+
+class _Plugin:
+    def __init__(self, session: Session, start: Path) -> None:
+        self._session = session
+        self._start = start
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: Any) -> Iterator[None]:
+        # pytest-cov starts to measure this early.
+        _neutralise(early_config.known_args_namespace)
+        # A handler that a `conftest.py` makes must get the real stream.
+        with contextlib.redirect_stderr(sys.__stderr__):
+            yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: Any) -> Iterator[None]:
+        _neutralise(config.option)
+        with contextlib.redirect_stderr(sys.__stderr__):
+            yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: Any) -> None:
+        # The project's `addopts` may name further paths.
+        session.config.args = [str(self._start)]
+        self._session.needs_shutdown = any(
+            hook.plugin_name.endswith("conftest.py")
+            for name in _SHUTDOWN_HOOKS
+            for hook in getattr(session.config.hook, name).get_hookimpls()
+        )
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, name: str, obj: object) -> list[object] | None:
+        """Passes over all that cannot hold the test, which spares the fixtures of other classes."""
+        if issubclass(type(obj), type):
+            names = (name for base in vars(type)["__mro__"].__get__(obj) for name in vars(base))
+            wanted = name in self._session.test["classes"] or any(map(self._session.is_test, names))
+        else:
+            wanted = self._session.is_test(name)
+        return None if wanted else []
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self) -> Iterator[None]:
+        report = (yield).get_result()  # type: ignore[attr-defined]
+        raised = getattr(getattr(report, "call", None), "excinfo", None)
+        if raised and report.skipped:
+            self._session.fail(raised.value, "was skipped")
+        elif raised:
+            wrapped = isinstance(raised.value, pytest.Collector.CollectError)
+            self._session.error = explain((wrapped and raised.value.__context__) or raised.value)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        functions = (item for item in items if isinstance(item, pytest.Function))
+        items[:] = self._session.select(
+            (item, item.cls, item.originalname or item.name) for item in functions
+        )
+
+    @pytest.hookimpl(trylast=True, hookwrapper=True)
+    def pytest_runtest_makereport(self, call: Any) -> Iterator[None]:
+        yield
+        if call.excinfo is not None:
+            error = call.excinfo.value
+            skipped = isinstance(error, (pytest.skip.Exception, unittest.SkipTest))
+            if isinstance(error, pytest.FixtureLookupError):
+                error = LookupError(error.msg or f"fixture {error.argname!r} not found")
+            self._session.fail(error, "was skipped" if skipped else "failed")
+
+    def pytest_internalerror(self, excinfo: Any) -> None:
+        self._session.error = explain(excinfo.value)
+
+    def pytest_keyboard_interrupt(self, excinfo: Any) -> None:
+        self._session.fail(excinfo.value, "was interrupted")
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Iterator[None]:
+        if self._session.collected and not self._session.needs_shutdown:
+            self._session.finish()
+        yield
+
+
+class _NeverSaved:
+    """pytest finds only what is on disk, so it collects the file's folder and we add the file."""
+
+    def __init__(self, session: Session, folder: Path) -> None:
+        self._session = session
+        self._folder = folder
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool:
+        return self._folder in collection_path.parents
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: Any) -> Iterator[None]:
+        session = self._session
+
+        class Buffer(pytest.Module):
+            def _getobj(self) -> object:
+                return session.import_file()
+
+        report = (yield).get_result()  # type: ignore[attr-defined]
+        # Before pytest 8 a folder has no collector of its own.
+        by_folder = hasattr(pytest, "Directory")
+        is_session = isinstance(collector, pytest.Session)
+        if (not is_session and collector.path == self._folder) if by_folder else is_session:
+            report.result.append(Buffer.from_parent(collector, path=Path(session.path)))
+
+
+def _neutralise(options: object) -> None:
+    for name, value in _NEUTRAL.items():
+        if hasattr(options, name):
+            setattr(options, name, value)

@@ -1,0 +1,56 @@
+"""Runs the test as `python -m unittest` would."""
+
+from __future__ import annotations
+
+import unittest
+from typing import Any, Iterator
+
+from .recorder import explain
+from .session import Session
+
+
+def run(session: Session) -> None:
+    session.framework = "unittest"
+    try:
+        module = session.import_file()
+    except unittest.SkipTest as skip:
+        session.fail(skip, "was skipped")
+        return
+    except (Exception, SystemExit) as error:
+        session.error = explain(error)
+        return
+    loader = unittest.TestLoader()
+    loader.testNamePatterns = [f"*.{session.test['name']}*"]
+    cases = _cases(loader.loadTestsFromModule(module))
+    chosen = session.select((case, type(case), case._testMethodName) for case in cases)
+    unittest.TestSuite(chosen).run(_Result(session))
+
+
+def _cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for test in suite:
+        if isinstance(test, unittest.TestSuite):
+            yield from _cases(test)
+        else:
+            yield test
+
+
+class _Result(unittest.TestResult):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+
+    def addError(self, test: unittest.TestCase, err: Any) -> None:
+        self._session.fail(err[1])
+
+    def addFailure(self, test: unittest.TestCase, err: Any) -> None:
+        self._session.fail(err[1])
+
+    def addExpectedFailure(self, test: unittest.TestCase, err: Any) -> None:
+        self._session.fail(err[1], "failed as expected")
+
+    def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
+        if err is not None:
+            self._session.fail(err[1])
+
+    def addSkip(self, test: unittest.TestCase, reason: str) -> None:
+        self._session.fail(unittest.SkipTest(reason), "was skipped")

@@ -1,0 +1,181 @@
+"""Puts the steps' looks and trials where the engine has marked their sites."""
+
+from __future__ import annotations
+
+import ast
+from types import CodeType
+from typing import TYPE_CHECKING, Any
+
+from .channel import Message
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
+
+# A built-in name during a run. The engine marks a site with `RECORDER[step]`.
+RECORDER = "__assertls__"
+
+_EFFECTS = (ast.Call, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Raise, ast.Delete)
+_OPERATORS = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+}
+
+
+def weave(tree: ast.Module, test: Message, recorder: Recorder) -> CodeType:
+    """The code of the test file. A look or a trial that does not compile costs only itself."""
+    marked = {number for number, line in enumerate(test["source"].split("\n"), 1) if RECORDER in line}
+    weaver = _Weaver(test["steps"], recorder, marked)
+    tree.body = [weaver.visit(node) if weaver.holds_site(node) else node for node in tree.body]
+    return compile(tree, test["path"], "exec", dont_inherit=True)
+
+
+def head_of(tree: ast.Module, test: Message) -> tuple[str, CodeType]:
+    """The text and the code of the file's opening statements, as far as they only import and name."""
+    head = []
+    for statement in tree.body:
+        if any(map(_has_effect, ast.walk(statement))):
+            break
+        head.append(statement)
+    while head and not any(isinstance(node, (ast.Import, ast.ImportFrom)) for node in ast.walk(head[-1])):
+        head.pop()
+    lines = test["source"].split("\n")[: head[-1].end_lineno if head else 0]
+    code = compile(ast.Module(head, []), test["path"], "exec", dont_inherit=True)
+    return "".join(f"{line}\n" for line in lines), code
+
+
+def _has_effect(node: ast.AST) -> bool:
+    stores = isinstance(node, (ast.Attribute, ast.Subscript)) and isinstance(node.ctx, ast.Store)
+    return stores or isinstance(node, (*_EFFECTS, ast.AugAssign))
+
+
+class _Weaver(ast.NodeTransformer):
+    """The code is inlined, so that `await`, `yield`, `super()` and private names mean what they would."""
+
+    def __init__(self, steps: list[Message], recorder: Recorder, marked: set[int]) -> None:
+        self._steps = steps
+        self._recorder = recorder
+        self._marked = marked
+        self._header = "def _():"
+
+    def holds_site(self, node: ast.stmt) -> bool:
+        return any(node.lineno <= line <= (node.end_lineno or 0) for line in self._marked)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
+        if self.holds_site(node):
+            outer = self._header
+            self._header = "async def _():" if isinstance(node, ast.AsyncFunctionDef) else "def _():"
+            self.generic_visit(node)
+            self._header = outer
+        return node
+
+    def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
+        return self.visit_FunctionDef(node)
+
+    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+        return _tolerated(node)
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
+        step = _step_of(node.value)
+        if step is not None:
+            return [_placed(statement, node) for statement in self._statements(step)]
+        self.generic_visit(node)
+        function = getattr(node.value, "func", None)
+        name = getattr(function, "attr", getattr(function, "id", "assert"))
+        return _tolerated(node) if function and name.startswith("assert") else node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        """A site inside an expression, such as the body of a lambda."""
+        step = _step_of(node)
+        if step is None:
+            return self.generic_visit(node)
+        source = f"{RECORDER}.execute({step}, globals(), locals(), lambda: [])"
+        call: Any = ast.parse(source, mode="eval").body
+        body = ast.Module([_placed(statement, node) for statement in self._statements(step)], [])
+        self._recorder.detached[step] = compile(body, "<assertion>", "exec", dont_inherit=True)
+        # Naming the variables in a closure brings those of the enclosing functions into `locals()`.
+        names = {name.id for name in ast.walk(body) if isinstance(name, ast.Name)}
+        call.args[-1].body.elts = [ast.Name(name, ast.Load()) for name in sorted(names)]
+        return _placed(call, node)  # type: ignore[no-any-return]
+
+    def _statements(self, number: int) -> list[ast.stmt]:
+        step = self._steps[number]
+        code = [f"{RECORDER}.reach({number})"]
+        for index, look in enumerate(step["looks"]):
+            place = f"{number}, {index}"
+            looking = f"with {RECORDER}.looking({place}): {RECORDER}.see({place}, ({look}\n))"
+            if fault := self._fault(looking):
+                code.append(f"{RECORDER}.unreadable({place}, {fault!r})")
+                continue
+            code.append(looking)
+            for name in step["names"]:
+                comparing = f"with {RECORDER}.ignoring(): {RECORDER}.compare({place}, {name!r}, ({name}\n))"
+                if not self._fault(comparing):
+                    code.append(comparing)
+            code.append(f"{RECORDER}.keep({place})")
+        statements = ast.parse("\n".join(code)).body
+        for index, trial in enumerate(step["trials"]):
+            statements.append(self._trial(f"{number}, {index}", trial))
+        return statements
+
+    def _trial(self, place: str, trial: Message) -> ast.stmt:
+        if fault := self._fault(trial["text"]):
+            return ast.parse(f"{RECORDER}.broken({place}, {fault!r})").body[0]
+        # An import inside the function would make its name local to all of it.
+        imports = "\n".join(trial["imports"])
+        source = f"with {RECORDER}.trying({place}): {RECORDER}.bring({imports!r}, globals())"
+        block: Any = ast.parse(source).body[0]
+        block.body += map(_explained, ast.parse(trial["text"]).body)
+        return block  # type: ignore[no-any-return]
+
+    def _fault(self, source: str) -> str:
+        """What the compiler says of `source` as part of the current function."""
+        try:
+            module: Any = ast.parse(f"{self._header} pass")
+            module.body[0].body += ast.parse(source).body
+            compile(module, "<assertion>", "exec", dont_inherit=True)
+        except (SyntaxError, ValueError) as error:
+            return f"SyntaxError: {getattr(error, 'msg', error)}"
+        return ""
+
+
+def _step_of(node: ast.expr) -> int | None:
+    if isinstance(node, ast.Subscript) and getattr(node.value, "id", "") == RECORDER:
+        # Python 3.8 wraps the number in one more node.
+        return next(part.value for part in ast.walk(node) if isinstance(part, ast.Constant))  # type: ignore[return-value]
+    return None
+
+
+def _tolerated(node: ast.stmt) -> ast.stmt:
+    """An assertion whose value is still open has its effects, but cannot fail."""
+    if not any(isinstance(part, ast.Constant) and part.value is ... for part in ast.walk(node)):
+        return node
+    block = _placed(ast.parse(f"with {RECORDER}.ignoring(): pass").body[0], node)
+    block.body = [node]
+    return block  # type: ignore[no-any-return]
+
+
+def _explained(node: ast.stmt) -> ast.stmt:
+    """Makes a failing comparison show its operands, as pytest's rewriting would."""
+    if isinstance(node, ast.Assert) and isinstance(node.test, ast.Compare) and len(node.test.ops) == 1:
+
+        def call(method: str, argument: ast.expr) -> ast.expr:
+            return ast.Call(ast.parse(f"{RECORDER}.{method}", mode="eval").body, [argument], [])
+
+        node.test.left = call("operand", node.test.left)
+        node.test.comparators = [call("operand", node.test.comparators[0])]
+        node.msg = call("comparison", ast.Constant(_OPERATORS[type(node.test.ops[0])]))
+    return node
+
+
+def _placed(node: Any, site: ast.AST) -> Any:
+    for part in ast.walk(node):
+        ast.copy_location(part, site)
+    return node

@@ -1,0 +1,114 @@
+"""Says, without running anything, why a value would not repeat and why a test must not run unasked."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from assertls_engine.comments import PLACEHOLDER_TAG
+from assertls_engine.python.flow import Flow, Place
+from assertls_engine.python.index import Library
+from assertls_engine.python.inference import infer
+from assertls_engine.python.meanings import Routine
+from assertls_engine.python.outline import Function
+from assertls_engine.python.scope import Scope
+from assertls_engine.python.syntax import last_name, parse_expression
+from assertls_engine.python.taints import Taint
+from assertls_engine.sites import HOLE
+from assertls_engine.targets import Target
+from assertls_engine.text import encode, line_number
+
+if TYPE_CHECKING:
+    from assertls_engine.python.scene import PythonScene
+
+_FIXING = {
+    Taint.CLOCK: re.compile(r"freez|time_machine|travel\("),
+    Taint.RANDOM: re.compile(r"\bseed\((?!\))"),
+}
+_PATCHING = re.compile(
+    r"(?:patch[\w.]*|setattr|setenv|delenv|setitem|chdir)\(.*|environ\[.*\] *=(?!=)", re.DOTALL
+)
+_WRITES = "it writes files"
+_HAZARDS = {
+    "it starts containers": r"(docker|testcontainers|python_on_whales|kubernetes)\..*",
+    "it starts processes": r"""(subprocess|multiprocessing|pexpect|sh)\.(?!Completed|Called|cpu_count).*
+        | os\.(system|popen|fork|kill\w*|(exec|spawn|posix_spawn)\w*) | asyncio\.create_subprocess_\w+
+        | concurrent\.futures\.ProcessPoolExecutor""",
+    "it uses the network": r"""(requests|httpx)\.(get|post|put|patch|delete|head|request|stream|Session)
+        | httpx\.(Async)?Client | aiohttp\.(ClientSession|request) | urllib3\.(request|\w*Pool\w*)
+        | urllib\.request\.url(open|retrieve) | http\.client\.\w+Connection | socket\.(socket|create_\w+)
+        | (smtplib|ftplib|imaplib|paramiko|boto3|redis|pymongo|psycopg2?|pymysql|asyncpg|websockets)\..*
+        | asyncio\.(open_connection|start_server) | (http\.server|socketserver)\.\w+Server""",
+    _WRITES: r"""shutil\.(copy\w*|move|rmtree|chown|\w+_archive) | tempfile\.(?!gettemp)\w+
+        | os\.(remove\w*|unlink|rmdir|mkdir|makedirs|renames?|replace|chmod|chown|symlink|link|truncate|utime)
+        | pathlib\.Path\.(rename|replace|chmod)""",
+}
+_HAZARD_PATTERNS = {reason: re.compile(pattern, re.VERBOSE) for reason, pattern in _HAZARDS.items()}
+_WRITING_METHODS = frozenset(
+    {"write_text", "write_bytes", "mkdir", "touch", "unlink", "rmdir", "symlink_to", "to_csv", "savefig"}
+)
+_WRITING_MODE = re.compile(r"(?=.*[wax+])[rwaxbt+]{1,3}")
+
+
+def instability(scene: "PythonScene", target: Target) -> str | None:
+    around = [scene.test, *scene.scope.fixtures()]
+    texts = [statement.text for function in around for statement in function.code.statements]
+    texts += map(ast.unparse, scene.test.owner.decorators if scene.test.owner else ())
+    patches = " ".join(found for text in texts for found in _PATCHING.findall(text))
+
+    def controlled(taint: Taint, name: str) -> bool:
+        """Whether the test has frozen, seeded or replaced the source, which is a variable or a function."""
+        if taint in _FIXING and any(map(_FIXING[taint].search, texts)):
+            return True
+        parts = [part for part in name.split(".")[-2:] if part not in ("os", "sys", "builtins")]
+        return any(re.search(rf"(?<![^\W_]){re.escape(part)}\b", patches) for part in parts)
+
+    called = frozenset().union(*(function.code.words | {function.name} for function in around))
+    taint = Flow(controlled, called).of(Place(scene.scope), parse_expression(target.actual))
+    return taint.value if taint else None
+
+
+def hazard(scene: "PythonScene") -> str | None:
+    for statement in scene.before:
+        if (
+            statement.broken
+            and HOLE not in statement.text
+            and not PLACEHOLDER_TAG.search(encode(statement.text))
+        ):
+            offset = scene.test.span.start + statement.span.start
+            return f"line {line_number(scene.document.data, offset) + 1} is unfinished"
+    return next(filter(None, (_hazard_of(scope, call) for scope, call in _visible_calls(scene))), None)
+
+
+def _visible_calls(scene: "PythonScene") -> Iterator[tuple[Scope, ast.Call]]:
+    """Those of the test, its fixtures, and the helpers that live beside any of them."""
+    functions: list[Function] = [scene.test, *scene.scope.fixtures()]
+    modules = {function.module for function in functions}
+    for function in functions:
+        inside = scene.scope.inside(function, scene.scope.instance if function.owner else None)
+        for at in function.code.body:
+            node = function.code.statements[at].node
+            for call in ast.walk(node) if node else ():
+                if isinstance(call, ast.Call):
+                    yield inside.at(at), call
+                    callee = infer(inside.at(at), call.func)
+                    helper = callee.function if isinstance(callee, Routine) else None
+                    if helper and helper.module in modules and helper not in functions:
+                        functions.append(helper)
+
+
+def _hazard_of(scope: Scope, call: ast.Call) -> str | None:
+    callee = infer(scope, call.func)
+    if isinstance(callee, Routine):
+        return None
+    if last_name(call) in _WRITING_METHODS or (last_name(call) == "open" and _opens_to_write(call)):
+        return _WRITES
+    name = callee.name if isinstance(callee, Library) else ""
+    return next((reason for reason, pattern in _HAZARD_PATTERNS.items() if pattern.fullmatch(name)), None)
+
+
+def _opens_to_write(call: ast.Call) -> bool:
+    # The mode comes first for a path's method, and second for the function.
+    positional = call.args[:2] if isinstance(call.func, ast.Attribute) else call.args[1:2]
+    modes = [*positional, *(keyword.value for keyword in call.keywords if keyword.arg == "mode")]
+    return any(isinstance(mode, ast.Constant) and _WRITING_MODE.fullmatch(str(mode.value)) for mode in modes)

@@ -1,0 +1,163 @@
+"""One warm probe with its own hash seed. `probe/server.py` describes the other side."""
+
+import contextlib
+import shutil
+import signal
+import sys
+import tempfile
+import time
+import weakref
+from pathlib import Path
+
+import psutil
+
+from assertls_engine.errors import AssertlsError, Cancelled
+from assertls_engine.job import Job
+from assertls_engine.process import Child, ChildDied, Message
+from assertls_engine.python.interpreter import Interpreter
+
+_START = Path(__file__).parent / "probe" / "start.py"
+# The stage may be out of date, and then the server too.
+_ATTEMPTS = 3
+_GRACE_SECONDS = 2.0
+
+
+class WarmProbe:
+    """Serves one request at a time. Only `close` may be called from another thread."""
+
+    def __init__(self, interpreter: Interpreter, home: Path, seed: int) -> None:
+        self._interpreter = interpreter
+        self._home = home
+        self._seed = seed
+        self._child: Child | None = None
+        self._scratch = ""
+        self._tidy: weakref.finalize[..., Child] | None = None
+        self._busy = False
+        self._worker: int | None = None
+
+    def prepare(self, request: Message) -> None:
+        """Starts on what `request` will need, without waiting."""
+        if self._busy:
+            # An earlier preparation has usually ended by now.
+            with contextlib.suppress(TimeoutError):
+                self._outcome(Job(), time.monotonic())
+        if not self._busy:
+            self._send({**request, "execute": False})
+
+    def run(self, request: Message, job: Job, timeout: float) -> Message:
+        """The message with the report. Raises `AssertlsError` if there is none."""
+        deadline = time.monotonic() + timeout
+        try:
+            if self._busy:
+                self._outcome(job, deadline)
+            for _ in range(_ATTEMPTS):
+                self._send({**request, "execute": True})
+                outcome = self._outcome(job, deadline)
+                if "report" in outcome:
+                    return outcome
+                if "retry" not in outcome:
+                    raise AssertlsError(outcome.get("error") or self._death(outcome))
+        except Cancelled:
+            self._interrupt()
+            raise
+        except TimeoutError:
+            self._interrupt()
+            raise AssertlsError(
+                f"The test did not finish within {timeout:g} seconds and was stopped. "
+                "Look for an endless loop or a wait, or raise `timeout`."
+            ) from None
+        raise AssertlsError("The project's files keep changing under the test. Ask again when they rest.")
+
+    @property
+    def alive(self) -> bool:
+        return self._child is not None and self._child.alive
+
+    def close(self) -> None:
+        child, self._child = self._child, None
+        self._busy = False
+        if child is not None:
+            child.kill()
+        if self._tidy is not None:
+            self._tidy()
+
+    def _send(self, request: Message) -> None:
+        child = self._child if self._child is not None and self._child.alive else self._start()
+        self._busy, self._worker = True, None
+        child.send({**request, "scratch": self._scratch})
+
+    def _start(self) -> Child:
+        self.close()
+        self._scratch = tempfile.mkdtemp(prefix="assertls-")
+        variables = self._interpreter.variables() | {
+            "PYTHONHASHSEED": str(self._seed),
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "PYTHONIOENCODING": "utf-8",
+            "PYTHONBREAKPOINT": "0",
+            "HYPOTHESIS_STORAGE_DIRECTORY": str(Path(self._scratch, "hypothesis")),
+        }
+        try:
+            child = self._child = Child(
+                [str(self._interpreter.executable), str(_START)], self._home, variables
+            )
+        except OSError as error:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+            raise AssertlsError(
+                f"Cannot start {self._interpreter.executable}: {error.strerror}. "
+                "Create its environment again, or set `python`."
+            ) from error
+        self._tidy = weakref.finalize(child, shutil.rmtree, self._scratch, ignore_errors=True)
+        return child
+
+    def _outcome(self, job: Job, deadline: float, *, killing: bool = False) -> Message:
+        """All that the probe says until it is ready again or dead, as one message."""
+        child = self._child
+        if child is None:
+            raise Cancelled
+        outcome: Message = {}
+        killed = None
+        while True:
+            if killing and self._worker is not None and self._worker != killed:
+                killed = self._worker
+                _kill(killed)
+            try:
+                message = child.receive(job, max(0, deadline - time.monotonic()))
+            except ChildDied as death:
+                if self._child is None:
+                    raise Cancelled from None
+                self.close()
+                return {**outcome, "ready": death.status, "log": death.log}
+            self._worker = message.get("working", self._worker)
+            outcome |= message
+            if "spent" in message:
+                self.close()
+                return outcome
+            # Before anyone works on this request, it is about a stage that died while it was idle.
+            if "ready" in message and self._worker is not None:
+                self._busy = False
+                return outcome
+
+    def _interrupt(self) -> None:
+        """Kills just the process at work, so that those before it stay warm."""
+        try:
+            self._outcome(Job(), time.monotonic() + _GRACE_SECONDS, killing=True)
+        except (TimeoutError, Cancelled):
+            self.close()
+
+    def _death(self, outcome: Message) -> str:
+        if self._worker is None:
+            cause = (outcome.get("log") or f"exit status {outcome['ready']}").splitlines()[-1]
+            return f"{self._interpreter.executable} cannot run tests: {cause}. Set `python` to another one."
+        status = outcome["ready"] or 0
+        killed = status < 0 and sys.platform != "win32" and signal.strsignal(-status)
+        return (
+            f"The test ended its process ({killed or f'exit status {status}'}) before it could report. "
+            "Look for `os._exit` or a crash in native code."
+        )
+
+
+def _kill(pid: int) -> None:
+    with contextlib.suppress(psutil.Error):
+        worker = psutil.Process(pid)
+        for process in [worker, *worker.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
