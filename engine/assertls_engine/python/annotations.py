@@ -1,0 +1,79 @@
+"""Reads type annotations."""
+
+import ast
+
+from assertls_engine.python import library
+from assertls_engine.python.index import Global, Library, Symbol
+from assertls_engine.python.meanings import NONE, Instance, Meaning, merge
+from assertls_engine.python.outline import Class
+from assertls_engine.python.scope import Scope
+from assertls_engine.python.syntax import dotted, last_name, parse_expression
+
+_WRAPPERS = frozenset({"Annotated", "Final", "ClassVar", "Required", "NotRequired", "Mapped", "InitVar"})
+_MAX_DEPTH = 6
+
+
+def annotated(scope: Scope, node: ast.expr | None, depth: int = 0) -> Meaning:
+    """An instance of the type that `node` describes."""
+    if depth > _MAX_DEPTH:
+        return None
+    match node:
+        case ast.Constant(None):
+            return NONE
+        case ast.Constant(str(text)):
+            return annotated(scope, parse_expression(text), depth + 1)
+        case ast.BinOp(left, ast.BitOr(), right):
+            return _union([annotated(scope, side, depth + 1) for side in (left, right)])
+        case ast.Subscript(generic, ast.Tuple(arguments)):
+            return _generic(scope, generic, arguments, depth + 1)
+        case ast.Subscript(generic, argument):
+            return _generic(scope, generic, [argument], depth + 1)
+    if last_name(node) == "Self" and scope.instance:
+        return Instance(scope.instance)
+    return _named(scope, _symbol(scope, dotted(node)), depth + 1)
+
+
+def _symbol(scope: Scope, name: str) -> Symbol | None:
+    nested = scope.index.member(scope.instance, name) if scope.instance else None
+    if isinstance(nested, Class):
+        return nested
+    return scope.index.resolve(scope.module, name) if name else None
+
+
+def _named(scope: Scope, symbol: Symbol | None, depth: int) -> Meaning:
+    match symbol:
+        case Class():
+            return Instance(symbol)
+        case Library(name):
+            vague = library.canonical(name).startswith("typing") or name == "builtins.object"
+            return None if vague else Instance(library.canonical(name))
+        case Global(module, _, binding):
+            match binding.value:
+                case ast.Call(maker, [_, base]) if last_name(maker) == "NewType":
+                    return annotated(Scope(scope.index, module), base, depth)
+            return annotated(Scope(scope.index, module), binding.value, depth)
+    return None
+
+
+def _generic(scope: Scope, generic: ast.expr, nodes: list[ast.expr], depth: int) -> Meaning:
+    name = last_name(generic)
+    if name == "Literal":
+        constants = (node for node in nodes if isinstance(node, ast.Constant))
+        return _union([Instance(f"builtins.{type(node.value).__name__}") for node in constants])
+    arguments = [annotated(scope, node, depth) for node in nodes]
+    if name in _WRAPPERS:
+        return next(iter(arguments), None)
+    if name in ("Optional", "Union"):
+        return _union([*arguments, NONE] if name == "Optional" else arguments)
+    if name == "Coroutine":
+        return Instance(library.AWAITABLE, tuple(arguments[-1:]))
+    if name == "Future":
+        return Instance(library.AWAITABLE, tuple(arguments))
+    base = annotated(scope, generic, depth)
+    if any(isinstance(node, ast.Constant) and node.value is ... for node in nodes):
+        arguments = arguments[:1]
+    return Instance(base.type, tuple(arguments)) if isinstance(base, Instance) else None
+
+
+def _union(options: list[Meaning]) -> Meaning:
+    return None if None in options else merge(options)

@@ -1,0 +1,251 @@
+"""Spells a check as a plain `assert`, a unittest method or a call of `numpy.testing`."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from assertls_engine.checks import Assertion, Check, Relation
+from assertls_engine.python.forms import Form, Style
+from assertls_engine.python.gaps import indent_unit
+from assertls_engine.python.habits import Dialect
+from assertls_engine.python.imports import Spelling, spell
+from assertls_engine.python.sites import Spot
+from assertls_engine.python.statements import HOLE_NAME, masked
+from assertls_engine.python.syntax import dotted, last_name, operand, parse_expression
+from assertls_engine.sites import HOLE, SiteKind
+from assertls_engine.targets import Kind, Target
+
+_SINGLETONS = {Relation.TRUE: "True", Relation.FALSE: "False", Relation.NULL: "None"}
+_METHODS = {
+    Relation.TRUE: "assertTrue",
+    Relation.FALSE: "assertFalse",
+    Relation.NULL: "assertIsNone",
+    Relation.NOT_NULL: "assertIsNotNone",
+}
+_NAN = re.compile(r"""float\(["']nan["']\)|\w+\.nan""", re.IGNORECASE)
+_BY_IDENTITY = (Kind.BOOLEAN, Kind.NULL, Kind.ENUM, Kind.CLASS)
+
+
+class Writer:
+    """Writes assertions for one site."""
+
+    def __init__(self, spot: Spot, dialect: Dialect) -> None:
+        self._spot = spot
+        self._draft = draft = spot.draft
+        if draft.form:
+            kept = draft.form.style is Style.PLAIN or (
+                draft.form.style is Style.UNITTEST and dialect.receiver
+            )
+            style = draft.form.style if kept else dialect.style
+            first = draft.form.expected_first if draft.frame else dialect.expected_first
+            dialect = replace(dialect, style=style, expected_first=first)
+        self._dialect = dialect
+
+    def render(self, check: Check) -> Assertion | None:
+        check = _normalized(check)
+        encoding = self._spot.test.module.document.encoding
+        check = replace(check, expected=check.expected.encode(encoding, "backslashreplace").decode(encoding))
+        spelling = self._fitting(self._spellings(check))
+        if spelling is None:
+            return None
+        text, imports = spelling
+        return Assertion(text, check.target.actual, value_of(check), (*check.imports, *imports), check=check)
+
+    def fits(self, target: Target) -> bool:
+        """Whether an assertion on `target` can go on from what is typed."""
+        partial = self._draft.partial
+        return partial in target.actual and self.skeleton(target).text.startswith(self._spot.site.typed)
+
+    def skeleton(self, target: Target) -> Assertion:
+        """With a hole, unless what is typed has already said what the value is."""
+        stated = [Check(target, relation) for relation in _METHODS if _may_hold(relation, target)]
+        spellings = [*self._spellings(Check(target, Relation.EQUALS, HOLE_NAME))]
+        spellings += [each for check in stated if self._spot.site.typed for each in self._spellings(check)]
+        text, imports = self._fitting(iter(spellings)) or spellings[0]
+        found = re.search(rf"\b{HOLE_NAME}\b", masked(text))
+        if found is None:
+            return Assertion(text, target.actual, None, imports)
+        text = text[: found.start()] + HOLE + text[found.end() :]
+        return Assertion(text, target.actual, None, imports, hole=found.start())
+
+    def _fitting(self, spellings: Iterator[Spelling]) -> Spelling | None:
+        """The first that goes on from what is typed. At a value the function may have to change."""
+        typed = self._spot.site.typed if self._draft.kind is SiteKind.WHOLE else ""
+        return next((each for each in spellings if each[0].startswith(typed)), None)
+
+    def _spellings(self, check: Check) -> Iterator[Spelling]:
+        """The best first."""
+        form, frame = self._draft.form, self._draft.frame
+        if form and frame and (value := self._framed(check, form)):
+            yield frame[0] + value + frame[1], ()
+        if check.relation is Relation.EQUALS and check.target.type.kind is Kind.ARRAY:
+            yield from self._numpy(check)
+        styles = [self._plain, *([self._unittest] if self._dialect.receiver else [])]
+        for style in reversed(styles) if self._dialect.style is Style.UNITTEST else styles:
+            yield from style(check)
+
+    def _framed(self, check: Check, form: Form) -> str:
+        """The value to put in the user's own text; empty if that text cannot say what `check` says."""
+        if form.relation is Relation.INSTANCE:
+            same = check.relation is Relation.INSTANCE or check.target.actual == f"type({self._draft.actual})"
+            return check.expected if same else ""
+        if check.target.actual != self._draft.actual:
+            return ""
+        if check.relation in _SINGLETONS:
+            exact = form.identity or (bool(self._spot.site.typed) and not form.approximate)
+            return _SINGLETONS[check.relation] if exact else ""
+        if check.relation is not Relation.EQUALS or _NAN.fullmatch(check.expected):
+            return ""
+        if check.target.type.kind is Kind.ARRAY and form.style is not Style.NUMPY:
+            return ""
+        if check.expected == HOLE_NAME:
+            return HOLE_NAME
+        if form.identity:
+            return check.expected if dotted(parse_expression(check.expected)) and not _is_value(check) else ""
+        numeric = check.target.type.kind in (Kind.INTEGER, Kind.ARRAY, Kind.DECIMAL, Kind.UNKNOWN)
+        inexact = _is_inexact(check, nested=form.style is not Style.UNITTEST)
+        return operand(check.expected) if inexact == form.approximate or (numeric and not inexact) else ""
+
+    def _plain(self, check: Check) -> Iterator[Spelling]:
+        actual, expected = operand(check.target.actual), operand(check.expected)
+        if check.relation is Relation.RAISES:
+            yield from self._raising(self._library("pytest.raises"), check)
+            return
+        imports: tuple[str, ...] = ()
+        match check.relation:
+            case Relation.TRUE | Relation.FALSE:
+                claims = self._truth(check)
+            case Relation.NULL:
+                claims = [f"{actual} is None"]
+            case Relation.NOT_NULL:
+                claims = [f"{actual} is not None"]
+            case Relation.SIZE:
+                claims = self._compared(f"len({check.target.actual})", "==", expected)
+            case Relation.CONTAINS:
+                claims = [f"{expected} in {actual}"]
+            case Relation.INSTANCE:
+                claims = [f"isinstance({check.target.actual}, {check.expected})"]
+            case _ if _NAN.fullmatch(expected):
+                function, imports = self._library("math.isnan")
+                claims = [f"{function}({check.target.actual})"]
+            case _ if _is_inexact(check, nested=True):
+                function, imports = self._library("pytest.approx")
+                claims = self._compared(actual, "==", f"{function}({check.expected})")
+            case _:
+                identical = check.target.type.kind in _BY_IDENTITY and not _is_value(check)
+                claims = self._compared(actual, "is" if identical else "==", expected)
+        message = f", {self._draft.message}" if self._draft.message else ""
+        yield from ((f"assert {claim}{message}", imports) for claim in claims)
+
+    def _truth(self, check: Check) -> list[str]:
+        actual = operand(check.target.actual)
+        bare = check.target.actual if check.relation is Relation.TRUE else f"not {actual}"
+        exact = f"{actual} is {_SINGLETONS[check.relation]}"
+        # Where the user compared, the check stays as strict. NumPy's booleans are not the singletons.
+        strict = self._draft.frame is not None and not check.target.type.name.startswith("numpy")
+        return [exact, bare] if strict and actual == check.target.actual else [bare, exact]
+
+    def _compared(self, actual: str, operator: str, expected: str) -> list[str]:
+        claims = [f"{actual} {operator} {expected}", f"{expected} {operator} {actual}"]
+        swapped = self._dialect.expected_first and self._dialect.style is Style.PLAIN and operator == "=="
+        return claims[::-1] if swapped else claims[:1]
+
+    def _unittest(self, check: Check) -> Iterator[Spelling]:
+        actual, expected = check.target.actual, check.expected
+        if check.relation in _METHODS:
+            yield self._method(_METHODS[check.relation], actual), ()
+        match check.relation:
+            case Relation.RAISES:
+                yield from self._raising((f"{self._dialect.receiver}.assertRaises", ()), check)
+            case Relation.SIZE:
+                yield from self._equal("assertEqual", f"len({actual})", expected)
+            case Relation.CONTAINS:
+                yield self._method("assertIn", expected, actual), ()
+            case Relation.INSTANCE:
+                yield self._method("assertIsInstance", actual, expected), ()
+            case Relation.TRUE | Relation.FALSE | Relation.NULL:
+                for name in ("assertIs", "assertEqual"):
+                    yield from self._equal(name, actual, _SINGLETONS[check.relation])
+            case Relation.EQUALS if _NAN.fullmatch(expected):
+                function, imports = self._library("math.isnan")
+                yield self._method("assertTrue", f"{function}({actual})"), imports
+            case Relation.EQUALS:
+                if _is_inexact(check, nested=False):
+                    yield from self._equal("assertAlmostEqual", actual, expected)
+                yield from self._equal("assertEqual", actual, expected)
+                if check.target.type.kind in (Kind.LIST, Kind.TUPLE, Kind.SET, Kind.MAP):
+                    name = check.target.type.kind.title().replace("Map", "Dict")
+                    yield from self._equal(f"assert{name}Equal", actual, expected)
+                elif check.target.type.kind in _BY_IDENTITY:
+                    yield from self._equal("assertIs", actual, expected)
+
+    def _equal(self, name: str, actual: str, expected: str) -> Iterator[Spelling]:
+        if self._dialect.expected_first:
+            yield self._method(name, expected, actual), ()
+        yield self._method(name, actual, expected), ()
+
+    def _method(self, name: str, *arguments: str) -> str:
+        message = self._draft.message
+        if message and (name == "assertAlmostEqual" or f"msg={message}" in self._draft.text):
+            message = f"msg={message}"
+        return f"{self._dialect.receiver}.{name}({', '.join(filter(None, (*arguments, message)))})"
+
+    def _numpy(self, check: Check) -> Iterator[Spelling]:
+        parts = ast.walk(parse_expression(check.expected) or ast.Pass())
+        floats = any(isinstance(getattr(part, "value", None), float | complex) for part in parts)
+        function, imports = self._library(f"numpy.testing.assert_{'allclose' if floats else 'array_equal'}")
+        message = f", err_msg={self._draft.message}" if self._draft.message else ""
+        yield f"{function}({check.target.actual}, {check.expected}{message})", imports
+
+    def _raising(self, function: Spelling, check: Check) -> Iterator[Spelling]:
+        if not self._spot.inline:
+            body = f"\n{check.target.actual}".replace("\n", "\n" + indent_unit(self._spot.test.code))
+            yield f"with {function[0]}({check.expected}):{body}", function[1]
+
+    def _library(self, qualified: str) -> Spelling:
+        return spell(self._spot.scope, qualified) or (qualified, (f"import {qualified.partition('.')[0]}",))
+
+
+def value_of(check: Check) -> str:
+    """The value as source, also where the relation alone says it."""
+    return check.expected or _SINGLETONS.get(check.relation, "not None")
+
+
+def _normalized(check: Check) -> Check:
+    """`== None`, `== True` and `== False` have relations of their own."""
+    relation = next((key for key, value in _SINGLETONS.items() if value == check.expected), None)
+    return Check(check.target, relation) if relation and check.relation is Relation.EQUALS else check
+
+
+def _may_hold(relation: Relation, target: Target) -> bool:
+    if relation in (Relation.TRUE, Relation.FALSE):
+        return target.type.kind in (Kind.BOOLEAN, Kind.UNKNOWN)
+    return target.type.kind in (Kind.NULL, Kind.OBJECT, Kind.UNKNOWN)
+
+
+def _is_value(check: Check) -> bool:
+    """Whether the expected value may be equal to the target without being the same object."""
+    if check.target.type.kind in _BY_IDENTITY:
+        return check.expected != HOLE_NAME and not dotted(parse_expression(check.expected))
+    return check.target.type.kind not in (Kind.OBJECT, Kind.UNKNOWN, Kind.ITERATOR)
+
+
+def _is_inexact(check: Check, *, nested: bool) -> bool:
+    """Whether rounding matters. With `nested`, also within the flat containers that `approx` takes."""
+    node = parse_expression(check.expected)
+    if last_name(node) in ("float", "inf"):
+        return False
+    if check.target.type.kind is Kind.FLOAT:
+        return node is not None and not isinstance(getattr(node, "value", 0), str | bytes)
+    items: list[ast.expr | None] = [node]
+    if nested and isinstance(node, ast.List | ast.Tuple | ast.Dict):
+        items = list(node.values if isinstance(node, ast.Dict) else node.elts)
+    if check.target.type.kind is Kind.ARRAY:
+        items = [part for part in ast.walk(node or ast.Pass()) if isinstance(part, ast.Constant)]
+    numbers = [
+        getattr(item.operand if isinstance(item, ast.UnaryOp) else item, "value", None) for item in items
+    ]
+    if not all(isinstance(number, int | float) for number in numbers):
+        return False
+    return any(isinstance(number, float) and not number.is_integer() for number in numbers)

@@ -1,0 +1,105 @@
+"""Which functions are tests, by pytest's settings and unittest's conventions."""
+
+import ast
+import re
+from functools import lru_cache
+
+from assertls_engine.python.code import Code
+from assertls_engine.python.index import Index
+from assertls_engine.python.inference import infer
+from assertls_engine.python.meanings import Routine
+from assertls_engine.python.outline import Class, Function
+from assertls_engine.python.placeholders import MARK, placeholders_in
+from assertls_engine.python.scope import Scope
+from assertls_engine.python.statements import masked
+from assertls_engine.sites import TestCase
+from assertls_engine.text import Span, decode, encode
+
+_CHECKS = re.compile(
+    r"\bassert\b|\bAssertionError\b|\bexpectedFailure\b|\bxfail\b"
+    r"|(?<!def )\b(?:_*(?:assert|check|verify|expect)\w*|fail(?:If|Unless)?\w*|raises|warns|deprecated_call"
+    r"|Expect\w+|RaisesGroup|\w*fnmatch_lines)\s*\("
+)
+_TEST_BASE = re.compile(r"(?:TestCase|Tests?|TestBase)\Z")
+_HELPER_DEPTH = 2
+
+
+def tests_among(index: Index, functions: list[Function]) -> list[Function]:
+    """Those of the home module's `functions` that a runner would collect, itself or through a subclass."""
+    named = _is_test_file(index)
+    owners = {function.owner for function in functions}
+    cases = {owner for owner in owners if owner and is_test_case(index, owner)}
+    holders = {owner for owner in owners if named and (owner is None or _holds_tests(index, owner))}
+    return [
+        function
+        for function in functions
+        if (
+            (function.owner in cases and function.name.startswith(("test", "runTest")))
+            or (function.owner in holders and index.conventions.names_function(function.name))
+        )
+        and function not in (function.owner or function.module).fixtures
+    ]
+
+
+def is_test_case(index: Index, owner: Class) -> bool:
+    """Whether its instances have unittest's methods, which a mixin gets from the classes that use it."""
+    if any(_TEST_BASE.search(base) for base in index.library_bases(owner)):
+        return True
+    return any(_TEST_BASE.search(base) for user in _users(index, owner) for base in index.library_bases(user))
+
+
+def describe(index: Index, test: Function) -> TestCase:
+    code = test.code
+    header = code.statements[code.header]
+    named = re.search(rf"def\s+(?={re.escape(test.name)})", header.text)
+    name = test.start + header.span.start + len(encode(header.text[: named.end() if named else 0]))
+    return TestCase(
+        test.name,
+        test.owner.path if test.owner else (),
+        Span(test.start + len(encode(header.indent)), test.span.end),
+        Span(name, name + len(encode(test.name))),
+        _asserts(Scope(index, test.module).inside(test), _HELPER_DEPTH),
+        tuple(Span(test.start + each.start, test.start + each.end) for each in placeholders_in(code)),
+    )
+
+
+def _is_test_file(index: Index) -> bool:
+    """A runner also takes any file that it is given, and a placeholder or pytest shows that intent."""
+    module = index.home
+    if module.path is None or index.conventions.names_file(module.path):
+        return True
+    if MARK.search(module.document.data):
+        return True
+    return not index.conventions.files and "pytest" in module.bound and module.path.name != "conftest.py"
+
+
+def _holds_tests(index: Index, owner: Class) -> bool:
+    if any(index.conventions.names_class(each.name) for each in (owner, *_users(index, owner))):
+        return True
+    return owner.name.endswith(("Mixin", "Base", "Tests"))
+
+
+def _users(index: Index, owner: Class) -> list[Class]:
+    """The subclasses of a class in its own module."""
+    classes = [member for member in owner.module.members if isinstance(member, Class)]
+    mentioned = any(owner.name in each.header.text for each in classes if each is not owner)
+    return [each for each in classes if mentioned and each is not owner and owner in index.ancestry(each)]
+
+
+def _asserts(scope: Scope, depth: int) -> bool:
+    """Whether the function checks anything, itself or through a helper among the tests."""
+    if scope.function is None or _checks(scope.function.code):
+        return True
+    nodes = scope.function.code.nodes if depth else ()
+    calls = (part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Call))
+    helpers = (infer(scope, call.func) for call in calls)
+    return any(
+        _asserts(scope.inside(helper.function, helper.receiver), depth - 1)
+        for helper in helpers
+        if isinstance(helper, Routine) and scope.index.is_test_code(helper.function.module)
+    )
+
+
+@lru_cache(maxsize=8192)
+def _checks(code: Code) -> bool:
+    return bool(_CHECKS.search(masked(decode(code.source))))

@@ -1,0 +1,89 @@
+"""Finds the function under test."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from assertls_engine.python.history import Event
+from assertls_engine.python.inference import infer, origins
+from assertls_engine.python.meanings import Routine, class_of
+from assertls_engine.python.outline import Class, Function
+from assertls_engine.python.scope import Scope
+from assertls_engine.python.syntax import dotted
+from assertls_engine.targets import words_of
+
+_RECENT_EVENTS = 12
+
+
+@dataclass(frozen=True)
+class Focal:
+    definition: Function | Class
+    receiver: str = ""
+    """The variable whose method it is."""
+
+    @property
+    def name(self) -> str:
+        return self.definition.title if isinstance(self.definition, Function) else self.definition.name
+
+
+def focal_of(scope: Scope, events: Sequence[Event], actual: ast.expr | None) -> Focal | None:
+    """The project's function that the test's name, the user's expression and recency point to."""
+    test = scope.function
+    topic = words_of(f"{test.name} {test.owner.name if test.owner else ''}") if test else set()
+    sources = [(1.0, scope, actual)] if actual else []
+    sources += [(0.8, inner, node) for inner, node in (_made_by(scope, actual) if actual else ())]
+    recent = [event for event in reversed(events) if event.acts or event.form][:_RECENT_EVENTS]
+    scored: list[tuple[float, Focal]] = []
+    for nearness, where, node in [
+        *sources,
+        *(
+            (0.7 * 0.8**age - 0.5 * bool(each.form), scope.at(each.at), each.node)
+            for age, each in enumerate(recent)
+        ),
+    ]:
+        for place, focal in enumerate(_used(where, node)):
+            name = words_of(focal.definition.name)
+            score = nearness - 0.05 * place + 0.8 * len(name & topic) / max(len(name), 1)
+            score -= 0.6 * isinstance(focal.definition, Class) + 0.5 * _only_reads(focal.definition)
+            scored.append((score - 2 * scope.index.is_test_code(focal.definition.module), focal))
+    if not scored:
+        return next(_in_fixtures(scope), None)
+    return max(scored, key=lambda entry: entry[0])[1]
+
+
+def _made_by(scope: Scope, actual: ast.expr) -> Iterator[tuple[Scope, ast.expr]]:
+    for part in ast.walk(actual):
+        if isinstance(part, ast.Name):
+            yield from origins(scope, part)[:1]
+
+
+def _used(scope: Scope, node: ast.AST) -> Iterator[Focal]:
+    """The project's functions, properties and classes that `node` runs, outermost first."""
+    for part in ast.walk(node):
+        if isinstance(part, ast.Call):
+            callee = infer(scope, part.func)
+            if isinstance(callee, Routine):
+                yield Focal(callee.function, dotted(part.func).rpartition(".")[0])
+            elif isinstance(callee, Class):
+                yield Focal(callee)
+        elif isinstance(part, ast.Attribute):
+            member = scope.index.member(class_of(infer(scope, part.value)), part.attr)
+            if isinstance(member, Function) and member.is_property:
+                yield Focal(member, dotted(part.value))
+
+
+def _only_reads(definition: Function | Class) -> bool:
+    """A getter shows the outcome rather than brings it about."""
+    return isinstance(definition, Function) and definition.is_property
+
+
+def _in_fixtures(scope: Scope) -> Iterator[Focal]:
+    for fixture in reversed(scope.fixtures()):
+        inside = scope.inside(fixture, scope.instance if fixture.owner else None)
+        for node in reversed(fixture.code.nodes):
+            used = _used(inside, node)
+            yield from (
+                Focal(each.definition)
+                for each in used
+                if not scope.index.is_test_code(each.definition.module)
+            )

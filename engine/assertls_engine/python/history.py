@@ -1,0 +1,67 @@
+"""What a test does, statement by statement: its actions and its assertions."""
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from assertls_engine.python.code import Code
+from assertls_engine.python.forms import Form, form_of, is_expectation
+from assertls_engine.python.statements import HOLE_NAME, Statement
+from assertls_engine.python.syntax import dotted, free_names, last_name, segment
+
+_WORD = re.compile(r"\w+")
+_STRUCTURE = (ast.Pass, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_TIDYING = frozenset({"addCleanup", "print", "subTest", "sleep"})
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    at: int
+    statement: Statement
+    node: ast.stmt
+    form: Form | None
+    """None unless it is an assertion."""
+
+    @cached_property
+    def actual(self) -> str:
+        """What an assertion is about."""
+        actual = self.form.actual if self.form else None
+        known = actual is not None and HOLE_NAME not in free_names(actual)
+        return segment(self.statement.text, actual) if actual and known else ""
+
+    @cached_property
+    def calls(self) -> tuple[ast.Call, ...]:
+        """Outermost first."""
+        return tuple(part for part in ast.walk(self.node) if isinstance(part, ast.Call))
+
+    @cached_property
+    def mentions(self) -> frozenset[str]:
+        """The names and dotted names in it."""
+        return frozenset(filter(None, map(dotted, ast.walk(self.node))))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(_WORD.findall(self.statement.text))
+
+    @cached_property
+    def acts(self) -> bool:
+        """Whether the next assertion may be about it. A check and an expected value are no actions."""
+        if self.form is not None or isinstance(self.node, _STRUCTURE):
+            return False
+        if isinstance(self.node, ast.Assign | ast.AnnAssign) and self.node.value is not None:
+            target = self.node.targets[0] if isinstance(self.node, ast.Assign) else self.node.target
+            spelled = is_expectation(self.node.value) or isinstance(self.node.value, ast.JoinedStr)
+            return not isinstance(target, ast.Name) or not (spelled or is_expectation(target))
+        if isinstance(self.node, ast.Expr):
+            return (
+                not isinstance(self.node.value, ast.Constant) and last_name(self.node.value) not in _TIDYING
+            )
+        return bool(self.statement.bindings) or isinstance(self.node, ast.Delete | ast.AugAssign)
+
+
+@lru_cache(maxsize=4096)
+def events_of(code: Code) -> tuple[Event, ...]:
+    """The statements of the body that parse, those of nested functions included."""
+    nodes = ((at, code.statements[at]) for at in code.body)
+    return tuple(Event(at, each, each.node, form_of(each.node)) for at, each in nodes if each.node)

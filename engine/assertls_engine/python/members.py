@@ -1,0 +1,128 @@
+"""The paths through which a value can be checked: its fields, accessors, size, items and keys."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from assertls_engine.python import library
+from assertls_engine.python.effects import Tracer
+from assertls_engine.python.inference import member_of, returned
+from assertls_engine.python.kinds import builtin_base, is_exception, item_of, value_type
+from assertls_engine.python.meanings import (
+    BOOL,
+    INT,
+    NONE,
+    STR,
+    Instance,
+    Meaning,
+    Routine,
+    class_of,
+    type_name,
+)
+from assertls_engine.python.outline import Class, Function
+from assertls_engine.python.scope import Scope
+from assertls_engine.python.strings import requoted
+from assertls_engine.python.syntax import parse_expression
+from assertls_engine.targets import Kind
+
+_SEQUENCES = (Kind.LIST, Kind.TUPLE)
+_COMMON = re.compile(r"copy|clone|model_config|objects|log(?:ger)?")
+_MAX_MEMBERS = 40
+_MAX_LITERALS = 3
+
+
+@dataclass(frozen=True)
+class Path:
+    text: str
+    meaning: Meaning
+    depth: int = 0
+    reads: frozenset[str] = frozenset()
+    """The attributes of the path's first object that its value depends on."""
+    generic: bool = False
+    """Any object of its sort has it, so it says little about this one."""
+
+
+@dataclass(frozen=True)
+class Members:
+    scope: Scope
+    tracer: Tracer
+    quote: str
+    literals: Sequence[str] = ()
+    """Strings of the test, as source, that may be keys."""
+
+    def of(self, start: Path) -> Iterator[Path]:
+        """The paths one step further. None of them changes anything."""
+        for text, meaning, reads, generic in self._steps(start):
+            path = Path(text, meaning, start.depth + 1, reads, generic or start.generic)
+            yield replace(path, reads=start.reads) if start.depth else path
+
+    def _steps(self, start: Path) -> Iterator[tuple[str, Meaning, frozenset[str], bool]]:
+        base, meaning = start.text, start.meaning
+        none = frozenset[str]()
+        if type_name(meaning) in (library.EXCEPTION_INFO, library.RAISES_CONTEXT):
+            name = "value" if type_name(meaning) == library.EXCEPTION_INFO else "exception"
+            inner = Path(f"{base}.{name}", member_of(self.scope, meaning, name))
+            yield from self._steps(inner)
+            return
+        if is_exception(self.scope, meaning):
+            yield f"str({base})", STR, none, False
+        if owner := class_of(meaning):
+            yield from self._of_class(base, owner)
+        for path, result in library.accessors(type_name(meaning)):
+            yield f"{base}.{path}", result, none, False
+        kind = value_type(self.scope, meaning).kind
+        if kind in (*_SEQUENCES, Kind.SET, Kind.MAP):
+            yield f"len({base})", INT, none, False
+        if kind in _SEQUENCES and isinstance(meaning, Instance):
+            fixed = kind is Kind.TUPLE and len(meaning.arguments) > 1
+            for index in range(len(meaning.arguments) if fixed else 1):
+                yield f"{base}[{index}]", item_of(meaning, ast.Constant(index)), none, False
+        if isinstance(meaning, Instance) and kind is Kind.MAP:
+            keys = [requoted(key, self.quote) for key, _ in meaning.keys] or self.literals[:_MAX_LITERALS]
+            for key in keys if meaning.type != "collections.defaultdict" else ():
+                yield f"{base}[{key}]", item_of(meaning, parse_expression(key) or ast.Slice()), none, False
+        if kind in (Kind.MAP, Kind.SET):
+            yield from ((f"{key} in {base}", BOOL, none, False) for key in self.literals[:1])
+
+    def _of_class(self, base: str, owner: Class) -> Iterator[tuple[str, Meaning, frozenset[str], bool]]:
+        instance = Instance(owner)
+        keyed = builtin_base(self.scope, owner) == "typing.TypedDict"
+        for name in self.names(owner)[:_MAX_MEMBERS]:
+            member = self.scope.index.member(owner, name)
+            generic = bool(_COMMON.fullmatch(name))
+            if not isinstance(member, Function):
+                text = f"{base}[{requoted(repr(name), self.quote)}]" if keyed else f"{base}.{name}"
+                yield text, member_of(self.scope, instance, name), frozenset({name}), generic
+            elif accessor := self._accessor(Routine(member, owner)):
+                yield f"{base}.{name}{'' if member.is_property else '()'}", *accessor, generic
+        for method, function, result in (("__len__", "len", INT), ("__str__", "str", STR)):
+            member = self.scope.index.member(owner, method)
+            if isinstance(member, Function) and (accessor := self._accessor(Routine(member, owner))):
+                yield f"{function}({base})", result, accessor[1], function == "str"
+
+    def names(self, owner: Class) -> list[str]:
+        """The public fields, then the properties and the methods without parameters, inherited ones last."""
+        fields: list[str] = []
+        accessors: list[str] = []
+        for each in self.scope.index.lineage(owner):
+            fields += (name for name in each.bound if not name.isupper() and "." not in name)
+            for method in each.functions:
+                prefix = f"{method.receiver}."
+                stores = (name for name in method.code.bound if name.startswith(prefix))
+                fields += (name.removeprefix(prefix) for name in stores if name.count(".") == 1)
+                if method.code.required == (method.receiver,) and (method.code.returns or method.is_property):
+                    accessors.append(method.name)
+        return [name for name in dict.fromkeys([*fields, *accessors]) if not name.startswith("_")]
+
+    def _accessor(self, routine: Routine) -> tuple[Meaning, frozenset[str]] | None:
+        """The type and the reads of a property or a method that only looks."""
+        function = routine.function
+        plain = function.is_property or not function.code.decorator_names - {"override", "final"}
+        if not plain or function.code.yields or len(function.code.required) != 1:
+            return None
+        effects = self.tracer.of_routine(self.scope, routine)
+        if effects.writes if function.is_property else not effects.harmless:
+            return None
+        meaning = returned(self.scope, routine)
+        return None if meaning == NONE else (meaning, frozenset({*effects.reads, function.name}))

@@ -1,0 +1,95 @@
+"""Finds the file behind an import by looking at names. Nothing is ever imported."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from assertls_engine.document import Document
+from assertls_engine.python.conventions import Conventions
+from assertls_engine.python.outline import Module
+from assertls_engine.python.syntax import SYNTAX
+from assertls_engine.sources import Sources
+
+_NEAR = 20
+
+
+class Modules:
+    """The modules of one project, each outlined when it is first needed."""
+
+    def __init__(self, root: Path | None, buffers: Mapping[str, Document]) -> None:
+        self.sources = Sources(root, SYNTAX, buffers, Module)
+        self._stems: tuple[tuple[Path, ...], dict[str, list[Path]]] = ((), {})
+
+    def find(self, name: str, importer: Module, import_roots: Sequence[Path]) -> Module | None:
+        """`name` is dotted, and starts with dots if it is relative."""
+        parts = [part for part in name.split(".") if part]
+        if level := len(name) - len(name.lstrip(".")):
+            parents = importer.path.parents if importer.path else ()
+            found = self._under(parents[level - 1], parts) if level <= len(parents) else None
+            return found or self._unsaved(parts)
+        for base in (*import_roots, *self._bases(importer)):
+            if found := self._under(base, parts):
+                return found
+        if parts[0] in sys.stdlib_module_names:
+            return None
+        return self._elsewhere(parts, importer) or self._unsaved(parts)
+
+    def by_stem(self) -> dict[str, list[Path]]:
+        """The project's files by the last part of their module's name."""
+        paths = self.sources.paths()
+        if self._stems[0] is not paths:
+            stems: dict[str, list[Path]] = {}
+            for path in paths:
+                stems.setdefault(_importable(path).name, []).append(path)
+            self._stems = (paths, stems)
+        return self._stems[1]
+
+    def test_files_near(self, path: Path, conventions: Conventions) -> list[Path]:
+        """The other test files of the nearest folder that has any, at whatever depth."""
+        named = [files for stem, files in self.by_stem().items() if "test" in stem]
+        tests = [each for files in named for each in files if each != path]
+        for folder in path.parents:
+            near = [each for each in tests if each.parts[: len(folder.parts)] == folder.parts][:_NEAR]
+            if found := [each for each in near if conventions.names_file(each)]:
+                return found
+        return []
+
+    def folders(self, module: Module) -> list[Path]:
+        """Those from the module's own up to the project's root."""
+        root = self.sources.root
+        parents = module.path.parents if module.path else ()
+        return [folder for folder in parents if root is not None and folder.is_relative_to(root)]
+
+    def _bases(self, importer: Module) -> Iterator[Path]:
+        """The folders that a test runner or an editable install would put on the import path."""
+        for folder in self.folders(importer):
+            if not (folder / "__init__.py").is_file():
+                yield from (folder, folder / "src")
+
+    def _under(self, base: Path, parts: list[str]) -> Module | None:
+        stem = base.joinpath(*parts)
+        package = self.sources.summary(stem / "__init__.py")
+        return package or (self.sources.summary(stem.parent / f"{stem.name}.py") if parts else None)
+
+    def _elsewhere(self, parts: list[str], importer: Module) -> Module | None:
+        """The nearest match under any other folder, as in a repository of several packages."""
+        matches = [
+            path
+            for path in self.by_stem().get(parts[-1], ())
+            if _importable(path).parts[-len(parts) :] == tuple(parts)
+            and not (_importable(path).parents[len(parts) - 1] / "__init__.py").is_file()
+        ]
+        here = importer.path.parents if importer.path else ()
+        nearest = max(matches, key=lambda path: sum(map(path.is_relative_to, here)), default=None)
+        return self.sources.summary(nearest) if nearest else None
+
+    def _unsaved(self, parts: list[str]) -> Module | None:
+        """An open document that is not a file, matched by the end of its name."""
+        for document in self.sources.buffers():
+            if document.path is None and parts and _importable(Path(document.name)).name == parts[-1]:
+                return self.sources.summary_of(document)
+        return None
+
+
+def _importable(path: Path) -> Path:
+    return path.parent if path.stem == "__init__" else path.parent / path.stem

@@ -1,0 +1,175 @@
+"""Asks the model for a value in such a way that any answer parses and its names resolve."""
+
+import ast
+import json
+from collections.abc import Iterator, Sequence
+
+from assertls_engine.checks import Check, Relation
+from assertls_engine.predict.question import Context, Question
+from assertls_engine.python.bindings import Role
+from assertls_engine.python.forms import Style, is_expectation
+from assertls_engine.python.habits import Dialect
+from assertls_engine.python.imports import spell
+from assertls_engine.python.index import Global
+from assertls_engine.python.inference import infer
+from assertls_engine.python.kinds import value_type
+from assertls_engine.python.meanings import Instance, class_of
+from assertls_engine.python.resolution import resolves
+from assertls_engine.python.scope import Scope
+from assertls_engine.python.syntax import dotted, free_names, operand, parse_expression
+from assertls_engine.targets import Kind, Target
+
+_RULES = r"""
+integer ::= "-"? ("0" | [1-9] [0-9]{0,18})
+number ::= integer ("." [0-9]{1,17})? ("e" "-"? [0-9]{1,3})?
+escape ::= "\\" ([\\'"nrt] | "x" [0-9a-fA-F]{2})
+string ::= "\"" ([^"\\\x00-\x1f] | escape | "\\u" [0-9a-fA-F]{4})* "\"" | "'" ([^'\\\x00-\x1f] | escape)* "'"
+bytes ::= "b\"" ([ !#-\x5b\x5d-~] | escape)* "\"" | "b'" ([ -&(-\x5b\x5d-~] | escape)* "'"
+key ::= string | number | bytes | "True" | "False" | "None" | "(" key (", " key)+ ")"
+list ::= "[" (any (", " any)*)? "]"
+tuple ::= "(" (any ("," | (", " any)+))? ")"
+set ::= "{" key (", " key)* "}" | "set()"
+dict ::= "{" (key ": " any (", " key ": " any)*)? "}"
+literal ::= string | number | bytes | "True" | "False" | "None" | list | tuple | set | dict
+"""
+# An integer is allowed a fraction: Python lets any number stand where analysis saw an `int`.
+_VALUES = {
+    Kind.INTEGER: "number",
+    Kind.FLOAT: "number",
+    Kind.STRING: "string",
+    Kind.BYTES: "bytes",
+    Kind.LIST: "list",
+    Kind.ARRAY: "list",
+    Kind.TUPLE: "tuple",
+    Kind.SET: "set",
+    Kind.MAP: "dict",
+    Kind.UNKNOWN: "literal",
+}
+_NULL_CHOICES = {"None": Relation.NULL, "not None": Relation.NOT_NULL}
+_NUMBERS = {Kind.INTEGER, Kind.FLOAT}
+_MAX_NAMES = 16
+
+
+def question_for(
+    scope: Scope, dialect: Dialect, context: Context, target: Target, typed: str
+) -> Question | None:
+    if "\n" in target.actual:
+        node = parse_expression(target.actual)
+        shown = ast.unparse(node) if node else ""
+    else:
+        shown = target.actual
+    kind = target.type.kind
+    meaning = infer(scope, parse_expression(target.actual))
+    optional = isinstance(meaning, Instance) and meaning.optional
+    method = dialect.style is Style.UNITTEST
+    lead = f"{dialect.receiver}.assertEqual({shown}, " if method else f"assert {operand(shown)} == "
+    close = ")\n" if method else "\n"
+    if kind is Kind.BOOLEAN:
+        choices = ("True", "False", *(["None"] if optional else []))
+        return Question(context, shown, lead, close, choices=choices, typed=typed)
+    constants = _constants(scope, target, dialect.quote)
+    fitting = [name for name in names_for(scope, target) if _fits(scope, name, target)]
+    if kind is Kind.OBJECT and not typed and not any(is_expectation(ast.Name(name)) for name in fitting):
+        # Only where None is possible does a check for it say anything.
+        nullable = Question(context, shown, f"assert {operand(shown)} is ", "\n", choices=(*_NULL_CHOICES,))
+        return nullable if optional else None
+    rule = "integer" if shown.startswith("len(") and kind is Kind.INTEGER else _VALUES.get(kind)
+    options = [*([rule] if rule else []), *constants, *map(_quoted, fitting)]
+    if not options or kind in (Kind.VOID, Kind.ITERATOR):
+        return None
+    items = " | ".join(["literal", *map(_quoted, names_for(scope, target))])
+    value = " | ".join([*options, *(['"None"'] if optional else [])])
+    return Question(context, shown, lead, close, f"value ::= {value}\nany ::= {items}{_RULES}", typed=typed)
+
+
+def check_for(scope: Scope, target: Target, value: str) -> Check | None:
+    """What an answer says."""
+    if value in _NULL_CHOICES:
+        return Check(target, _NULL_CHOICES[value])
+    if value in ("True", "False"):
+        return Check(target, Relation.TRUE if value == "True" else Relation.FALSE)
+    node = parse_expression(value)
+    if node is None or value == target.actual:
+        return None
+    spelled = spell(scope, target.type.name) if target.type.name else None
+    if spelled and spelled[1] and value.startswith(spelled[0]):
+        return Check(target, Relation.EQUALS, value, spelled[1])
+    return Check(target, Relation.EQUALS, value) if resolves(scope, node) else None
+
+
+def names_for(scope: Scope, target: Target) -> list[str]:
+    """The locals, attributes of the test and constants that do not just restate the target."""
+    node = parse_expression(target.actual)
+    if node is None or scope.function is None:
+        return []
+    code = scope.function.code
+    own = {dotted(node), code.parameters[0] if scope.function.receiver else "", "_"}
+    # `x = cart.total()` and then `cart.total() == x` is a tautology, and so is an alias of the target.
+    source = ast.dump(node)
+    origin = scope.lookup(dotted(node))
+    own.add(dotted(origin.binding.value) if origin and origin.binding.role is Role.VALUE else "")
+    local = [
+        name
+        for name, variable in scope.variables.items()
+        if variable.binding.role not in (Role.IMPORT, Role.DEFINITION)
+        and not _derives(variable.binding.value, source, dotted(node))
+    ]
+    names = [*local, *_attributes(scope), *_globals(scope, code.words)]
+    names.sort(key=lambda name: not is_expectation(ast.Name(name)))
+    return [name for name in dict.fromkeys(names) if name not in own][:_MAX_NAMES]
+
+
+def _derives(value: ast.expr | None, source: str, name: str) -> bool:
+    return value is not None and (ast.dump(value) == source or name in free_names(value))
+
+
+def _attributes(scope: Scope) -> Iterator[str]:
+    """Those of the test's instance that it mentions, or whose name says that they are expected."""
+    test = scope.function
+    if test is None or not test.receiver or scope.instance is None:
+        return
+    fields = [name for each in scope.index.lineage(scope.instance) for name in each.bound]
+    for fixture in scope.fixtures():
+        fields += (
+            name.partition(".")[2] for name in fixture.code.bound if name.startswith(f"{fixture.receiver}.")
+        )
+    told = (name for name in fields if name in test.code.words or is_expectation(ast.Name(name)))
+    yield from (f"{test.receiver}.{name}" for name in told if name.isidentifier())
+
+
+def _globals(scope: Scope, mentioned: frozenset[str]) -> Sequence[str]:
+    names = (name for name in scope.module.bound if name.isupper() or name in mentioned)
+    constants = [name for name in names if isinstance(scope.symbol(name), Global) and scope.defines(name)]
+    return sorted(constants, key=lambda name: name not in mentioned)
+
+
+def _fits(scope: Scope, name: str, target: Target) -> bool:
+    node = parse_expression(name)
+    found, wanted = value_type(scope, infer(scope, node)), target.type
+    if found.kind is Kind.UNKNOWN:
+        return not found.name
+    if wanted.kind is Kind.UNKNOWN:
+        return found.kind is not Kind.ITERATOR and (found.kind is not Kind.OBJECT or "test" not in found.name)
+    if wanted.kind in (Kind.OBJECT, Kind.ENUM):
+        return found.name == wanted.name
+    return found.kind is wanted.kind or {found.kind, wanted.kind} in (_NUMBERS, {Kind.LIST, Kind.ARRAY})
+
+
+def _constants(scope: Scope, target: Target, quote: str) -> list[str]:
+    """Rules for the values of a type that is written by its name."""
+    kind = target.type.kind
+    spelled = spell(scope, target.type.name) if kind in (Kind.ENUM, Kind.DECIMAL) else None
+    if spelled and kind is Kind.DECIMAL:
+        return [f"{_quoted(f'{spelled[0]}({quote}')} number {_quoted(f'{quote})')}"]
+    if spelled and (enum := class_of(infer(scope, parse_expression(target.actual)))):
+        return [_quoted(f"{spelled[0]}.{name}") for name in enum.bound if not name.startswith("_")]
+    if kind is Kind.CLASS:
+        known = [name for name in (*scope.module.bound, *scope.module.definitions) if name[:1].isupper()]
+        return list(
+            map(_quoted, ["int", "float", "str", "bytes", "bool", "list", "tuple", "dict", "set", *known])
+        )
+    return []
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

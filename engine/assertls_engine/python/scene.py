@@ -1,0 +1,200 @@
+"""One site of a Python test, with all that analysis knows about it."""
+
+import ast
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from assertls_engine.checks import Assertion, Check, Intent, Relation
+from assertls_engine.observe.run import Value
+from assertls_engine.predict.question import Context, Question
+from assertls_engine.python import stability, values
+from assertls_engine.python.context import context_of
+from assertls_engine.python.dialects import Writer, value_of
+from assertls_engine.python.documented import documented
+from assertls_engine.python.effects import Tracer
+from assertls_engine.python.focal import Focal, focal_of
+from assertls_engine.python.forms import Style
+from assertls_engine.python.habits import Dialect, dialect_of
+from assertls_engine.python.history import Event, events_of
+from assertls_engine.python.imports import Spelling, import_edits, spell
+from assertls_engine.python.inference import infer
+from assertls_engine.python.meanings import Instance
+from assertls_engine.python.outline import Class, Function
+from assertls_engine.python.proposals import accepted
+from assertls_engine.python.questions import check_for, names_for, question_for
+from assertls_engine.python.resolution import resolves
+from assertls_engine.python.siblings import siblings_of
+from assertls_engine.python.sites import Spot
+from assertls_engine.python.statements import Statement
+from assertls_engine.python.syntax import parse_expression, primary
+from assertls_engine.python.targets import Finder
+from assertls_engine.sites import Site, SiteKind
+from assertls_engine.targets import Kind, Target, ValueType, rank
+from assertls_engine.text import Edit
+
+_FREE = (SiteKind.WHOLE, SiteKind.WORDS, SiteKind.MISSING)
+_MAX_TARGETS = 60
+
+
+class PythonScene:
+    def __init__(self, spot: Spot) -> None:
+        self._spot = spot
+        self._draft = spot.draft
+        self._tracer = Tracer()
+        self.test = spot.test
+        self.scope = spot.scope
+        self.document = spot.test.module.document
+
+    @property
+    def site(self) -> Site:
+        return self._spot.site
+
+    @property
+    def before(self) -> tuple[Statement, ...]:
+        """The statements of the test's body above the site."""
+        return self.test.code.statements[self.test.code.header + 1 : self.scope.position]
+
+    @property
+    def quote(self) -> str:
+        return self._dialect.quote
+
+    @property
+    def focal_name(self) -> str | None:
+        return self._focal.name if self._focal else None
+
+    @cached_property
+    def targets(self) -> Sequence[Target]:
+        draft = self._draft
+        if draft.kind in _FREE:
+            found = [*self._finder.all(self._focal.receiver if self._focal else ""), *self._continuations()]
+            ranked = rank(found, self.test.name)
+            typed = self.site.typed
+            fitting = (each for each in ranked if not typed or self._writer.fits(each))
+            return list(islice(fitting, _MAX_TARGETS))
+        if not draft.actual:
+            return []
+        if draft.form and draft.form.relation is Relation.INSTANCE:
+            own = self._finder.written(f"type({draft.actual})")
+            return [replace(own, type=ValueType(Kind.CLASS, "builtins.type"))]
+        return [self._finder.written(draft.actual, call=draft.kind is SiteKind.CALL)]
+
+    @cached_property
+    def existing(self) -> Assertion | None:
+        draft = self._draft
+        if draft.kind is not SiteKind.EXISTING:
+            return None
+        relation = draft.form.relation if draft.form else None
+        check = Check(self.targets[0], relation, draft.expected) if relation and self.targets else None
+        return Assertion(
+            draft.text, draft.actual or draft.text, value_of(check) if check else "", check=check
+        )
+
+    def documented(self, target: Target) -> Intent | None:
+        claim = parse_expression(target.actual)
+        negation = isinstance(claim, ast.UnaryOp) and isinstance(claim.op, ast.Not)
+        asked = self.site.placeholder and self._draft.form is None and target.actual == self._draft.actual
+        if asked and (negation or isinstance(claim, ast.Compare)):
+            # `# assert? total > 0` states what should hold, and a run must not turn it round.
+            return Intent(Check(target, Relation.TRUE), "comment", target.actual)
+        return documented(self.scope, self._tracer, self._events, target, self.quote)
+
+    def spell(self, qualified: str) -> Spelling | None:
+        return spell(self.scope, qualified)
+
+    def skeleton(self, target: Target) -> Assertion:
+        return self._writer.skeleton(target)
+
+    def render(self, check: Check) -> Assertion | None:
+        return self._writer.render(check)
+
+    def import_edits(self, imports: Iterable[str]) -> Sequence[Edit]:
+        return import_edits(self.document, imports)
+
+    @cached_property
+    def context(self) -> Context:
+        return context_of(self._spot, self._dialect, self._focal, self._siblings)
+
+    @property
+    def opening(self) -> str:
+        usual = f"{self._dialect.receiver}.assert" if self._dialect.style is Style.UNITTEST else "assert "
+        return usual if usual.startswith(self.site.typed) else self.site.typed
+
+    def question(self, target: Target) -> Question | None:
+        typed = self._draft.expected if self._draft.kind is SiteKind.VALUE else ""
+        return question_for(self.scope, self._dialect, self.context, target, typed)
+
+    def answer(self, target: Target, value: str) -> Check | None:
+        return check_for(self.scope, target, value)
+
+    def accept(self, text: str) -> Assertion | None:
+        return accepted(self.scope, self._tracer, self._draft, self._dialect.receiver, text)
+
+    def names(self, target: Target) -> Sequence[str]:
+        return names_for(self.scope, target)
+
+    def pin(self, target: Target, value: Value) -> Check | None:
+        return values.pin(self, target, value)
+
+    def type_check(self, target: Target, type_name: str, *, raised: bool) -> Check | None:
+        spelled = self.spell(type_name)
+        if spelled is None or type_name == "builtins.object":
+            return None
+        return Check(target, Relation.RAISES if raised else Relation.INSTANCE, *spelled)
+
+    def expand(self, target: Target, value: Value) -> Sequence[Target]:
+        live = self.scope.index.imported(value.type, self.test.module) if "." in value.type else None
+        meaning = (
+            Instance(live) if isinstance(live, Class) else infer(self.scope, parse_expression(target.actual))
+        )
+        known = self._finder.paths_on(target, meaning or Instance(value.type))
+        base = primary(target.actual)
+        deeper = replace(target, type=ValueType(), depth=target.depth + 1, siblings=0)
+        seen = [replace(deeper, actual=base + path) for path in value.members]
+        return rank([*known, *seen], self.test.name)
+
+    def instability(self, target: Target) -> str | None:
+        return stability.instability(self, target)
+
+    def hazard(self) -> str | None:
+        return stability.hazard(self)
+
+    def _continuations(self) -> list[Target]:
+        """What the expression that is being typed could become."""
+        partial = self._draft.partial
+        found: list[Target] = []
+        for text, whole in ((partial, True), (partial.rpartition(".")[0], False)):
+            node = parse_expression(text)
+            meaning = infer(self.scope, node)
+            if node and resolves(self.scope, node) and (meaning is None or isinstance(meaning, Instance)):
+                own = self._finder.written(text)
+                found += [*([own] if whole else []), *self._finder.paths_on(own, meaning)]
+        return found
+
+    @cached_property
+    def _events(self) -> list[Event]:
+        """What has happened by the time the test reaches the site."""
+        code = self.test.code
+        earlier = (event for event in events_of(code) if event.at < self.scope.position)
+        return [event for event in earlier if code.reaches(event.at, self.scope.blocks)]
+
+    @cached_property
+    def _siblings(self) -> list[Function]:
+        return siblings_of(self.scope.index, self.test)
+
+    @cached_property
+    def _focal(self) -> Focal | None:
+        return focal_of(self.scope, self._events, parse_expression(self._draft.actual))
+
+    @cached_property
+    def _dialect(self) -> Dialect:
+        return dialect_of(self.scope.index, self.test, self._siblings)
+
+    @cached_property
+    def _writer(self) -> Writer:
+        return Writer(self._spot, self._dialect)
+
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(self.scope, self._tracer, self._events, self._siblings, self.quote)

@@ -1,0 +1,216 @@
+"""What could be asserted at a site, with the clues that rank it."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from assertls_engine.python import library
+from assertls_engine.python.effects import Tracer
+from assertls_engine.python.history import Event
+from assertls_engine.python.inference import infer
+from assertls_engine.python.kinds import value_type
+from assertls_engine.python.meanings import NONE, STR, Meaning, class_of, type_name
+from assertls_engine.python.members import Members, Path
+from assertls_engine.python.outline import Function
+from assertls_engine.python.resolution import resolves
+from assertls_engine.python.scope import Scope
+from assertls_engine.python.siblings import Precedent, origin_of, precedents_of, renamed, similarity
+from assertls_engine.python.strings import requoted
+from assertls_engine.python.subjects import Subject, Subjects
+from assertls_engine.python.syntax import dotted, parse_expression, primary, segment, steps
+from assertls_engine.targets import Clue, Kind, Target, ValueType
+
+_DEEP = frozenset({Clue.RETURNED, Clue.CHANGED})
+_INDEX = re.compile(r"\[(\d+)\]")
+_EXPLORED = 5
+_BORROWED = 14
+_LOOKS_AHEAD = 4
+
+
+class Finder:
+    """Collects the targets of one site, the most recent first and in no other order."""
+
+    def __init__(
+        self, scope: Scope, tracer: Tracer, events: Sequence[Event], siblings: Sequence[Function], quote: str
+    ) -> None:
+        self._scope = scope
+        self._tracer = tracer
+        self._events = events
+        self._siblings = siblings
+        self._quote = quote
+
+    def written(self, text: str, *, call: bool = False) -> Target:
+        """The user's own expression. A bare `call` that gives nothing can only be checked for raising."""
+        node = parse_expression(text)
+        meaning = infer(self._scope, node)
+        kind = ValueType(Kind.VOID, str(NONE.type)) if call and meaning == NONE else self._type(meaning)
+        return Target(
+            text, kind, written=True, pure=node is not None and self._tracer.is_pure(self._scope, node)
+        )
+
+    def paths_on(self, target: Target, meaning: Meaning) -> list[Target]:
+        """The members of a target, with its own standing."""
+        paths = self._members.of(Path(primary(target.actual), meaning))
+        return [
+            replace(target, actual=p.text, type=self._type(p.meaning), depth=target.depth + 1) for p in paths
+        ]
+
+    def all(self, focal_receiver: str) -> list[Target]:
+        subjects = Subjects(self._scope, self._tracer, self._events, focal_receiver)
+        found = subjects.all()
+        targets = [
+            *self._discarded(subjects.action),
+            *self._continued(found),
+            *self._borrowed(found, subjects.action),
+            *(target for place, each in enumerate(found) for target in self._of(each, place < _EXPLORED)),
+        ]
+        return [self._with_past(target) for target in targets]
+
+    @cached_property
+    def _members(self) -> Members:
+        parts = (part for event in reversed(self._events) if event.acts for part in ast.walk(event.node))
+        texts = (
+            part.value for part in parts if isinstance(part, ast.Constant) and isinstance(part.value, str)
+        )
+        keys = dict.fromkeys(requoted(ascii(text), self._quote) for text in texts if 0 < len(text) <= 30)
+        return Members(self._scope, self._tracer, self._quote, list(keys))
+
+    def _of(self, subject: Subject, explored: bool) -> Iterator[Target]:
+        start = Path(subject.name, subject.meaning)
+        if type_name(subject.meaning) == library.CAPTURE:
+            yield from self._captured(subject)
+            return
+        wanted = Clue.INPUT not in subject.clues and (explored or subject.clues & _DEEP)
+        paths = list(self._members.of(start)) if wanted else []
+        kind = self._type(subject.meaning).kind
+        closed = kind is Kind.OBJECT and (type_name(subject.meaning) or Clue.RETURNED not in subject.clues)
+        if kind is not Kind.ITERATOR and not (closed and paths):
+            yield self._target(start, subject)
+        ahead = _LOOKS_AHEAD
+        for path in paths:
+            target = self._target(path, subject)
+            if target.type.kind is not Kind.ITERATOR:
+                yield target
+            deeper = self._members.of(path) if target.clues & _DEEP and ahead else ()
+            further = [self._target(each, subject) for each in deeper]
+            ahead -= bool(further)
+            yield from (each for each in further if each.type.kind is not Kind.ITERATOR)
+
+    def _target(self, path: Path, subject: Subject) -> Target:
+        clues = set(subject.clues)
+        if path.reads & subject.written:
+            clues.add(Clue.CHANGED)
+        if path.generic:
+            clues.add(Clue.GENERIC)
+        kind = self._type(path.meaning)
+        if kind.kind is Kind.UNKNOWN:
+            clues.add(Clue.TYPE_GUESSED)
+        return Target(path.text, kind, clues=frozenset(clues), depth=path.depth)
+
+    def _captured(self, subject: Subject) -> Iterator[Target]:
+        """Reading captured output clears it, so it is offered only where nothing later reads it."""
+        code = self._scope.function.code if self._scope.function else None
+        later = code.statements[self._scope.position :] if code else ()
+        if Clue.CHANGED in subject.clues and not any("readouterr" in each.text for each in later):
+            yield replace(self._target(Path(f"{subject.name}.readouterr().out", STR), subject), pure=False)
+
+    def _discarded(self, action: Event | None) -> Iterator[Target]:
+        """A call just above whose result is thrown away, if making it again changes nothing."""
+        if action and action is self._events[-1] and isinstance(action.node, ast.Expr):
+            text = segment(action.statement.text, action.node.value)
+            if len(self._scope.at(action.at).blocks) == len(self._scope.blocks) and "\n" not in text:
+                yield from self._checked(text, frozenset({Clue.RETURNED, Clue.RECENT}))
+
+    def _continued(self, subjects: Sequence[Subject]) -> Iterator[Target]:
+        """What the test has asserted before, and the item after one that it has just asserted."""
+        asserted = [event for event in reversed(self._events) if event.actual and "\n" not in event.actual]
+        for event in asserted[:_BORROWED]:
+            clues = _clues_of(event.actual, subjects)
+            yield from self._checked(event.actual, clues)
+            if event is self._events[-1] and _INDEX.search(event.actual):
+                following = _INDEX.sub(lambda index: f"[{int(index[1]) + 1}]", event.actual, count=1)
+                yield from self._checked(following, clues | {Clue.SIMILAR})
+
+    def _borrowed(self, subjects: Sequence[Subject], action: Event | None) -> Iterator[Target]:
+        """The paths that other tests assert, on the variables that play the same part here."""
+        code = self._scope.function.code if self._scope.function else None
+        if code is None:
+            return
+        origins = {name: origin_of(code, name, self._scope.position) for name in self._scope.variables}
+        previous = self._events[-1].actual if self._events else ""
+        done = {event.actual for event in self._events if action is None or event.at > action.at}
+        words = frozenset().union(*(event.words for event in self._events))
+        users: dict[str, set[Function]] = {}
+        fits: dict[str, float] = {}
+        for sibling in self._siblings:
+            alike = similarity(words, sibling.code.words)
+            for precedent in precedents_of(sibling.code):
+                text, before = _translated(precedent, origins)
+                if text and text not in done:
+                    users.setdefault(text, set()).add(sibling)
+                    fit = alike + similarity(precedent.action, action.words if action else frozenset())
+                    fits[text] = max(fits.get(text, 0.0), fit + (before == previous))
+        likely = sorted(fits, key=lambda text: -fits[text] - 0.05 * min(len(users[text]), 5))
+        kept = 0
+        for text in likely[: 2 * _BORROWED]:
+            clues = _clues_of(text, subjects) | ({Clue.SIMILAR} if not kept and fits[text] > 1 else set())
+            for target in self._checked(text, clues) if kept < _BORROWED else ():
+                kept += 1
+                yield replace(target, siblings=len(users[text]), depth=min(target.depth, 1))
+
+    def _checked(self, text: str, clues: frozenset[Clue]) -> Iterator[Target]:
+        """The expression as a target, if it is valid here and only looks."""
+        node = parse_expression(text)
+        if node and resolves(self._scope, node) and self._tracer.is_pure(self._scope, node):
+            meaning = infer(self._scope, node)
+            if meaning != NONE and (kind := self._type(meaning)).kind is not Kind.ITERATOR:
+                depth = sum(isinstance(step, ast.Attribute | ast.Subscript) for step in steps(node))
+                # Somebody has compared it as a whole, so it counts as having a value.
+                opaque = kind.kind is Kind.OBJECT and class_of(meaning) is None
+                yield Target(text, ValueType() if opaque else kind, clues=clues, depth=depth)
+
+    def _with_past(self, target: Target) -> Target:
+        """What is asserted already is worth asserting again only once an action has touched it."""
+        last = next((event for event in reversed(self._events) if event.actual == target.actual), None)
+        if last is None:
+            return target
+        names = _names_in(target.actual)
+        later = [event for event in self._events if event.at > last.at and event.acts]
+        if not later or (Clue.CHANGED not in target.clues and not any(names & e.mentions for e in later)):
+            return replace(target, clues=target.clues | {Clue.ASSERTED})
+        return replace(target, clues=target.clues | {Clue.SIMILAR})
+
+    def _type(self, meaning: Meaning) -> ValueType:
+        return ValueType() if meaning == NONE else value_type(self._scope, meaning)
+
+
+def _names_in(text: str) -> set[str]:
+    node = parse_expression(text)
+    return set(filter(None, map(dotted, ast.walk(node)))) - {"self"} if node else set()
+
+
+def _clues_of(text: str, subjects: Iterable[Subject]) -> frozenset[Clue]:
+    """Those of the subjects that an expression reads."""
+    names = _names_in(text)
+    clues: set[Clue] = set()
+    for subject in subjects:
+        if subject.name in names:
+            clues |= subject.clues - ({Clue.INPUT} if text != subject.name else set())
+            if any(f"{subject.name}.{attribute}" in names for attribute in subject.written):
+                clues.add(Clue.CHANGED)
+    return frozenset(clues)
+
+
+def _translated(precedent: Precedent, origins: dict[str, str]) -> tuple[str, str]:
+    """Its expression and the one before it, in this test's names. Empty if a variable has no counterpart."""
+    text, previous = precedent.actual, precedent.previous
+    for name, origin in precedent.origins:
+        if origins.get(name) != origin:
+            twin = next((each for each in origins if origins[each] == origin), name)
+            if twin not in origins:
+                return "", ""
+            if twin != name:
+                text, previous = renamed(text, name, twin), renamed(previous, name, twin)
+    return text, previous
