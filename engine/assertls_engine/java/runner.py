@@ -1,30 +1,149 @@
 """Runs a Java test in a warm JVM, one for each module."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
+from assertls_engine.java.build.jdk import find_jdk
+from assertls_engine.java.build.modules import Modules, known_set, real
+from assertls_engine.java.doctor import examine
+from assertls_engine.java.jvm import Jvm
+from assertls_engine.java.syntax import SYNTAX, parse_expression, parse_statement
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
+from assertls_engine.observe.run import Run, Step
+from assertls_engine.observe.volatile import Surroundings
+from assertls_engine.observe.wire import decode_run
 from assertls_engine.options import Options
+from assertls_engine.process import Message, turn
+from assertls_engine.text import decode
+
+# Each JVM holds a few hundred megabytes.
+_MAX_JVMS = 3
 
 
 class Runners:
+    """The runner of every Java file under one root. Any thread may call any method."""
+
     def __init__(self, root: Path | None, buffers: Mapping[str, Document], options: Options) -> None:
+        self._root = root
+        self._buffers = buffers
         self._options = options
+        self._modules = Modules(options)
+        self._jvms: dict[tuple[str, ...], Jvm] = {}
+        self._classpaths: dict[Path, tuple[str, ...]] = {}
+        self._choosing = threading.Lock()
 
     def runner(self, document: Document) -> Runner:
-        raise AssertlsError("Java tests cannot be run yet.")
+        """A document's module is known only once the build tool has been asked, so `run` picks the JVM."""
+        return self
+
+    def run(self, document: Document, steps: Sequence[Step], job: Job, *, second: bool) -> Run:
+        """Every run has a fresh class loader, so a `second` one needs nothing more."""
+        if document.path is None:
+            raise AssertlsError(
+                f"{document.name} is not a file, so it cannot be run; save it in its project."
+            )
+        path = real(document.path)
+        test = steps[0].site.test
+        request = {
+            "path": str(path),
+            "text": document.text(),
+            "start": _units(document, test.span.start),
+            "steps": [_step(document, step) for step in steps],
+            "buffers": self._open_buffers(document),
+        }
+        try:
+            jvm = self._jvm(document, path, job)
+            report = jvm.ask(request, test.name, self._options.timeout, job)
+        except OSError as error:
+            raise AssertlsError(
+                f"Cannot use {error.filename}: {error.strerror}. Check it, or move the cache with ASSERTLS_CACHE."
+            ) from error
+        environment = f"JDK {jvm.jdk.version} ({jvm.jdk.home}) and {jvm.module.tool}"
+        root = self._root or Path(jvm.module.tests.directory)
+        return decode_run(report, environment, Surroundings(root, document.text()))
 
     def examine(self, path: Path, job: Job, *, run: bool) -> Sequence[Finding]:
-        return ()
+        return examine(path, self._options, self._modules, job, run=run)
 
     def changed(self, path: Path) -> None:
-        """A file or folder was created, changed or deleted on disk."""
+        """Sources and build files are checked at each run, so only what analysis was told can be stale."""
+        if path.suffix != SYNTAX.suffix:
+            self._classpaths.clear()
 
-    def known_classpath(self, path: Path) -> tuple[Path, ...]:
-        return tuple(map(Path, self._options.classpath))
+    def known_classpath(self, path: Path) -> Sequence[str]:
+        """The setting, else the build tool's last answer, else nothing. Runs nothing."""
+        if self._options.classpath:
+            return self._options.classpath
+        classpath = self._classpaths.get(path.parent)
+        if classpath is None:
+            sources = known_set(path)
+            jars = (entry for entry in (sources.classpath if sources else ()) if entry.endswith(".jar"))
+            classpath = self._classpaths[path.parent] = tuple(jars)
+        return classpath
 
     def close(self) -> None:
-        """Ends the JVMs."""
+        while self._jvms:
+            self._jvms.popitem()[1].close()
+
+    def _jvm(self, document: Document, path: Path, job: Job) -> Jvm:
+        with turn(self._choosing, job):
+            module = self._modules.of(document, path, job)
+            key = tuple(module.tests.sources)
+            jvm = self._jvms.get(key)
+            if jvm is None or jvm.module != module:
+                level = max(sources.version or 0 for sources in module.sets)
+                jdk = find_jdk(self._options.java, level, module.tests.jdk)
+                if jvm is not None:
+                    jvm.close()
+                jvm = Jvm(module, jdk)
+                self._classpaths.clear()
+            # The one used longest ago comes first.
+            self._jvms.pop(key, None)
+            self._jvms[key] = jvm
+            if len(self._jvms) > _MAX_JVMS:
+                self._jvms.pop(next(iter(self._jvms))).close()
+            return jvm
+
+    def _open_buffers(self, document: Document) -> list[Message]:
+        return [
+            {"path": str(real(buffer.path)), "text": buffer.text()}
+            for buffer in list(self._buffers.values())
+            if buffer.syntax == SYNTAX and buffer.path is not None and buffer.path != document.path
+        ]
+
+
+def _step(document: Document, step: Step) -> Message:
+    statements = (statement for trial in step.trials for statement in trial.imports)
+    return {
+        "start": _units(document, step.site.span.start),
+        "end": _units(document, step.site.span.end),
+        "looks": [_look(target.actual) for target in step.looks],
+        "names": [name for name in step.names if parse_expression(name)],
+        "trials": [_trial(trial.text) for trial in step.trials],
+        "imports": [statement for statement in dict.fromkeys(statements) if parse_statement(statement)],
+    }
+
+
+def _look(actual: str) -> Message:
+    node = parse_expression(actual)
+    # A call may turn out to return nothing.
+    return {
+        "code": actual,
+        "parses": node is not None,
+        "call": bool(node and node.type == "method_invocation"),
+    }
+
+
+def _trial(text: str) -> Message:
+    # The body of an expression lambda has no semicolon.
+    code = text if text.rstrip().endswith((";", "}")) else f"{text}\n;"
+    return {"code": code, "parses": parse_statement(f"{{{code}\n}}") is not None}
+
+
+def _units(document: Document, offset: int) -> int:
+    """The offset in UTF-16 code units, as Java counts."""
+    return len(decode(document.data[:offset]).encode("utf-16-le", "surrogatepass")) // 2

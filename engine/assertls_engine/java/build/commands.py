@@ -1,0 +1,96 @@
+"""Runs a build tool or the compiler to its end."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from assertls_engine.errors import AssertlsError
+from assertls_engine.java.build.jdk import Jdk
+from assertls_engine.job import Job
+from assertls_engine.process import kill_tree
+from assertls_engine.storage import cache_dir
+
+# A first build may download all of a project's dependencies.
+_LIMIT_SECONDS = 900
+_POLL_SECONDS = 0.05
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+def execute(command: Sequence[str], cwd: Path, job: Job, env: Mapping[str, str] | None = None) -> str:
+    """Returns the output. Nothing that the command started outlives it."""
+    name = Path(command[0]).name
+    deadline = time.monotonic() + _LIMIT_SECONDS
+    with tempfile.TemporaryFile() as log:
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env={**os.environ, **(env or {})},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise AssertlsError(
+                f"Cannot start {command[0]}: {error.strerror}. Check that it runs."
+            ) from error
+        try:
+            while process.poll() is None:
+                job.check()
+                if time.monotonic() > deadline:
+                    raise AssertlsError(
+                        f"{name} did not finish in {_LIMIT_SECONDS} s; build the project once."
+                    )
+                time.sleep(_POLL_SECONDS)
+        finally:
+            kill_tree(process)
+        log.seek(0)
+        return _COLOUR.sub("", log.read().decode(errors="replace"))
+
+
+def compiled(sources: Sequence[Path], classpath: Sequence[Path], jdk: Jdk, job: Job) -> Path:
+    """A folder in the cache with the classes of some of our own Java sources."""
+    digest = hashlib.sha256(repr((jdk.version, classpath)).encode())
+    for source in sources:
+        digest.update(source.read_bytes())
+    folder = cache_dir("java", "compiled") / digest.hexdigest()[:16]
+    if folder.is_dir():
+        return folder
+    draft = Path(tempfile.mkdtemp(dir=folder.parent))
+    try:
+        path = os.pathsep.join(map(str, [draft, *classpath]))
+        options = ["-source", "8", "-target", "8", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-cp", path]
+        command = [jdk.tool("javac"), "-J-XX:TieredStopAtLevel=1", *options, "-d", str(draft)]
+        output = execute([*command, *map(str, sources)], draft, job)
+        if re.search(r"\berror\b", output) or not any(draft.iterdir()):
+            cause = next((line for line in output.splitlines() if "error" in line), output.strip())
+            raise AssertlsError(f"The JDK in {jdk.home} cannot compile ({cause}); set `java` to another one.")
+        try:
+            draft.rename(folder)
+        except OSError:
+            # Another process was quicker.
+            if not folder.is_dir():
+                raise
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return folder
+
+
+def launchers(folder: Path, wrapper: str, program: str) -> list[list[str]]:
+    """The commands that exist: the nearest wrapper script at or above `folder`, then the program on PATH."""
+    names = (f"{wrapper}.cmd", f"{wrapper}.bat") if os.name == "nt" else (wrapper,)
+    scripts = (parent / name for parent in (folder, *folder.parents) for name in names)
+    commands = []
+    if script := next((script for script in scripts if script.is_file()), None):
+        # An archive or a checkout on another system may have lost the script's mode.
+        commands.append([str(script)] if os.access(script, os.X_OK) else ["sh", str(script)])
+    if installed := shutil.which(program):
+        commands.append([installed])
+    return commands

@@ -1,0 +1,40 @@
+"""Keeps two processes, such as an editor's server and the command line, out of each other's cache files."""
+
+import contextlib
+import itertools
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from assertls_engine.job import Job
+
+_POLL_SECONDS = 0.05
+
+
+@contextlib.contextmanager
+def exclusive(path: Path, job: Job) -> Iterator[None]:
+    """Holds the lock file `path`, and stays cancellable while waiting for it."""
+    while (lock := _taken(path)) is None:
+        job.check()
+        time.sleep(_POLL_SECONDS)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def free_folder(parent: Path) -> tuple[Path, BaseFileLock]:
+    """The first numbered folder that nobody uses, and its lock. The lock ends with the process at the latest."""
+    attempts = ((parent / str(number), _taken(parent / f"{number}.lock")) for number in itertools.count())
+    return next((folder, lock) for folder, lock in attempts if lock is not None)
+
+
+def _taken(path: Path) -> BaseFileLock | None:
+    lock = FileLock(path, thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        return None
+    return lock

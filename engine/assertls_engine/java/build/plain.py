@@ -1,0 +1,70 @@
+"""Works out a module from the `classpath` setting and the layout of the sources."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
+from assertls_engine.java.build.module import Module, SourceSet
+
+TOOL = "the `classpath` setting"
+
+_PACKAGE = re.compile(r"^[ \t]*package\s+([\w$.]+)\s*;", re.MULTILINE)
+_TEST_FOLDER = re.compile(r"tests?|test-?src|src-?test|javatests|it|\w+Test")
+_MAIN_FOLDERS = ("src/main/java", "src/main", "src/java", "main/java", "main", "java", "src", "source")
+
+
+def plain_module(document: Document, path: Path, classpath: Sequence[str]) -> Module:
+    entries = expanded(classpath)
+    if not any(Path(entry).exists() for entry in entries):
+        raise AssertlsError(
+            f"Nothing on the classpath exists ({classpath[0]}); check the `classpath` setting."
+        )
+    root = source_root(document, path)
+    home = _home(root)
+    candidates = (home / name for name in _MAIN_FOLDERS)
+    main = next((each for each in candidates if each.is_dir() and not root.is_relative_to(each)), None)
+    # Beside the sources there may be anything, such as a whole project; only a package's folder is copied.
+    beside = [root] if root != home and not root.name == "java" else []
+
+    def source_set(roots: list[Path], resources: list[Path], *, test: bool) -> SourceSet:
+        return SourceSet(
+            str(home),
+            test=test,
+            sources=[str(each) for each in roots],
+            resources=[str(each) for each in resources],
+            classpath=entries,
+            runtime=entries,
+            encoding="UTF-8" if document.encoding.startswith("utf") else document.encoding,
+            compiler_arguments=["-parameters"],
+        )
+
+    tests = source_set([root], [root.parent / "resources", *beside], test=True)
+    if main is None:
+        return Module(TOOL, (tests,))
+    resources = [main.parent / "resources", *([] if main.name == "java" else [main])]
+    return Module(TOOL, (source_set([main], resources, test=False), tests))
+
+
+def expanded(classpath: Sequence[str]) -> list[str]:
+    """The entries, with the jars of `dir` in place of `dir/*`."""
+    paths = (Path(entry) for entry in classpath)
+    return [
+        str(e) for path in paths for e in (sorted(path.parent.glob("*.jar")) if path.name == "*" else [path])
+    ]
+
+
+def source_root(document: Document, path: Path) -> Path:
+    """The folder in which the file's package starts."""
+    package = _PACKAGE.search(document.text())
+    names = tuple(package[1].split(".")) if package else ()
+    folder = path.parent
+    return folder.parents[len(names) - 1] if names and folder.parts[-len(names) :] == names else folder
+
+
+def _home(root: Path) -> Path:
+    """The project's folder, for a root such as `src/test/java`, `test` or `src`."""
+    home = root.parent if root.name == "java" else root
+    home = home.parent if _TEST_FOLDER.fullmatch(home.name) else home
+    return home.parent if home.name == "src" else home

@@ -1,0 +1,126 @@
+"""One warm JVM: starts it on demand, and replaces it when a test has hung, crashed or littered it."""
+
+import hashlib
+import itertools
+import os
+import threading
+import time
+
+from assertls_engine.errors import AssertlsError, Cancelled
+from assertls_engine.java import launch, resources
+from assertls_engine.java.build.jdk import Jdk
+from assertls_engine.java.build.locks import free_folder
+from assertls_engine.java.build.module import Module
+from assertls_engine.job import Job
+from assertls_engine.process import Child, ChildDied, Message, turn
+from assertls_engine.storage import cache_dir
+
+# The time limit is for the test. Compiling a whole project for the first time may take far longer.
+_COMPILE_SECONDS = 600
+
+
+class Jvm:
+    """Any thread may call any method."""
+
+    def __init__(self, module: Module, jdk: Jdk) -> None:
+        self.module = module
+        self.jdk = jdk
+        name = hashlib.sha256(os.fsencode(repr(module.tests.sources))).hexdigest()[:16]
+        self._folder, self._reservation = free_folder(cache_dir("java", "modules", name))
+        self._child: Child | None = None
+        self._numbers = itertools.count()
+        self._abandoned: int | None = None
+        self._busy = threading.Lock()
+        self._closed = False
+
+    def ask(self, request: Message, name: str, timeout: float, job: Job) -> Message:
+        """The report on the test called `name`."""
+        with turn(self._busy, job):
+            self._settle(job)
+            if self._closed:
+                raise Cancelled
+            if self._child is None or not self._child.alive:
+                self._stop()
+                job.report("Starting the JVM")
+                self._child = launch.start(self.module, self.jdk, self._folder, job)
+            child, number = self._child, next(self._numbers)
+            child.send({**request, "id": number, "mentioned": self._copy_resources()})
+            try:
+                reply = self._reply(child, number, name, timeout, job)
+            except Cancelled:
+                # The JVM stays warm if it can: it skips the run, or ends itself if the test does not end.
+                child.send({"cancel": number})
+                self._abandoned = number
+                raise
+        if "error" in reply:
+            raise AssertlsError(reply["error"])
+        return reply
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+        with self._busy:
+            self._stop()
+            self._reservation.release()
+
+    def _reply(self, child: Child, number: int, name: str, timeout: float, job: Job) -> Message:
+        running = False
+        deadline = time.monotonic() + _COMPILE_SECONDS
+        try:
+            while True:
+                message = child.receive(job, deadline - time.monotonic())
+                if message.get("id") != number:
+                    continue
+                if message.get("done"):
+                    if message.get("spent"):
+                        self._stop()
+                    return message
+                if message.get("running"):
+                    running, deadline = True, time.monotonic() + timeout
+                elif "compiling" in message:
+                    job.report(f"Compiling {message['compiling']} file{'s' * (message['compiling'] != 1)}")
+        except TimeoutError:
+            self._stop()
+            if running:
+                raise AssertlsError(
+                    f"{name} did not finish within {timeout:g} s; look for an endless loop, or raise `timeout`."
+                ) from None
+            raise AssertlsError(f"Compiling took over {_COMPILE_SECONDS} s; set `classpath`.") from None
+        except ChildDied as death:
+            self._stop()
+            raise _died(name, death, running=running) from None
+
+    def _settle(self, job: Job) -> None:
+        """Waits for the end of a request that was cancelled."""
+        if self._abandoned is not None and self._child is not None:
+            try:
+                self._reply(self._child, self._abandoned, "", _COMPILE_SECONDS, job)
+            except AssertlsError:
+                self._stop()
+        self._abandoned = None
+
+    def _copy_resources(self) -> list[str]:
+        """Returns the class names that the tests' resources mention."""
+        names = []
+        for index, sources in enumerate(self.module.sets):
+            copy = launch.resource_folder(self._folder, index)
+            resources.mirror(sources.resources, copy)
+            names += resources.registered_names(copy) if sources.test else []
+        return names
+
+    def _stop(self) -> None:
+        child, self._child = self._child, None
+        if child is not None:
+            child.kill()
+
+
+def _died(name: str, death: ChildDied, *, running: bool) -> AssertlsError:
+    if running:
+        return AssertlsError(
+            f"{name} ended its JVM with status {death.status}; "
+            "a test cannot be observed if it calls System.exit or crashes."
+        )
+    cause = " ".join(death.log.splitlines()[:2]) or f"status {death.status}"
+    return AssertlsError(
+        f"The JVM ended before the test ran ({cause}); check `java` and the build's JVM arguments."
+    )

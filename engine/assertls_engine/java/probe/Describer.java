@@ -1,0 +1,217 @@
+package assertls.probe;
+
+import java.io.File;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.URI;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Date;
+import java.util.Enumeration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.Spliterator;
+import java.util.UUID;
+import java.util.stream.BaseStream;
+
+/** Turns an object into data. It consumes nothing, and calls `toString` only on the JDK's value types. */
+final class Describer {
+    private static final int MAX_DEPTH = 6;
+
+    private final Access access;
+    private final int maxCharacters;
+    private final int maxItems;
+
+    Describer(String test, int maxCharacters, int maxItems) {
+        this.access = new Access(test);
+        this.maxCharacters = maxCharacters;
+        this.maxItems = maxItems;
+    }
+
+    Json describe(Object value) throws ReflectiveOperationException {
+        Json description = describe(value, 0, new int[] {4 * maxItems});
+        return description.string("kind").equals("object") ? description.with("members", access.readers(value.getClass())) : description;
+    }
+
+    String nameOf(Class<?> type) {
+        return access.nearest(type).getCanonicalName();
+    }
+
+    /** `budget` holds how many more items the whole description may have. */
+    private Json describe(Object value, int depth, int[] budget) throws ReflectiveOperationException {
+        if (value == null) {
+            return new Json().with("kind", "null");
+        }
+        Json out = new Json().with("type", nameOf(value.getClass()));
+        String scalar = scalarKind(value);
+        if (scalar != null) {
+            return withText(out.with("kind", scalar), value.toString());
+        }
+        if (value instanceof Enum || value instanceof Class) {
+            Class<?> type = value instanceof Enum ? ((Enum<?>) value).getDeclaringClass() : (Class<?>) value;
+            if (!access.canName(type)) {
+                return out.with("kind", "object");
+            }
+            return value instanceof Enum
+                    ? out.with("kind", "enum").with("text", ((Enum<?>) value).name())
+                    : out.with("kind", "class").with("text", type.getCanonicalName());
+        }
+        if (value instanceof Iterator || value instanceof BaseStream || value instanceof Enumeration || value instanceof Spliterator) {
+            return out.with("kind", "iterator");
+        }
+        Collection<?> items = itemsOf(value, out);
+        if (items != null) {
+            return withItems(out, items, depth, budget);
+        }
+        String constant = constantHolding(value);
+        if (constant != null) {
+            return out.with("kind", "enum").with("text", constant);
+        }
+        out.with("kind", "object");
+        if (value instanceof Collection) {
+            return out.with("size", ((Collection<?>) value).size()).with("cut", true);
+        }
+        List<Object> components = access.components(value);
+        if (components == null) {
+            return withPlainForm(out, value);
+        }
+        return withItems(out.with("text", value.getClass().getTypeParameters().length > 0 ? "<>" : ""), components, depth, budget);
+    }
+
+    private static String scalarKind(Object value) {
+        Class<?> type = value.getClass();
+        if (type == Integer.class || type == Long.class || type == Short.class || type == Byte.class || type == BigInteger.class) {
+            return "integer";
+        }
+        if (type == Double.class || type == Float.class) {
+            return "float";
+        }
+        if (type == BigDecimal.class) {
+            return "decimal";
+        }
+        return type == String.class ? "string" : type == Character.class ? "char" : type == Boolean.class ? "boolean" : null;
+    }
+
+    /** The items of a container, whose kind is then set in `out`; else null. */
+    private static Collection<?> itemsOf(Object value, Json out) {
+        if (value.getClass().isArray()) {
+            out.with("kind", value instanceof byte[] ? "bytes" : "array");
+            return new AbstractList<Object>() {
+                @Override
+                public Object get(int index) {
+                    return Array.get(value, index);
+                }
+
+                @Override
+                public int size() {
+                    return Array.getLength(value);
+                }
+            };
+        }
+        if (value instanceof List || value instanceof Set) {
+            out.with("kind", value instanceof List ? "list" : "set");
+            return (Collection<?>) value;
+        }
+        if (value instanceof Map) {
+            out.with("kind", "map");
+            return ((Map<?, ?>) value).entrySet();
+        }
+        if (value instanceof Map.Entry) {
+            out.with("kind", "tuple");
+            return Arrays.asList(((Map.Entry<?, ?>) value).getKey(), ((Map.Entry<?, ?>) value).getValue());
+        }
+        List<Object> present = new ArrayList<>();
+        if (value instanceof Optional) {
+            ((Optional<?>) value).ifPresent(present::add);
+        } else if (value instanceof OptionalInt) {
+            ((OptionalInt) value).ifPresent(present::add);
+        } else if (value instanceof OptionalLong) {
+            ((OptionalLong) value).ifPresent(present::add);
+        } else if (value instanceof OptionalDouble) {
+            ((OptionalDouble) value).ifPresent(present::add);
+        } else {
+            return null;
+        }
+        out.with("kind", "optional");
+        return present;
+    }
+
+    private Json withItems(Json out, Collection<?> items, int depth, int[] budget) throws ReflectiveOperationException {
+        List<Json> described = new ArrayList<>();
+        // A map's entry is never cut in half.
+        boolean entry = out.string("kind").equals("tuple");
+        Iterator<?> rest = items.iterator();
+        while (rest.hasNext() && depth < MAX_DEPTH && (entry || described.size() < maxItems && budget[0] > 0)) {
+            budget[0]--;
+            described.add(describe(rest.next(), depth + 1, budget));
+        }
+        if (out.string("kind").matches("set|map")) {
+            Collections.sort(described, Comparator.comparing(Describer::sortKey));
+        }
+        boolean cut = rest.hasNext() || described.stream().anyMatch(item -> item.flag("cut"));
+        return out.with("items", described).with("size", items.size()).with("cut", cut);
+    }
+
+    private static String sortKey(Json item) {
+        if (item.string("kind").equals("tuple") && !item.list("items").isEmpty()) {
+            return sortKey(item.<Json>list("items").get(0));
+        }
+        // Shorter numbers come first, so that 9 stands before 10.
+        return item.string("kind").equals("integer") ? (char) item.string("text").length() + item.string("text") : item.toString();
+    }
+
+    private Json withText(Json out, String text) {
+        if (out.string("kind").equals("string")) {
+            out.with("size", text.length());
+        }
+        return out.with("text", text.substring(0, Math.min(text.length(), maxCharacters))).with("cut", text.length() > maxCharacters);
+    }
+
+    /** The JDK's value types can be made again from a text. */
+    private Json withPlainForm(Json out, Object value) {
+        Class<?> type = value.getClass();
+        if (type == Date.class) {
+            return withText(out, Long.toString(((Date) value).getTime()));
+        }
+        if (value instanceof Locale) {
+            return withText(out, ((Locale) value).toLanguageTag());
+        }
+        for (Class<?> base : new Class<?>[] {Path.class, Charset.class, ZoneId.class}) {
+            if (base.isInstance(value) && type.getClassLoader() == null) {
+                return withText(out.with("type", base.getName()), value.toString());
+            }
+        }
+        boolean plain = type == File.class || type == URI.class || type == UUID.class || type.getName().matches("java\\.time\\.\\w+");
+        return plain ? withText(out, value.toString()) : out;
+    }
+
+    /** The name of the constant, such as `Locale.US`, under which the object's own class offers it. */
+    private String constantHolding(Object value) throws ReflectiveOperationException {
+        Class<?> type = access.nearest(value.getClass());
+        int constant = Modifier.PUBLIC | Modifier.STATIC | Modifier.FINAL;
+        for (Field field : type.getDeclaredFields()) {
+            boolean candidate = (field.getModifiers() & constant) == constant && field.getType().isInstance(value);
+            if (candidate && !field.isAnnotationPresent(Deprecated.class) && Access.open(field).get(null) == value) {
+                return field.getName();
+            }
+        }
+        return null;
+    }
+}

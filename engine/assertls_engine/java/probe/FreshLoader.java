@@ -1,0 +1,59 @@
+package assertls.probe;
+
+import java.io.File;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * The class loader of one run. The project and its libraries are loaded anew, so no static state
+ * survives; only the test frameworks stay warm, in the JVM's own loader.
+ */
+final class FreshLoader extends URLClassLoader {
+    private static final String[] FRAMEWORKS = {
+        "junit.", "org.junit.", "org.opentest4j.", "org.apiguardian.", "org.testng.", "org.hamcrest.",
+        "org.assertj.core.", "org.mockito.", "net.bytebuddy.", "org.objenesis."
+    };
+
+    static {
+        registerAsParallelCapable();
+    }
+
+    private final Map<String, String> lost;
+    private final boolean sharing;
+
+    /** `lost` gives the reason for each top-level class whose source does not compile. */
+    FreshLoader(List<String> classpath, Path classes, Map<String, String> lost) throws MalformedURLException {
+        super(urls(classpath), getSystemClassLoader().getParent());
+        this.lost = lost;
+        // A project with code in a framework's packages must share one loader with it.
+        sharing = Stream.of(FRAMEWORKS).noneMatch(prefix -> Files.exists(classes.resolve(prefix.replace('.', '/'))));
+    }
+
+    static URL[] urls(List<String> paths) throws MalformedURLException {
+        URL[] urls = new URL[paths.size()];
+        for (int index = 0; index < urls.length; index++) {
+            urls[index] = new File(paths.get(index)).toURI().toURL();
+        }
+        return urls;
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        boolean shared = name.startsWith("assertls.probe.") || sharing && Stream.of(FRAMEWORKS).anyMatch(name::startsWith);
+        if (shared) {
+            return getSystemClassLoader().loadClass(name);
+        }
+        String reason = lost.get(name.contains("$") ? name.substring(0, name.indexOf('$')) : name);
+        if (reason != null) {
+            // The classpath may hold an older version of the class, which would give a wrong value.
+            throw Probe.missing(reason);
+        }
+        return super.loadClass(name, resolve);
+    }
+}

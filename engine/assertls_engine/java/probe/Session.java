@@ -1,0 +1,169 @@
+package assertls.probe;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Serves the requests for one module: brings its classes up to date, compiles the test and runs it. */
+final class Session {
+    private final Json module;
+    private final Library library;
+    private final Path testClasses;
+    /** Each after those that it depends on. The last one holds the tests. */
+    private final List<SourceSet> sets = new ArrayList<>();
+
+    private final SourceSet frameworks;
+
+    Session(Json module) throws IOException {
+        this.module = module;
+        Path folder = Paths.get(module.string("folder"));
+        library = new Library(folder);
+        testClasses = folder.resolve("test-classes");
+        for (Json set : module.<Json>list("sets")) {
+            sets.add(new SourceSet(set, folder.resolve("generated")));
+        }
+        frameworks = sets.remove(sets.size() - 1);
+        frameworks.scan(Collections.emptyList());
+        System.setProperty("java.class.path", String.join(File.pathSeparator, module.<String>list("classpath")));
+    }
+
+    Json run(Json request, BooleanSupplier cancelled, Consumer<Json> tell)
+            throws IOException, ReflectiveOperationException, InterruptedException {
+        IntConsumer progress = count -> tell.accept(new Json().with("compiling", count));
+        TestDraft test = new TestDraft(new Source(Paths.get(request.string("path")), request.string("text")), request);
+        Selection selection = scan(request, test);
+        List<String> subclasses = subclasses(test, selection);
+        compile(test, selection, progress);
+        Map<String, String> lost = library.lost();
+        lost.keySet().removeAll(sets.get(sets.size() - 1).javac().classesOf(test.draft));
+        try (FreshLoader loader = new FreshLoader(module.list("classpath"), library.classes, lost)) {
+            return launch(test, subclasses, loader, cancelled, tell);
+        }
+    }
+
+    private Selection scan(Json request, TestDraft test) throws IOException {
+        List<Source> buffers = new ArrayList<>();
+        for (Json buffer : request.<Json>list("buffers")) {
+            buffers.add(new Source(Paths.get(buffer.string("path")), buffer.string("text")));
+        }
+        buffers.add(test.declarations());
+        List<Source> onDemand = new ArrayList<>();
+        for (SourceSet set : sets) {
+            set.scan(buffers);
+            if (set.onDemand) {
+                onDemand.addAll(set.sources().values());
+            }
+        }
+        library.retain(path -> Stream.concat(sets.stream(), Stream.of(frameworks)).anyMatch(set -> set.sources().containsKey(path)));
+        Selection selection = new Selection(onDemand);
+        Set<String> words = test.words();
+        words.addAll(request.list("mentioned"));
+        selection.addNamed(words);
+        return selection;
+    }
+
+    private static List<String> subclasses(TestDraft test, Selection selection) {
+        for (Member type = test.method.parent; type != null; type = type.parent) {
+            if (type.isAbstract()) {
+                return selection.addSubclasses(type.name, test.draft.source);
+            }
+        }
+        return Collections.emptyList();
+    }
+
+    private void compile(TestDraft test, Selection selection, IntConsumer progress) throws IOException {
+        update(selection, progress);
+        Javac javac = sets.get(sets.size() - 1).javac();
+        while (true) {
+            empty(testClasses);
+            List<Problem> problems =
+                    javac.compile(Collections.singleton(test.draft), testClasses, (task, tree, draft) -> test.inspect(task, tree));
+            if (problems.isEmpty()) {
+                return;
+            }
+            boolean unknown = problems.stream().anyMatch(problem -> problem.piece == null && problem.message.startsWith("cannot find"));
+            if (unknown && selection.addDeclaring(test.words(), test.draft.source)) {
+                update(selection, progress);
+                continue;
+            }
+            try {
+                test.mend(problems);
+            } catch (Refusal refusal) {
+                throw explained(refusal, test.words());
+            }
+        }
+    }
+
+    /** A class that the test cannot find may be one that does not compile. */
+    private Refusal explained(Refusal refusal, Set<String> words) {
+        for (Map.Entry<String, String> lost : library.lost().entrySet()) {
+            if (words.contains(lost.getKey().substring(lost.getKey().lastIndexOf('.') + 1))) {
+                return needs(lost.getValue());
+            }
+        }
+        return refusal;
+    }
+
+    private void update(Selection selection, IntConsumer progress) throws IOException {
+        for (SourceSet set : sets) {
+            Collection<Source> all = set.sources().values();
+            library.update(set, set.onDemand ? all.stream().filter(selection::contains).collect(Collectors.toList()) : all, progress);
+        }
+    }
+
+    private Json launch(TestDraft test, List<String> subclasses, FreshLoader loader, BooleanSupplier cancelled, Consumer<Json> tell)
+            throws IOException, ReflectiveOperationException, InterruptedException {
+        String owner = test.owner();
+        Probe probe = Probe.install(test.sites, new Describer(owner, module.number("maxCharacters"), module.number("maxItems")));
+        try {
+            Launch launch = new Launch(test, subclasses, loader);
+            Framework framework = framework(launch.framework(), loader);
+            if (cancelled.getAsBoolean()) {
+                return new Json();
+            }
+            tell.accept(new Json().with("running", true));
+            boolean fit = Sandbox.run(() -> launch.run(framework), loader, cancelled);
+            Json reply = new Json().with("spent", !fit);
+            if (probe.missing != null) {
+                return reply.with("error", needs(probe.missing).getMessage());
+            }
+            reply.with("failure", launch.failure(test.sites.stream().anyMatch(Site::wasVisited)));
+            return reply.with("steps", test.sites.stream().map(Site::report).collect(Collectors.toList()));
+        } catch (NoClassDefFoundError error) {
+            throw probe.missing == null ? new Refusal("The classpath lacks " + error.getMessage() + "; add it.") : needs(probe.missing);
+        }
+    }
+
+    private Framework framework(String name, ClassLoader loader) throws IOException, ReflectiveOperationException {
+        Selection selection = new Selection(new ArrayList<>(frameworks.sources().values()));
+        selection.addNamed(Collections.singleton(name));
+        library.update(frameworks, frameworks.sources().values().stream().filter(selection::contains).collect(Collectors.toList()), count -> {});
+        return (Framework) loader.loadClass("assertls.frameworks." + name).getConstructor().newInstance();
+    }
+
+    private static Refusal needs(String problem) {
+        return new Refusal("The test cannot run, because " + problem + "; mend that first.");
+    }
+
+    private static void empty(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(Files.createDirectories(folder))) {
+            for (Path file : files.skip(1).sorted(Comparator.reverseOrder()).collect(Collectors.toList())) {
+                Files.delete(file);
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+package assertls.probe;
+
+import assertls.probe.Draft.Piece;
+import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.LiteralTree;
+import com.sun.source.tree.MethodInvocationTree;
+import com.sun.source.util.JavacTask;
+import com.sun.source.util.TreePath;
+import com.sun.source.util.TreePathScanner;
+import com.sun.source.util.Trees;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import javax.lang.model.type.TypeMirror;
+
+/** The test's file with calls of the probe at its sites, and without what would only be in the way. */
+final class TestDraft {
+    final Draft draft;
+    final Member method;
+    final List<Site> sites = new ArrayList<>();
+    /** The first error that was cut out of the file's other members, or null. It may explain a later one. */
+    private Problem earlier;
+
+    private final Outline outline;
+
+    TestDraft(Source source, Json request) {
+        draft = new Draft(source);
+        char[] settled = source.text().toCharArray();
+        List<Piece> imports = new ArrayList<>();
+        for (Json step : request.<Json>list("steps")) {
+            Site site = new Site(step, sites.size());
+            sites.add(site);
+            draft.replace(site.start, site.end, site.pieces());
+            step.<String>list("imports").forEach(statement -> imports.add(new Piece(statement, "")));
+            if (site.end > site.start) {
+                Lexer.fill(settled, site.start, site.end);
+                settled[site.end - 1] = ';';
+            }
+        }
+        draft.replace(source.importOffset(), source.importOffset(), imports);
+        outline = new Outline(new String(settled), request.number("start"));
+        method = outline.memberAt(sites.get(0).start - 1);
+        if (method == null || !method.isMethod()) {
+            throw new Refusal("The braces around the test do not pair up; close them first.");
+        }
+        stubOtherTests();
+        closeBlocks();
+    }
+
+    /** The binary name of the class that declares the test. */
+    String owner() {
+        return draft.source.qualify(method.parent.binaryName());
+    }
+
+    /** The file as other test classes need it to compile: it stays the same while a body is edited. */
+    Source declarations() {
+        Draft bare = new Draft(draft.source);
+        outline.members.stream().filter(Member::isMethod).forEach(each -> bare.stub(each, "a method was left out"));
+        return new Source(draft.source.path, bare.render());
+    }
+
+    /** The names in the code that is left, but for the file's own types. */
+    Set<String> words() {
+        Set<String> words = Source.wordsOf(Lexer.withoutComments(draft.render()));
+        outline.members.stream().filter(member -> member.isType).forEach(type -> words.remove(type.name));
+        return words;
+    }
+
+    /** Takes out what does not compile. Refuses if the test cannot reach its first site without it. */
+    void mend(List<Problem> problems) {
+        Set<Piece> replaced = new HashSet<>();
+        boolean mended = false;
+        for (Problem problem : problems) {
+            if (problem.piece != null && (replaced.contains(problem.piece) || problem.piece.giveWay(problem.message))) {
+                replaced.add(problem.piece);
+                mended = true;
+            } else {
+                mended |= method.holds(problem.offset) ? cutRest(problem) : cutMember(problem);
+            }
+        }
+        if (!mended) {
+            Problem problem = problems.get(0);
+            boolean caused = earlier != null && problem.message.startsWith("cannot find symbol");
+            throw new Refusal("The test cannot run, because " + problem + (caused ? " and " + earlier : "") + "; mend that first.");
+        }
+    }
+
+    /** Notes the static type of each look. */
+    void inspect(JavacTask task, CompilationUnitTree file) {
+        new TreePathScanner<Void, Void>() {
+            @Override
+            public Void visitMethodInvocation(MethodInvocationTree call, Void unused) {
+                if (call.getArguments().size() == 3 && call.getMethodSelect().toString().equals(Site.SAW)) {
+                    TypeMirror type = Trees.instance(task).getTypeMirror(new TreePath(getCurrentPath(), call.getArguments().get(2)));
+                    String erased = task.getTypes().erasure(type).toString().replaceAll("@\\S+ ", "");
+                    sites.get(number(call, 0)).declare(number(call, 1), erased);
+                }
+                return super.visitMethodInvocation(call, unused);
+            }
+        }.scan(file, null);
+    }
+
+    private static int number(MethodInvocationTree call, int index) {
+        return (Integer) ((LiteralTree) call.getArguments().get(index)).getValue();
+    }
+
+    /** The other tests would cost time to compile, and may be unfinished. Those that the rest names stay. */
+    private void stubOtherTests() {
+        String text = Lexer.withoutComments(draft.source.text());
+        List<Member> others = outline.members.stream().filter(each -> each.isTest() && each != method).collect(Collectors.toList());
+        char[] rest = text.toCharArray();
+        others.forEach(other -> Lexer.fill(rest, other.start, other.end));
+        Set<String> named = Source.wordsOf(new String(rest));
+        named.remove(method.name);
+        for (int index = 0; index < others.size(); index++) {
+            if (named.contains(others.get(index).name)) {
+                Member kept = others.remove(index);
+                named.addAll(Source.wordsOf(text.substring(kept.start, kept.end)));
+                index = -1;
+            }
+        }
+        others.forEach(other -> draft.stub(other, "the test calls the test " + other.name + " from another file"));
+    }
+
+    /** If the test's braces do not pair up, it ends after its last site. */
+    private void closeBlocks() {
+        if (outline.depth(method.body, method.end, '{', '}') != 0) {
+            int end = sites.stream().mapToInt(site -> site.end).max().getAsInt();
+            char[] braces = new char[Math.max(0, outline.depth(method.body, end, '{', '}'))];
+            Arrays.fill(braces, '}');
+            draft.replace(end, method.end, new String(braces));
+        }
+    }
+
+    /** Cuts from the broken statement to the end of its block; if that was not enough, from the statement around it. */
+    private boolean cutRest(Problem problem) {
+        int first = sites.stream().mapToInt(site -> site.end).min().getAsInt();
+        for (int at = problem.offset, open; (open = outline.opening(at)) >= method.body; at = open) {
+            int start = outline.statementStart(open, at);
+            int end = outline.closing(open);
+            if (start < first || end < 0) {
+                return false;
+            }
+            // A site further down would see a state that the finished test will not have.
+            boolean above = sites.stream().anyMatch(site -> site.start >= start && site.end > start);
+            if (draft.replace(start, end, above ? "if (true) " + Probe.throwing("unfinished", problem.toString()) : "")) {
+                return true;
+            }
+            if (problem.piece == null && problem.offset < end) {
+                return false;
+            }
+        }
+        return false;
+    }
+
+    private boolean cutMember(Problem problem) {
+        Member member = outline.memberAt(problem.offset);
+        if (member == null || member.holds(method.start)) {
+            return false;
+        }
+        if (member.isCallable() && problem.offset >= member.body && draft.stub(member, problem.toString())) {
+            return true;
+        }
+        earlier = earlier == null ? problem : earlier;
+        return !member.actsUnasked() && draft.replace(member.start, member.end, "");
+    }
+}

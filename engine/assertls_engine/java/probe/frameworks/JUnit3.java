@@ -1,0 +1,24 @@
+package assertls.frameworks;
+
+import assertls.probe.Framework;
+import java.lang.reflect.Method;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import junit.framework.TestFailure;
+import junit.framework.TestResult;
+import junit.framework.TestSuite;
+
+public final class JUnit3 implements Framework {
+    @Override
+    @SuppressWarnings({"unchecked", "rawtypes"})
+    public void run(List<Class<?>> classes, Method method, Listener listener) {
+        TestResult result = new TestResult();
+        TestSuite.createTest((Class) classes.get(classes.size() - 1), method.getName()).run(result);
+        List<Object> failures = Collections.<Object>list((Enumeration) result.errors());
+        failures.addAll(Collections.list(result.failures()));
+        for (Object failure : failures) {
+            listener.failed(((TestFailure) failure).thrownException());
+        }
+    }
+}

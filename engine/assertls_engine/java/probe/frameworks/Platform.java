@@ -1,0 +1,33 @@
+package assertls.frameworks;
+
+import assertls.probe.Framework;
+import java.lang.reflect.Method;
+import java.util.List;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.launcher.LauncherDiscoveryRequest;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+
+/** JUnit 5 and 6, and any other engine of their platform. */
+public final class Platform implements Framework {
+    @Override
+    public void run(List<Class<?>> classes, Method method, Listener listener) throws ReflectiveOperationException {
+        LauncherDiscoveryRequest request = LauncherDiscoveryRequestBuilder.request()
+                .selectors(Platforms.select(classes, method))
+                .configurationParameter(Platforms.PARALLEL, "false")
+                .build();
+        LauncherFactory.create().execute(request, new TestExecutionListener() {
+            @Override
+            public void executionSkipped(TestIdentifier test, String reason) {
+                listener.skipped(reason);
+            }
+
+            @Override
+            public void executionFinished(TestIdentifier test, TestExecutionResult result) {
+                Platforms.report(result, listener);
+            }
+        });
+    }
+}
