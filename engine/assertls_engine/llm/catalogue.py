@@ -1,5 +1,6 @@
 """The models that assertls knows by name, and what the `model` setting stands for."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ _CPU_BILLIONS = 2.0
 # What the context and the compute buffers take beside the weights.
 _GPU_SPARE = 2 * 10**9
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
-NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
+NAME = re.compile(r"\w[\w.+-]{0,99}", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,9 @@ def locate(options: Options) -> ModelFile | str:
         return ModelFile(model, path_of(model))
     if any(entry.name == model for entry in ENTRIES):
         return f"The model {model} has not been downloaded; run `assertls models pull {model}`."
-    path = Path(model).expanduser().absolute()
-    if NAME.fullmatch(model) and not model.endswith(".gguf") and not path.exists():
+    # These two functions of `os.path` answer for any text, where those of `Path` raise.
+    path = Path(os.path.expanduser(model)).absolute()  # noqa: PTH111
+    if Path(model).name == model and not model.endswith(".gguf") and not os.path.exists(path):  # noqa: PTH110
         raise unknown(model)
     check_gguf(path)
     return ModelFile(path.stem, path)
@@ -115,9 +117,9 @@ def unknown(name: str) -> AssertlsError:
 
 
 def check_gguf(path: Path) -> None:
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112
         raise AssertlsError(f"The model {path} is a folder; convert it with `assertls models import`.")
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113
         raise AssertlsError(f"The model file {path} does not exist; check the path.")
     try:
         with path.open("rb") as file:

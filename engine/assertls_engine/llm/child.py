@@ -7,13 +7,13 @@ from assertls_engine.process import Child
 
 # By default OpenMP's threads spin for milliseconds at each of a token's hundreds of barriers, which
 # is ruinous once a build or an editor wants the same cores. numpy's own pool would only compete.
-_THREADING = {"GOMP_SPINCOUNT": "3000", "KMP_BLOCKTIME": "0", "OPENBLAS_NUM_THREADS": "1"}
+THREADING = {"GOMP_SPINCOUNT": "3000", "KMP_BLOCKTIME": "0", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def start(module: str) -> Child:
     # Without -P, a `numpy.py` in the user's working directory would be imported.
     command = [sys.executable, "-P", "-m", f"assertls_engine.llm.worker.{module}"]
-    return Child(command, env=_THREADING | os.environ)
+    return Child(command, env=THREADING | os.environ)
 
 
 def last_line(log: str) -> str:

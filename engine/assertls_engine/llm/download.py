@@ -25,6 +25,10 @@ class Refused(AssertlsError):
     """The hub answered, but does not serve this model."""
 
 
+class Unreachable(AssertlsError):
+    """The hub does not answer now."""
+
+
 def download(repository: str, name: str, folder: Path, advance: Callable[[int, int], None]) -> Path:
     """Continues any earlier attempt in `folder`. `advance` gets the bytes done and their total."""
     target = folder / name
@@ -51,11 +55,11 @@ def download(repository: str, name: str, folder: Path, advance: Callable[[int, i
                 f"The model hub refuses {repository} (HTTP {status}); "
                 "pull another model, or add a copy with `assertls models import`."
             ) from error
-        raise AssertlsError(f"The model hub failed (HTTP {status}); try again later.") from error
+        raise Unreachable(f"The model hub failed (HTTP {status}); try again later.") from error
     except OfflineModeIsEnabled as error:
-        raise AssertlsError(f"Cannot download {repository} while HF_HUB_OFFLINE is set; unset it.") from error
+        raise Unreachable(f"Cannot download {repository} while HF_HUB_OFFLINE is set; unset it.") from error
     except httpx2.HTTPError as error:
-        raise AssertlsError(
+        raise Unreachable(
             f"The download of {repository} broke off ({error or type(error).__name__}); "
             "check the network and pull again, which continues it."
         ) from error

@@ -1,6 +1,7 @@
 """A model in a worker process, where a crash of llama.cpp costs one request."""
 
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -14,6 +15,8 @@ from assertls_engine.llm.requests import Choice, Sample, Sampling
 from assertls_engine.options import Options
 from assertls_engine.process import Child, ChildDied, Message, turn
 from assertls_prompts import Prompt
+
+_STOP_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
@@ -34,9 +37,8 @@ class Model:
         self._worker: Child | None = None
         self._placement: Placement | None = None
         self._requests = 0
+        self._owed_by: float | None = None
         self._closed = False
-        self.tokens = 0
-        """How many tokens the model has computed for its answers so far."""
 
     @property
     def placement(self) -> Placement | None:
@@ -74,19 +76,18 @@ class Model:
             self._requests += 1
             worker.send({"id": self._requests, **request})
             try:
-                # The answer to a cancelled request may still be on its way.
-                while (reply := self._receive(worker, job))["id"] != self._requests:
-                    pass
+                reply = self._receive(worker, job)
             except BaseException:
                 worker.send({"cancel": self._requests})
+                self._owed_by = time.monotonic() + _STOP_SECONDS
                 raise
-            self.tokens += reply["tokens"]
         if "error" in reply:
             raise AssertlsError(reply["error"])
         return reply["result"]
 
     def _ready(self, job: Job) -> Child:
         job.check()
+        self._settle(job)
         with self._starting:
             if self._closed:
                 raise Cancelled
@@ -103,6 +104,15 @@ class Model:
                 raise AssertlsError(reply["error"])
             self._placement = Placement(**reply)
         return worker
+
+    def _settle(self, job: Job) -> None:
+        """Takes the reply to a cancelled request. A worker that is stuck, as in a grammar, is ended."""
+        if self._worker is not None and self._owed_by is not None:
+            try:
+                self._worker.receive(job, max(0.0, self._owed_by - time.monotonic()))
+            except (TimeoutError, ChildDied):
+                self._worker.kill()
+            self._owed_by = None
 
     def _restart(self) -> None:
         if self._worker is not None:

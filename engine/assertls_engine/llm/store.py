@@ -1,8 +1,10 @@
 """Brings models into the cache: `pull` from the hub, `import_model` from a folder or a file."""
 
 import contextlib
+import os
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import filelock
@@ -12,7 +14,7 @@ from assertls_engine.job import Job
 from assertls_engine.llm import catalogue
 from assertls_engine.llm.catalogue import Entry, ModelFile
 from assertls_engine.llm.child import last_line, start
-from assertls_engine.llm.download import Refused, download
+from assertls_engine.llm.download import Refused, Unreachable, download
 from assertls_engine.options import Options
 from assertls_engine.process import ChildDied
 from assertls_engine.storage import cache_dir
@@ -25,21 +27,30 @@ def pull(name: str, job: Job, options: Options | None = None) -> ModelFile:
     """Gets a catalogue entry, without the network if it is present. `auto` gets the best that it can."""
     if name != "auto":
         return _pull(catalogue.entry_named(name), job)
-    *better, last = catalogue.suitable(options or Options())
-    for entry in better:
-        try:
-            return _pull(entry, job)
-        except Refused:
-            job.report(f"The hub refuses {entry.name}; trying the next model")
-    return _pull(last, job)
+    options = replace(options or Options(), model="auto")
+    *better, last = catalogue.suitable(options)
+    try:
+        for entry in better:
+            try:
+                return _pull(entry, job)
+            except Refused:
+                job.report(f"The hub refuses {entry.name}; trying the next model")
+        return _pull(last, job)
+    except Unreachable as error:
+        present = catalogue.locate(options)
+        if isinstance(present, str):
+            raise
+        job.report(f"{error} Keeping {present.name}.")
+        return present
 
 
 def import_model(source: Path, name: str | None, job: Job) -> ModelFile:
     """Converts a folder of safetensors, or copies a GGUF file, into the cache."""
-    source = source.expanduser().resolve()
-    if source.suffix == ".safetensors" and source.is_file():
+    # In the hub's own cache the files are links, and only the links have names and neighbours.
+    source = Path(os.path.abspath(source))  # noqa: PTH100
+    if source.suffix == ".safetensors":
         source = source.parent
-    if not source.is_dir():
+    if not os.path.isdir(source):  # noqa: PTH112
         catalogue.check_gguf(source)
     if name is None:
         name = source.name.removesuffix(".gguf").lower().replace(" ", "-")

@@ -1,5 +1,6 @@
 """Makes one prediction of the perspectives' opinions: by consensus, or else through the Judge."""
 
+import math
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -13,12 +14,12 @@ from assertls_engine.predict.reasoning import sentence
 from assertls_engine.suggestion import Evidence
 
 # The share of the verdict that is spread evenly. A small model is often sure of whatever was listed
-# first, so its verdict may tip a close call but not overturn one that is clear.
-_DOUBT = 0.5
+# first, so its verdict may tip a close call, but not overturn two sure perspectives for one.
+_DOUBT = 0.7
 
 
 def decide(model: Model, question: Question, opinions: Sequence[Opinion], job: Job) -> Prediction | None:
-    """The confidence is the probability that the perspectives give the value, on average."""
+    """A value's support is the probability that the perspectives give it, on average."""
     if not opinions:
         return None
     evidence = tuple(opinion.evidence for opinion in opinions)
@@ -28,13 +29,25 @@ def decide(model: Model, question: Question, opinions: Sequence[Opinion], job: J
     }
     candidates = sorted(support, key=support.__getitem__, reverse=True)
     if len(candidates) == 1:
-        return Prediction(candidates[0], support[candidates[0]], evidence)
+        return Prediction(candidates[0], _confidence(question, support[candidates[0]]), evidence)
     job.report("Judging between the perspectives")
     reason, shares = _hear(model, question, candidates, job)
     value = max(
         candidates, key=lambda one: support[one] * (_DOUBT / len(shares) + (1 - _DOUBT) * shares[one])
     )
-    return Prediction(value, support[value], (*evidence, Evidence("judge", value, shares[value], reason)))
+    verdict = Evidence("judge", value, shares[value], reason)
+    return Prediction(value, _confidence(question, support[value]), (*evidence, verdict))
+
+
+def _confidence(question: Question, support: float) -> float:
+    """A free value's probability is about its chance of being right.
+
+    A choice's share overstates it, since the model had no way to write anything else: the square root
+    of its odds is nearer.
+    """
+    if not question.choices or support <= 0.5:
+        return support
+    return 1 / (1 + math.sqrt(max(0.0, 1 - support) / support))
 
 
 def _hear(model: Model, question: Question, candidates: list[str], job: Job) -> tuple[str, dict[str, float]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from assertls_engine.job import Job
 from assertls_engine.llm.model import Model
 from assertls_engine.llm.requests import Choice, Sample, Sampling
+from assertls_engine.predict.grammars import ARGUMENT
 from assertls_engine.predict.prompting import prompt
 from assertls_engine.predict.question import Question
 from assertls_engine.predict.retrieval import most_similar
@@ -13,7 +14,6 @@ from assertls_engine.suggestion import Evidence
 from assertls_prompts import Prompt
 
 SAMPLES = 5
-ANY_LINE = r"value ::= [^\r\n]+"
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,7 @@ def ask(
     """The opinion of each perspective that has one."""
     if question.choices:
         return _choose(model, question, perspectives, job)
-    # Without a grammar, only the end of the line tells the close from the same text within the value.
-    grammar = question.grammar or ANY_LINE
-    close = question.close if question.grammar else question.close.rstrip("\n") + "\n"
+    grammar, close = question.grammar or ARGUMENT, question.close
     requests = [Sampling(view.prompt, grammar, close, question.typed, samples) for view in perspectives]
     opinions = map(_rerank, perspectives, model.sample(requests, job))
     return [opinion for opinion in opinions if opinion is not None]

@@ -6,7 +6,8 @@ from assertls_engine.job import Job
 from assertls_engine.llm.model import Model
 from assertls_engine.llm.requests import Sampling
 from assertls_engine.options import Effort
-from assertls_engine.predict.perspectives import ANY_LINE, SAMPLES
+from assertls_engine.predict.grammars import statement
+from assertls_engine.predict.perspectives import SAMPLES
 from assertls_engine.predict.prompting import clip, one_line, prompt
 from assertls_engine.predict.question import Context, Prediction
 from assertls_engine.predict.reasoning import sentence
@@ -23,12 +24,14 @@ def propose(
     model: Model, context: Context, opening: str, words: str, effort: Effort, job: Job
 ) -> list[Prediction]:
     request = _request(context, words)
-    if effort is not Effort.FULL:
-        return _lines(model, prompt("propose", context, **request, plan=""), opening, 1, "code", "", job)
+    thorough = effort is Effort.FULL
     # The author's words are a better plan than any that the model would make.
-    plan = "" if words else sentence(model, prompt("plan", context, **request), job)
+    plan = sentence(model, prompt("plan", context, **request), job) if thorough and not words else ""
     text = prompt("propose", context, **request, plan=plan)
-    return _lines(model, text, opening, SAMPLES, "reasoning" if plan else "code", plan, job)
+    lines = _lines(model, text, context.comment, opening, SAMPLES if thorough else 1, job)
+    return [
+        _prediction(line, chance, "reasoning" if plan else "code", plan) for line, chance in lines.items()
+    ]
 
 
 def mend(
@@ -38,8 +41,10 @@ def mend(
     text = prompt("feedback", context, **_request(context, words), failures=told[-_FAILURES:])
     note = f"After: {one_line(told[-1][1])}" if told else ""
     failed = {assertion.strip() for assertion, _ in failures}
-    mended = _lines(model, text, opening, SAMPLES, "feedback", note, job)
-    return [prediction for prediction in mended if prediction.value not in failed]
+    lines = _lines(model, text, context.comment, opening, SAMPLES, job)
+    return [
+        _prediction(line, chance, "feedback", note) for line, chance in lines.items() if line not in failed
+    ]
 
 
 def _request(context: Context, words: str) -> dict[str, object]:
@@ -47,18 +52,16 @@ def _request(context: Context, words: str) -> dict[str, object]:
     return {"example": namesake(context), "words": one_line(words), "recent": recent}
 
 
-def _lines(
-    model: Model, text: Prompt, opening: str, count: int, source: str, note: str, job: Job
-) -> list[Prediction]:
-    # What the user has typed may run over several lines.
-    head, newline, last = opening.rpartition("\n")
-    request = Sampling(text.extended(head + newline), ANY_LINE, "\n", last, count, _LINE_TOKENS)
-    (samples,) = model.sample([request], job)
-    lines: dict[str, Prediction] = {}
+def _lines(model: Model, text: Prompt, comment: str, opening: str, count: int, job: Job) -> dict[str, float]:
+    """Each distinct line with its probability, ranked by the mean probability of its tokens."""
+    (samples,) = model.sample([Sampling(text, statement(comment), "", opening, count, _LINE_TOKENS)], job)
+    lines: dict[str, float] = {}
     for sample in sorted(samples, key=lambda sample: sample.mean, reverse=True):
-        line = head + newline + sample.text
+        line = sample.text.removesuffix(comment).rstrip()
         if sample.finished and len(line) > len(opening):
-            lines.setdefault(
-                line, Prediction(line, sample.joint, (Evidence(source, line, sample.joint, note),))
-            )
-    return list(lines.values())
+            lines.setdefault(line, sample.joint)
+    return lines
+
+
+def _prediction(line: str, chance: float, source: str, note: str) -> Prediction:
+    return Prediction(line, chance, (Evidence(source, line, chance, note),))

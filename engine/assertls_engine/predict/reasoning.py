@@ -3,13 +3,12 @@
 from assertls_engine.job import Job
 from assertls_engine.llm.model import Model
 from assertls_engine.llm.requests import Sampling
+from assertls_engine.predict.grammars import SENTENCE
 from assertls_engine.predict.memory import Memory
 from assertls_engine.predict.prompting import one_line, prompt
 from assertls_engine.predict.question import Context
 from assertls_prompts import Prompt
 
-# A sentence ends with its line or at a full stop, unless that is part of quoted code or of a number.
-_SENTENCE = r"""value ::= ([^.`"\n] | "`" [^`\n]* "`" | "\"" [^"\n]* "\"" | "." [0-9a-zA-Z])+ ("." | "\n")"""
 _SENTENCE_TOKENS = 32
 
 
@@ -41,7 +40,7 @@ class Reasoner:
 
 def sentence(model: Model, opening: Prompt, job: Job, comment: str = "") -> str:
     """Finishes the sentence that the prompt's last line starts, and gives the whole of it."""
-    (samples,) = model.sample([Sampling(opening, _SENTENCE, close="", limit=_SENTENCE_TOKENS)], job)
+    (samples,) = model.sample([Sampling(opening, SENTENCE, close="", limit=_SENTENCE_TOKENS)], job)
     if not samples:
         return ""
     start = opening.prefill.rpartition("\n")[2].strip().removeprefix(comment)

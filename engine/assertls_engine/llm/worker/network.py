@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -19,8 +20,11 @@ CELLS = 4096
 SEQUENCES = 48
 BATCH = 256
 
+# A cancelled prefill keeps its finished steps, and on a CPU larger ones are no faster.
+_CPU_STEP = 64
 _FULL, _ABORTED = 1, 2
 _LOG_ERROR = 4
+_FUNCTION = re.compile(r"^\w+: ")
 
 
 class Full(Exception):
@@ -41,17 +45,15 @@ class Cell:
 class Network:
     def __init__(self, path: str, threads: int, layers: int, cancelled: Callable[[], bool]) -> None:
         self._cancelled = cancelled
-        self._errors: list[str] = []
-        # llama.cpp holds these callbacks by address only, so they must be kept alive here.
-        self._log = llama_cpp.llama_log_callback(self._keep_error)
+        # llama.cpp holds a callback by its address only, so it must be kept alive here.
         self._abort = llama_cpp.ggml_abort_callback(lambda _data: cancelled())
-        llama_cpp.llama_log_set(self._log, ctypes.c_void_p())
+        llama_cpp.llama_log_set(_LOG, ctypes.c_void_p())
+        _errors.clear()
         gpu = bool(memory_of(GPU_KINDS)) and layers != 0
         self.model = self._load(path, layers if gpu else 0)
         self.layers = llama_cpp.llama_model_n_layer(self.model)
         self.offloaded = 0 if not gpu else self.layers if layers < 0 else min(layers, self.layers)
         self.window = min(CELLS, llama_cpp.llama_model_n_ctx_train(self.model))
-        self.computed = 0
         self._context = self._open(path, threads, gpu)
         self._memory = llama_cpp.llama_get_memory(self._context)
         self._batch = llama_cpp.llama_batch_init(BATCH, 0, SEQUENCES)
@@ -84,15 +86,14 @@ class Network:
             batch.n_seq_id[row] = len(cell.sequences)
             for column, sequence in enumerate(cell.sequences):
                 batch.seq_id[row][column] = sequence
-        self._errors.clear()
+        _errors.clear()
         status = llama_cpp.llama_decode(self._context, batch)
         if status == _ABORTED:
             raise Cancelled
         if status == _FULL:
             raise Full
         if status:
-            raise AssertlsError(f"The model failed ({self._cause()}); try a smaller one, or fewer `layers`.")
-        self.computed += len(cells)
+            raise AssertlsError(f"The model failed ({_cause()}); try a smaller one, or fewer `layers`.")
         for row, cell in enumerate(cells):
             if cell.wanted:
                 logits = llama_cpp.llama_get_logits_ith(self._context, row)
@@ -104,7 +105,7 @@ class Network:
         model = llama_cpp.llama_model_load_from_file(os.fsencode(path), settings)
         if not model:
             raise AssertlsError(
-                f"Cannot load the model {path} ({self._cause()}); "
+                f"Cannot load the model {path} ({_cause()}); "
                 "delete it and run `assertls models pull`, or choose another."
             )
         if llama_cpp.llama_model_is_recurrent(model) or llama_cpp.llama_model_is_hybrid(model):
@@ -117,7 +118,7 @@ class Network:
     def _open(self, path: str, threads: int, gpu: bool) -> llama_cpp.llama_context_p:
         settings = llama_cpp.llama_context_default_params()
         settings.n_ctx, settings.n_seq_max = CELLS, SEQUENCES
-        settings.n_batch = settings.n_ubatch = BATCH
+        settings.n_batch, settings.n_ubatch = BATCH, BATCH if gpu else _CPU_STEP
         settings.n_threads = settings.n_threads_batch = threads
         # One pool of cells for all sequences is what lets them share a prefix without copying it.
         settings.kv_unified = settings.swa_full = True
@@ -126,15 +127,22 @@ class Network:
         context = llama_cpp.llama_init_from_model(self.model, settings)
         if not context:
             raise AssertlsError(
-                f"Cannot start the model {path} ({self._cause()}); try a smaller one, or fewer `layers`."
+                f"Cannot start the model {path} ({_cause()}); try a smaller one, or fewer `layers`."
             )
         return llama_cpp.llama_context_p(context)
 
-    def _keep_error(self, level: int, text: bytes, _data: object) -> None:
-        if level == _LOG_ERROR:
-            self._errors.append(text.decode(errors="replace").strip())
-            print(self._errors[-1], file=sys.stderr, flush=True)
 
-    def _cause(self) -> str:
-        # The first error is the cause; those after it say which callers gave up.
-        return self._errors[0].partition(": ")[2] or self._errors[0] if self._errors else "no reason given"
+def _keep_error(level: int, text: bytes, _data: object) -> None:
+    if level == _LOG_ERROR:
+        _errors.append(" ".join(text.decode(errors="replace").split()))
+        print(_errors[-1], file=sys.stderr, flush=True)
+
+
+def _cause() -> str:
+    """The first error is the cause; those after it say which callers gave up."""
+    return _FUNCTION.sub("", _errors[0]) if _errors else "no reason given"
+
+
+# llama.cpp has one log for the whole process.
+_errors: list[str] = []
+_LOG = llama_cpp.llama_log_callback(_keep_error)

@@ -33,14 +33,14 @@ def main() -> None:
     channel.send({"offloaded": network.offloaded, "layers": network.layers})
     while True:
         request = channel.receive()
-        current, computed = request["id"], network.computed
+        current = request["id"]
         try:
             reply = {"result": _answer(request, vocabulary, sequences)}
         except AssertlsError as error:
             reply = {"error": str(error)}
         except Cancelled:
-            continue
-        channel.send({"id": current, "tokens": network.computed - computed, **reply})
+            reply = {}
+        channel.send(reply)
 
 
 def _answer(request: Message, vocabulary: Vocabulary, sequences: Sequences) -> object:

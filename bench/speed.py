@@ -1,0 +1,127 @@
+"""Times `full` against the paper's procedure done plainly, on the same model and real value sites.
+
+Both start each site cold, with nothing computed ahead, and take turns to go first. Loading the model
+and analysing the test are left out of both times.
+"""
+
+import argparse
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+
+from assertls_engine.errors import AssertlsError
+from assertls_engine.job import Job
+from assertls_engine.language import Scene
+from assertls_engine.llm.catalogue import locate
+from assertls_engine.llm.child import THREADING
+from assertls_engine.llm.hardware import cores
+from assertls_engine.options import Effort, Options
+from assertls_engine.predict.question import Question
+from assertls_engine.sites import HOLE
+from assertls_engine.workspace import Workspace
+from bench import corpus
+from bench.cases import Case, sample
+from bench.harness import Row, measure_each, percentile, share, squeezed
+
+Method = Callable[[Question], str | None]
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    case: Case
+    scene: Scene
+    question: Question
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    corpus.add_arguments(parser)
+    parser.add_argument("--n", type=int, default=20)
+    parser.add_argument("--model", default="auto")
+
+
+def run(args: argparse.Namespace) -> Row:
+    # OpenMP reads these as it loads, and both sides are to wait for their threads in the same way.
+    os.environ.update(THREADING | os.environ)
+    from bench.plain import Plain
+
+    options = Options(model=args.model)
+    file = locate(options)
+    if isinstance(file, str):
+        raise AssertlsError(file)
+    args.model = file.name
+    chosen = corpus.releases(args.language, args.projects)
+    stated = {release.name: [case for case in release.cases() if case.open_value] for release in chosen}
+    cases = sample(stated, sum(map(len, stated.values())), args.seed)
+    with Workspace(options) as workspace, closing(Plain(file.path, cores(), args.seed)) as plain:
+        workspace.predictor.load(Job())
+
+        def full(question: Question) -> str | None:
+            prediction = workspace.predictor.predict(question, Effort.FULL, Job())
+            return prediction.value if prediction else None
+
+        methods: dict[str, Method] = {"full": full, "plain": plain.predict}
+        trials = list(islice(_trials(workspace, cases), max(args.n, 0)))
+        if not trials:
+            raise AssertlsError("No site was chosen; give --n over 0.")
+        rows = measure_each(
+            "speed", args, trials, lambda trial: trial.case.key, lambda trial: _measure(trial, methods)
+        )
+    sides = {name: _summary([row[name] for row in rows]) for name in methods}
+    ratios = [row["plain"]["seconds"] / row["full"]["seconds"] for row in rows]
+    return {
+        "model": file.name,
+        "n": len(rows),
+        "times_faster": round(sides["plain"]["seconds"] / sides["full"]["seconds"], 2),
+        "times_faster_at_median_site": round(percentile(ratios, 0.5), 2),
+        **sides,
+    }
+
+
+def _trials(workspace: Workspace, cases: Sequence[Case]) -> Iterator[Trial]:
+    """The cases for which the product has a question to put to a model."""
+    number = 0
+    for case in cases:
+        document = case.without_value(keep_later=False)
+        workspace.open(document)
+        offset = case.span.start + len(case.open_value.partition(HOLE)[0].encode())
+        scene = workspace.project(document).scene_at(document, offset)
+        question = scene.question(scene.targets[0]) if scene and scene.targets else None
+        workspace.close_document(document.name)
+        if scene and question:
+            number += 1
+            yield Trial(number, case, scene, question)
+
+
+def _measure(trial: Trial, methods: Mapping[str, Method]) -> Row:
+    row: Row = {"developer": trial.case.text}
+    for name in sorted(methods, reverse=trial.number % 2 == 0):
+        start = time.perf_counter()
+        value = methods[name](trial.question)
+        seconds = time.perf_counter() - start
+        row[name] = {
+            "value": value,
+            "match": value is not None and _matches(trial, value),
+            "seconds": seconds,
+        }
+    return row
+
+
+def _matches(trial: Trial, value: str) -> bool:
+    """As written, or as the product would write it into the test."""
+    check = trial.scene.answer(trial.scene.targets[0], value)
+    assertion = trial.scene.render(check) if check else None
+    spellings = (value, (assertion.expected or "") if assertion else "")
+    return squeezed(trial.case.expected) in map(squeezed, spellings)
+
+
+def _summary(rows: Sequence[Row]) -> Row:
+    seconds = [row["seconds"] for row in rows]
+    return {
+        "match": share(row["match"] for row in rows),
+        "seconds": round(sum(seconds), 2),
+        "median_seconds": round(percentile(seconds, 0.5), 2),
+    }

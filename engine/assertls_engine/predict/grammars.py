@@ -1,0 +1,20 @@
+"""Grammars that hold in any language, for when nothing better is known of what comes next."""
+
+import json
+
+_NESTING = r"""
+nested ::= quoted | "(" inner ")" | "[" inner "]" | "{" inner "}"
+inner ::= (nested | [^"'(){}\[\]\r\n])*
+quoted ::= "\"" ([^"\\\r\n] | "\\" [^\r\n])* "\"" | "'" ([^'\\\r\n] | "\\" [^\r\n])* "'"
+"""
+
+ARGUMENT = r"""value ::= (nested | [^"'(){}\[\],; \r\n]) (nested | [^"'(){}\[\],;\r\n])*""" + _NESTING
+"""One expression on one line, with its brackets and quotes closed."""
+
+SENTENCE = r"""value ::= ([^.`"\n] | "`" [^`\n]* "`" | "\"" [^"\n]* "\"" | "." [0-9a-zA-Z])+ ("." | "\n")"""
+"""Prose up to the end of its line or a full stop, unless that is part of quoted code or of a number."""
+
+
+def statement(comment: str) -> str:
+    """One line with its brackets and quotes closed, then a line break or the opening of a comment."""
+    return r"""value ::= (nested | [^"'(){}\[\]\r\n])+ ("\n" | """ + f"{json.dumps(comment)}){_NESTING}"

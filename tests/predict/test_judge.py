@@ -1,0 +1,81 @@
+"""Reranking, consensus and the Judge, with a scripted model."""
+
+from dataclasses import replace
+
+import pytest
+
+from assertls_engine.job import Job
+from assertls_engine.llm.requests import Sample
+from assertls_engine.predict import perspectives
+from assertls_engine.predict.judge import decide
+from assertls_engine.predict.reasoning import Reasoner
+from tests.predict.greeter import CONTEXT, TEXT
+
+
+class Scripted:
+    def __init__(self, *samples, verdict=None):
+        self.samples, self.verdict, self.prompts = list(samples), verdict, []
+
+    def sample(self, requests, job):
+        self.prompts += [request.prompt for request in requests]
+        return [self.samples.pop(0) for _ in requests]
+
+    def choose(self, requests, job):
+        (request,) = requests
+        self.prompts.append(request.prompt)
+        return [[self.verdict[option.removesuffix(");")] for option in request.options]]
+
+
+def said(text, *probabilities, finished=True):
+    return [Sample(text, probabilities, finished)]
+
+
+def check(*samples, verdict=None):
+    model = Scripted(*samples, said(" it greets.", 0.5), verdict=verdict)
+    views = [perspectives.code(TEXT), perspectives.retrieval(TEXT), perspectives.reasoning(TEXT, ["So."])]
+    return decide(model, TEXT, perspectives.ask(model, TEXT, views, 5, Job()), Job()), model
+
+
+def test_the_highest_mean_probability_speaks_for_a_perspective():
+    samples = said("1", 0.6) + said("22", 0.7, 0.7) + said("333", 0.9, finished=False)
+    prediction, _ = check(samples, samples, samples)
+    assert (prediction.value, prediction.confidence) == ("22", pytest.approx(0.49))
+
+
+def test_the_judge_is_not_asked_when_they_agree():
+    prediction, model = check(said("1", 0.9), said("1", 0.6), [])
+    assert [evidence.source for evidence in prediction.evidence] == ["code", "retrieval"]
+    assert len(model.prompts) == 3
+
+
+def test_the_judge_reasons_and_then_decides_a_close_call():
+    prediction, model = check(said("1", 0.4), said("1", 0.4), said("2", 0.6), verdict={"1": 0.1, "2": 0.9})
+    assert (prediction.value, prediction.confidence) == ("2", pytest.approx(0.2))
+    assert (prediction.evidence[-1].source, prediction.evidence[-1].note) == ("judge", "Since it greets.")
+    assert model.prompts[-1].prefill == "Since it greets.\n```java\nassertThat(text).isEqualTo("
+
+
+def test_the_judge_does_not_overturn_a_clear_case():
+    prediction, _ = check(said("1", 0.9), said("1", 0.9), said("2", 0.9), verdict={"1": 0.0, "2": 1.0})
+    assert prediction.value == "1"
+
+
+def test_a_share_among_choices_counts_for_less_than_a_free_value():
+    question = replace(TEXT, choices=("true", "false"))
+    model = Scripted(verdict={"true": 0.2, "false": 0.8})
+    opinions = perspectives.ask(model, question, [perspectives.code(question)], 1, Job())
+    prediction = decide(model, question, opinions, Job())
+    assert (prediction.value, prediction.confidence) == ("false", pytest.approx(2 / 3))
+
+
+def test_no_finished_sample_is_no_prediction():
+    assert check([], said('"a', 0.9, finished=False), [])[0] is None
+
+
+def test_reasoning_about_a_method_serves_its_other_tests():
+    model = Scripted(said(" a name.", 0.5), said(" Ada.", 0.5), said(" Bob is", 0.5, finished=False))
+    reasoner = Reasoner()
+    other = replace(CONTEXT, prefix="void greetsBob() {")
+    thoughts = [reasoner.thoughts(model, context, Job()) for context in (CONTEXT, CONTEXT, other)]
+    method = "The method `Greeter.greet` takes a name."
+    assert thoughts == [[method, "In this test, Ada."]] * 2 + [[method, "In this test, Bob is..."]]
