@@ -1,0 +1,111 @@
+"""What is known about library methods, whose bodies analysis cannot read."""
+
+import re
+
+_WORD_END = r"(?![a-z])"
+# Names that change, consume or wait, whatever they start with.
+_EFFECTFUL = re.compile(
+    r"(?:next|previous|pop|poll|take|remove|read|skip|close|flush|clear|reset|consume|drain|await|join|acquire"
+    rf"|getAnd|getOrCreate|getNext|getConnection|get\w*Stream|getReader|getWriter){_WORD_END}"
+)
+_READING = re.compile(
+    r"(?:get|is|has|can|to|as|contains|size|length|count|equals|compare|hashCode|name|ordinal|peek|matches"
+    r"|startsWith|endsWith|indexOf|lastIndexOf|charAt|codePoint|substring|subList|subSequence|keySet|values"
+    r"|entrySet|first|last|floor|ceiling|higher|lower|head|tail|stream|iterator|listIterator|spliterator|clone"
+    r"|forEach|chars|matcher|pattern|group|position|limit|remaining|capacity|cardinality|exists|empty"
+    rf"|(?:int|long|double|float|short|byte|char|boolean)Value|trace|debug|info|warn){_WORD_END}"
+)
+# What these return belongs to the caller, so changing it changes nothing else.
+_COPYING = re.compile(
+    rf"(?:stream|parallelStream|iterator|listIterator|clone|copy|to|split|matcher|chars|lines|new){_WORD_END}"
+)
+_GETTER = re.compile(rf"(?:get|is|has|can|size|length|count|name){_WORD_END}")
+_IMMUTABLE = re.compile(
+    r"java\.(?:lang\.(?:String|Integer|Long|Short|Byte|Character|Boolean|Double|Float|Number|Class|Enum)"
+    r"|math\.\w+|time\.[\w.]+|net\.URI|nio\.(?:file\.Path|charset\.Charset)"
+    r"|util\.(?:Optional\w*|UUID|Locale|Currency|Comparator|regex\.Pattern))"
+)
+_CHANGES_FIRST = re.compile(
+    r"java\.util\.(?:Arrays\.(?:fill|sort|setAll)|Collections\.(?:sort|shuffle|reverse|swap|fill|addAll|rotate))"
+)
+_CHANGES_WORLD = re.compile(
+    r"java\.nio\.file\.Files\.(?!exists|notExists|is|size|read|get)\w+|java\.lang\.Thread\.sleep"
+    r"|java\.lang\.System\.(?:set|clear|exit)\w*|java\.util\.\w+\.setDefault"
+)
+# Calls on these wait or use them up, even if their names say `get`.
+_NEVER_READ = re.compile(
+    r"java\.util\.(?:stream\.\w*Stream|concurrent\.\w*Future\w*|function\.\w*Supplier|Scanner)|java\.nio\.\w*Buffer"
+)
+_STATUS = frozenset(
+    {"isDone", "isCancelled", "isCompletedExceptionally", "position", "limit", "remaining", "capacity"}
+)
+
+# Handing one of these to library code uses it up or fills it.
+CONSUMABLE = frozenset(
+    {
+        *(f"java.io.{name}" for name in ("InputStream", "OutputStream", "Reader", "Writer")),
+        *("java.util.Iterator", "java.util.Enumeration", "java.util.stream.BaseStream"),
+    }
+)
+
+# The accessors that are worth asserting, best first, by the supertype that has them.
+ACCESSORS = {
+    "java.util.Collection": ("size", "isEmpty"),
+    "java.util.Map": ("size", "isEmpty"),
+    "java.util.Map.Entry": ("getKey", "getValue"),
+    "java.util.Iterator": ("hasNext",),
+    "java.util.Enumeration": ("hasMoreElements",),
+    "java.util.BitSet": ("cardinality",),
+    "java.util.Date": ("getTime",),
+    **{f"java.util.Optional{kind}": ("isPresent",) for kind in ("", "Int", "Long", "Double")},
+    **{
+        f"java.util.concurrent.atomic.Atomic{k}": ("get",)
+        for k in ("Integer", "Long", "Boolean", "Reference")
+    },
+    "java.util.concurrent.Future": ("isDone",),
+    "java.util.concurrent.CountDownLatch": ("getCount",),
+    "java.lang.Throwable": ("getMessage",),
+    "java.lang.CharSequence": ("toString", "length"),
+    "java.lang.Appendable": ("toString",),
+    "java.lang.Number": ("doubleValue", "intValue"),
+    "java.io.ByteArrayOutputStream": ("toString", "size"),
+    "java.io.File": ("getName", "exists"),
+    "java.nio.file.Path": ("toString",),
+    "java.nio.Buffer": ("position", "remaining"),
+    "java.nio.charset.Charset": ("name",),
+    "java.net.URI": ("toString", "getPath", "getHost"),
+    "java.net.URL": ("toString", "getPath", "getHost"),
+    "java.time.Duration": ("toMillis",),
+    "java.time.temporal.TemporalAccessor": ("toString",),
+    "java.util.Locale": ("toString",),
+    "java.util.UUID": ("toString",),
+}
+
+
+def only_reads(owner: str, method: str) -> bool:
+    """Whether a call leaves its receiver as it was. `owner` is empty if the receiver's type is unknown."""
+    if _IMMUTABLE.fullmatch(owner):
+        return True
+    if _NEVER_READ.fullmatch(owner):
+        return method in _STATUS
+    return bool(_READING.match(method)) and not _EFFECTFUL.match(method)
+
+
+def looks_like_getter(owner: str, method: str) -> bool:
+    return bool(_GETTER.match(method)) and only_reads(owner, method)
+
+
+def returns_copy(method: str) -> bool:
+    return bool(_COPYING.match(method))
+
+
+def changed_argument(owner: str, method: str) -> int | None:
+    """The argument that a static method fills or reorders."""
+    if (owner, method) == ("java.lang.System", "arraycopy"):
+        return 2
+    return 0 if _CHANGES_FIRST.fullmatch(f"{owner}.{method}") else None
+
+
+def changes_world(owner: str, method: str) -> bool:
+    """Whether a static method changes files or global state."""
+    return bool(_CHANGES_WORLD.fullmatch(f"{owner}.{method}"))

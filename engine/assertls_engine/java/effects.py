@@ -1,0 +1,214 @@
+"""What a method or an expression reads and writes. A field is named `package.Class.field`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from assertls_engine.document import text_of
+from assertls_engine.java import accessors
+from assertls_engine.java.classes import Classes
+from assertls_engine.java.declarations import CONSTRUCTOR, Member
+from assertls_engine.java.expressions import class_meant, resolve, type_of
+from assertls_engine.java.scope import Scope, body_of
+from assertls_engine.java.summaries import parameters_of
+from assertls_engine.java.syntax import CALLS, arguments, bare, child, field_text, find, parts, receiver
+
+# Stands for state that analysis cannot name.
+SOMETHING = frozenset({"?"})
+
+_CHANGES = ("assignment_expression", "update_expression", "method_reference", *CALLS)
+_MAX_CALLS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    reads: frozenset[str] = frozenset()
+    writes: frozenset[str] = frozenset()
+    """Fields of the receiver, of what it holds, and static ones."""
+    arguments: frozenset[int] = frozenset()
+    """The positions of the arguments that it changes."""
+    touches: frozenset[str] = frozenset()
+    """Every field that it sets, those of new objects and of arguments too."""
+    throws: bool = False
+    """Its own body has a `throw`."""
+
+    @property
+    def pure(self) -> bool:
+        return not self.writes and not self.arguments
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    subject: Node | None
+    """The object that changes, or the variable that is assigned; None for `this` and static state."""
+    fields: frozenset[str]
+    """Empty if a local variable is assigned."""
+
+
+class Effects:
+    def __init__(self, classes: Classes) -> None:
+        self._classes = classes
+        self._own: dict[tuple[str, object], Effect] = {}
+        self._open: list[Member] = []
+
+    def of(self, member: Member) -> Effect:
+        known = self._own if self._classes.is_own(member.owner) else self._classes.knowledge.facts
+        if ("effect", member) not in known:
+            if member in self._open:
+                return Effect()
+            if len(self._open) >= _MAX_CALLS:
+                return _by_name(member.owner, member.name)
+            self._open.append(member)
+            try:
+                known["effect", member] = self._analyze(member)
+            finally:
+                self._open.pop()
+        effect: Effect = known["effect", member]
+        return effect
+
+    def pure(self, scope: Scope, node: Node) -> bool:
+        """Whether evaluating an expression at `scope` leaves everything as it was."""
+        changes = self.changes(scope, node)
+        return all(change.subject is not None and self._is_new(scope, change.subject) for change in changes)
+
+    def changes(self, scope: Scope, node: Node, *, in_body: bool = False) -> Iterator[Change]:
+        """What running `node` changes. One that is `in_body` is read in the scope of each of its parts."""
+        for site in find(node, *_CHANGES):
+            here = scope.at(site) if in_body else scope
+            if site.type in CALLS:
+                yield from self._of_call(here, site)
+            elif site.type == "method_reference":
+                holder, name = parts(site)[0], text_of(site.children[-1])
+                if (
+                    name != "new"
+                    and not class_meant(here, holder).known
+                    and not accessors.only_reads("", name)
+                ):
+                    yield Change(holder, SOMETHING)
+            else:
+                yield self._of_assignment(here, bare(parts(site)[0]))
+
+    def called(self, scope: Scope, node: Node) -> list[Effect]:
+        """The effects of the project's methods that a part of the body of `scope` calls."""
+        uses = (resolve(scope.at(call), call) for call in find(node, *CALLS))
+        return [self.of(use.member) for use in uses if use and self._classes.in_project(use.member.owner)]
+
+    def _analyze(self, member: Member) -> Effect:
+        if member.accesses is not None:
+            fields = frozenset(f"{member.owner}.{name}" for name in member.accesses)
+            sets = bool(member.parameters) and member.name != "equals" and not member.static
+            return Effect(writes=fields, touches=fields) if sets else Effect(reads=fields)
+        scope = body_of(self._classes, member) if "abstract" not in member.modifiers else None
+        body = child(scope.node, "body") if scope else None
+        if scope is None or body is None:
+            return _by_name(member.owner, member.name)
+        called = self.called(scope, body)
+        writes: set[str] = set()
+        touches = {field for effect in called for field in effect.touches}
+        changed = set()
+        for change in self.changes(scope, body, in_body=True):
+            origin = self._origin(scope, change.subject) if change.fields else None
+            through = origin if isinstance(origin, frozenset) else frozenset()
+            touches |= change.fields | through
+            if isinstance(origin, int):
+                changed.add(origin)
+            elif origin is not None:
+                writes |= change.fields | through
+        reads = {*_fields_named(scope, body), *(field for effect in called for field in effect.reads)}
+        throws = bool(find(body, "throw_statement"))
+        return Effect(frozenset(reads), frozenset(writes), frozenset(changed), frozenset(touches), throws)
+
+    def _of_assignment(self, scope: Scope, left: Node) -> Change:
+        if left.type == "identifier" and scope.local(text_of(left)):
+            return Change(left, frozenset())
+        use = resolve(scope, left)
+        fields = frozenset({f"{use.member.owner}.{use.member.name}"}) if use else SOMETHING
+        return Change(None if use and use.member.static else receiver(left), fields)
+
+    def _of_call(self, scope: Scope, call: Node) -> Iterator[Change]:
+        use, subject, given = resolve(scope, call), receiver(call), arguments(call)
+        created = call.type == "object_creation_expression"
+        if use and self._classes.in_project(use.member.owner):
+            effect = self.of(use.member)
+            if effect.writes and not created:
+                yield Change(None if use.member.static else subject, effect.writes)
+            yield from (
+                Change(given[at], effect.touches or SOMETHING) for at in effect.arguments if given[at:]
+            )
+            return
+        for argument in given:
+            ancestry = self._classes.ancestry(type_of(scope, argument))
+            if any(ancestor.name in accessors.CONSUMABLE for ancestor in ancestry):
+                yield Change(argument, SOMETHING)
+        if created:
+            return
+        name = field_text(call, "name")
+        static = class_meant(scope, subject) if subject is not None else None
+        if (use and use.member.static) or (static and static.known):
+            owner = use.member.owner if use else str(static)
+            if (at := accessors.changed_argument(owner, name)) is not None and given[at:]:
+                yield Change(given[at], SOMETHING)
+            elif accessors.changes_world(owner, name) or not (
+                use or owner.startswith("java.") or _reads(name)
+            ):
+                yield Change(None, SOMETHING)
+        elif not accessors.only_reads(type_of(scope, subject).name, name):
+            yield Change(subject, SOMETHING)
+
+    def _origin(self, scope: Scope, node: Node | None, steps: int = 0) -> frozenset[str] | int | None:
+        """Whose object `node` is: that of some fields or of `this`, a parameter's, or nobody's yet."""
+        if node is None or node.type in ("this", "super") or steps > _MAX_CALLS:
+            return frozenset()
+        node = bare(node)
+        here = scope.at(node)
+        if node.type == "identifier" and (local := here.local(text_of(node))):
+            names = [name for name, _ in parameters_of(scope.node)]
+            if local.name in names:
+                return names.index(local.name)
+            values = [
+                child(assignment, "right")
+                for assignment in find(scope.node, "assignment_expression")
+                if field_text(assignment, "left") == local.name
+            ]
+            values = [value for value in (local.initializer, *values) if value is not None]
+            origins = [self._origin(scope, value, steps + 3) for value in values] or [SOMETHING]
+            return next((origin for origin in origins if origin is not None), None)
+        if self._is_new(here, node):
+            return None
+        origin = self._origin(scope, receiver(node), steps + 1)
+        use = resolve(here, node)
+        if use is None or not isinstance(origin, frozenset):
+            return origin
+        if use.member.parameters is None:
+            return origin | {f"{use.member.owner}.{use.member.name}"}
+        return origin | self.of(use.member).reads if not use.member.parameters else origin
+
+    def _is_new(self, scope: Scope, node: Node) -> bool:
+        """Whether the expression gives an object that nothing else refers to."""
+        node = bare(node)
+        while node.type == "method_invocation":
+            use, inner = resolve(scope, node), receiver(node)
+            name = field_text(node, "name")
+            if accessors.returns_copy(name) or (use and use.member.static and not name.startswith("get")):
+                return True
+            if inner is None:
+                return False
+            node = inner
+        return node.type.endswith(("creation_expression", "literal", "array_initializer"))
+
+
+def _fields_named(scope: Scope, body: Node) -> Iterator[str]:
+    for name in {text_of(node) for node in find(body, "identifier")}:
+        for use in scope.unqualified(name):
+            if use.member.parameters is None:
+                yield f"{use.member.owner}.{name}"
+
+
+def _reads(name: str) -> bool:
+    return accessors.only_reads("", name)
+
+
+def _by_name(owner: str, name: str) -> Effect:
+    harmless = name == CONSTRUCTOR or accessors.only_reads(owner, name)
+    return Effect(reads=SOMETHING) if harmless else Effect(writes=SOMETHING, touches=SOMETHING)

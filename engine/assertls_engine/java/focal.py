@@ -1,0 +1,67 @@
+"""Finds the method that a test is about."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from assertls_engine.document import text_of
+from assertls_engine.java.declarations import CONSTRUCTOR, Member
+from assertls_engine.java.effects import Effects
+from assertls_engine.java.expressions import resolve
+from assertls_engine.java.history import History, last_call, names_in
+from assertls_engine.java.scope import Scope
+from assertls_engine.java.syntax import CALLS, find, receiver
+from assertls_engine.sites import TestCase
+from assertls_engine.targets import words_of
+
+_CONSIDERED = 24
+
+
+@dataclass(frozen=True)
+class Focal:
+    member: Member
+    subject: str
+    """The variable that it is called on, if any."""
+
+    @property
+    def name(self) -> str:
+        owner = self.member.owner.rpartition(".")[2]
+        return f"{owner}.{owner if self.member.name == CONSTRUCTOR else self.member.name}"
+
+
+def focal_of(
+    scope: Scope, history: History, effects: Effects, test: TestCase, written: Node | None
+) -> Focal | None:
+    """The latest call into the project that does real work, unless the test is named after another."""
+    topic, best, best_score = words_of(test.name), None, float("-inf")
+    for place, (here, call, weight) in zip(range(_CONSIDERED), _calls(scope, history, written), strict=False):
+        use = resolve(here, call)
+        if use is None or not scope.classes.in_project(use.member.owner):
+            continue
+        member, owner = use.member, use.member.owner.rpartition(".")[2]
+        words = words_of(member.name) if member.name != CONSTRUCTOR else {"constructor"}
+        getter = not member.parameters and member.name.startswith(("get", "is", "size"))
+        score = (
+            weight
+            - 0.3 * place
+            + 3.0 * bool(words and words <= topic)
+            + 1.0 * test.classes[0].startswith((owner, f"Test{owner}"))
+            - 2.0 * (member.name == CONSTRUCTOR)
+            - 2.5 * ((getter or member.accesses is not None) and effects.of(member).pure)
+            - 4.0 * scope.classes.is_own(member.owner)
+        )
+        if score > best_score:
+            best, best_score = Focal(member, "".join(names_in(text_of(receiver(call)))[:1])), score
+    return best
+
+
+def _calls(scope: Scope, history: History, written: Node | None) -> Iterator[tuple[Scope, Node, float]]:
+    """Latest first, each with a weight for its place in its statement."""
+    if written is not None:
+        yield from ((scope, call, 1.0) for call in find(written, *CALLS))
+    events = sorted(history.events, key=lambda event: not event.acts)
+    for event in events:
+        outermost = last_call(event.node)
+        for call in find(event.node, *CALLS):
+            yield scope.at(call), call, float(call == outermost and event.acts)

@@ -1,0 +1,121 @@
+"""Targets that the author has shown a liking for: in other tests, or earlier in this one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from assertls_engine.checks import Relation
+from assertls_engine.document import text_of
+from assertls_engine.java.effects import Effects
+from assertls_engine.java.expressions import type_of
+from assertls_engine.java.history import History, index_of
+from assertls_engine.java.paths import SCALARS
+from assertls_engine.java.scope import Scope
+from assertls_engine.java.siblings import Siblings, call_name, split_path
+from assertls_engine.java.syntax import arguments, chain, field_text, parse_expression, receiver
+from assertls_engine.java.targets import Root
+from assertls_engine.java.validity import compiles
+from assertls_engine.targets import Clue, Kind, Target
+
+_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*)"')
+_INDEX = re.compile(r"(?<=[(\[])\d{1,3}(?=[)\]])")
+_FIRST_ITEM = frozenset({"getFirst", "getLast", "first", "last", "element", "orElseThrow", "getAsInt"})
+_PER_ROOT = 10
+
+
+class Habits:
+    def __init__(self, scope: Scope, effects: Effects, history: History, siblings: Siblings) -> None:
+        self._scope = scope
+        self._effects = effects
+        self._history = history
+        self._siblings = siblings
+        self._strings = _STRING.findall(text_of(scope.node))
+
+    def applied(self, roots: Sequence[Root], found: Sequence[Target]) -> list[Target]:
+        """`found` with what the habits say about each, and the habitual paths that it lacks."""
+        targets: dict[str, Target] = {}
+        for each in found:
+            targets.setdefault(each.actual, each)
+        for root in roots:
+            for path, count, similar in self._paths(root):
+                target = targets.get(root.actual + path) or self._target(root, path)
+                if target is not None:
+                    clues = target.clues - {Clue.GENERIC} | ({Clue.SIMILAR} if similar else set())
+                    siblings = max(count, target.siblings)
+                    depth = min(target.depth, 1 if similar else 2)
+                    targets[target.actual] = replace(
+                        target, clues=clues, siblings=siblings, depth=depth, external=False
+                    )
+        return [self._marked(target) for target in targets.values()]
+
+    def _paths(self, root: Root) -> Iterator[tuple[str, int, bool]]:
+        """Each with the number of other tests that assert it, and whether it is due at this very point."""
+        local = self._scope.local(root.actual)
+        keys = {root.actual, local.written if local else "", root.type.simple + "[]" * root.type.dims}
+        counts = {path: n for (key, path), n in self._siblings.counts.most_common() if key in keys}
+        events, actions = self._history.events, self._history.actions
+        after = call_name(actions[0].node) if actions else ""
+        previous = split_path(events[0].assertion.actual)[1] if events and events[0].assertion else None
+        for habit in self._siblings.alike:
+            if habit.root in keys and habit.previous == previous and (previous or habit.after == after):
+                yield habit.path, counts.get(habit.path, 0), self._concerns_test(habit.path)
+        yield from ((path, counts.get(path, 0), True) for path in self._earlier(root, previous))
+        fitting = (path for path in counts if self._concerns_test(path))
+        yield from ((path, counts[path], False) for path, _ in zip(fitting, range(_PER_ROOT), strict=False))
+
+    def _earlier(self, root: Root, previous: str | None) -> Iterator[str]:
+        """What this test asserted on such a value at the same point before, and the next index."""
+        before: str | None = None
+        for event in reversed(self._history.events):
+            name, path = split_path(event.assertion.actual) if event.assertion else ("", None)
+            variable = self._scope.variable(name) if name else None
+            same_point = before == previous or _INDEX.sub("", before or "?") == _INDEX.sub("", previous or "")
+            if variable and path is not None and variable.type == root.type and same_point:
+                index = _INDEX.search(previous or "")
+                yield _INDEX.sub(index[0], path, count=1) if index and before != previous else path
+            before = path
+        if previous and _INDEX.search(previous) and root.actual in self._history.events[0].names:
+            head, number, tail = previous.rpartition(_INDEX.findall(previous)[-1])
+            yield f"{head}{int(number) + 1}{tail}"
+
+    def _concerns_test(self, path: str) -> bool:
+        """Whether this test has something to do with the strings in a path."""
+        words = (word for text in _STRING.findall(path) for word in re.findall(r"\w+", text))
+        return all(any(word in own for own in self._strings) for word in words)
+
+    def _target(self, root: Root, path: str) -> Target | None:
+        node = parse_expression(root.actual + path)
+        if node is None or not compiles(self._scope, node) or not self._effects.pure(self._scope, node):
+            return None
+        steps = chain(node)
+        value_type = self._scope.classes.value_type(type_of(self._scope, node))
+        if value_type.kind in (Kind.VOID, Kind.UNKNOWN, Kind.ITERATOR) or not all(
+            map(self._exists, steps[1:])
+        ):
+            return None
+        clues = root.clues | ({Clue.CHANGED} if root.touches else set())
+        return Target(root.actual + path, value_type, clues=clues, depth=len(steps) - 1)
+
+    def _exists(self, step: Node) -> bool:
+        """Whether a step that takes an element out of something is known to find one."""
+        holder, name = receiver(step), field_text(step, "name")
+        length = self._history.lengths.get(text_of(holder), 0)
+        kind = self._scope.classes.value_type(type_of(self._scope, holder)).kind
+        if name in _FIRST_ITEM or (name == "get" and kind is Kind.OPTIONAL):
+            return length > 0
+        index = index_of(step)
+        if step.type == "array_access" or (name == "get" and kind is Kind.LIST):
+            return index is not None and 0 <= index < length
+        indexed = index is not None and arguments(step) and kind is not Kind.MAP
+        return not indexed or name not in ("get", "charAt", "substring") or 0 <= (index or 0) < length
+
+    def _marked(self, target: Target) -> Target:
+        for parsed in self._history.standing:
+            open_ = parsed.relation is Relation.NOT_NULL and target.type.kind in SCALARS
+            sized = parsed.relation is Relation.SIZE and target.actual == f"{parsed.actual}.size()"
+            twin = target.actual == parsed.actual.replace(".size()", ".isEmpty()")
+            if not open_ and (parsed.actual == target.actual or sized or twin):
+                return replace(target, clues=target.clues | {Clue.ASSERTED})
+        return target

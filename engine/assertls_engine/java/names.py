@@ -1,0 +1,76 @@
+"""The names by which a test can state a value."""
+
+import re
+
+from assertls_engine.document import text_of
+from assertls_engine.java.expressions import type_of
+from assertls_engine.java.flow import usable
+from assertls_engine.java.history import names_in
+from assertls_engine.java.scope import Scope, Variable
+from assertls_engine.java.syntax import bare, chain, is_literal, parse_expression
+from assertls_engine.java.types import OBJECT, STRING, Type, parse_type
+from assertls_engine.java.validity import compiles
+from assertls_engine.targets import Kind, Target, words_of
+
+_CONSTANT = re.compile(r"(?<![\w$.\"])[A-Z][\w$]*(?:\.[A-Z][\w$]*)*\.[A-Z][A-Z\d_]*\b(?![.(])")
+_MAX_NAMES = 12
+
+
+def names_for(scope: Scope, target: Target) -> list[str]:
+    """Locals, parameters and constants of the target's type that are not the target under another name."""
+    wanted, source = parse_type(target.type.name), text_of(scope.node)
+    mentioned, own = set(names_in(source)), set(names_in(target.actual)[:1])
+    topic = words_of(target.actual)
+    found = [
+        variable.name
+        for variable in scope.variables
+        if variable.name not in own
+        and _fits(scope, variable.type, wanted)
+        and (variable.name in mentioned or (variable.field and _is_apt(scope, variable, topic)))
+        and not _is_same(scope, variable, target)
+        and usable(scope, variable)
+    ]
+    if target.type.kind is Kind.BOOLEAN:
+        # A flag that happens to be true says less than `true` does.
+        return [name for name in found if (variable := scope.variable(name)) and variable.parameter]
+    for constant in dict.fromkeys(_CONSTANT.findall(source)):
+        node = parse_expression(constant) if constant not in target.actual else None
+        if node is not None and _fits(scope, type_of(scope, node), wanted) and compiles(scope, node):
+            found.append(constant)
+    return sorted(found, key=lambda name: not name.lower().startswith("expect"))[:_MAX_NAMES]
+
+
+def _fits(scope: Scope, given: Type, wanted: Type) -> bool:
+    if not given.known or not wanted.known or wanted == OBJECT:
+        return given.known
+    if given.unboxed.primitive or wanted.unboxed.primitive:
+        return given.unboxed == wanted.unboxed
+    same_args = not given.args or not wanted.args or given.args == wanted.args
+    related = given.dims == wanted.dims and (
+        given.name == wanted.name or scope.classes.is_a(given, wanted.name)
+    )
+    return same_args and related
+
+
+def _is_apt(scope: Scope, variable: Variable, topic: set[str]) -> bool:
+    """Whether a field that the test does not mention could still be meant, and not be equal by chance."""
+    if variable.field is None or not scope.classes.in_project(variable.field.owner):
+        return False
+    return (
+        not variable.type.unboxed.primitive
+        or variable.type == STRING
+        or bool(topic & words_of(variable.name))
+    )
+
+
+def _is_same(scope: Scope, variable: Variable, target: Target) -> bool:
+    """Whether comparing the two would only compare the code under test with itself."""
+    source = scope.variable(target.actual)
+    origin = text_of(bare(source.initializer)) if source and source.initializer is not None else target.actual
+    if origin == variable.name:
+        return True
+    if variable.initializer is None or is_literal(variable.initializer):
+        return False
+    value = bare(variable.initializer)
+    derived = target.actual in map(text_of, chain(value))
+    return derived or text_of(value) == origin

@@ -1,0 +1,87 @@
+"""The Java sources under one root."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from assertls_engine.document import Document
+from assertls_engine.java.buildfiles import build_facts
+from assertls_engine.java.cases import tests_in
+from assertls_engine.java.classes import Classes, Knowledge
+from assertls_engine.java.declarations import Unit, qualified
+from assertls_engine.java.index import Index
+from assertls_engine.java.libraries import Libraries, jdk_home
+from assertls_engine.java.runner import Runners
+from assertls_engine.java.scene import JavaScene
+from assertls_engine.java.scope import Body, Scope
+from assertls_engine.java.sites import spot_at
+from assertls_engine.java.summaries import summarize
+from assertls_engine.java.types import OBJECT
+from assertls_engine.job import Job
+from assertls_engine.language import Finding, Runner
+from assertls_engine.options import Options
+from assertls_engine.sites import TestCase
+
+_KEPT = 4
+
+
+class JavaProject:
+    def __init__(self, root: Path | None, buffers: Mapping[str, Document], options: Options) -> None:
+        self._index = Index(root, buffers)
+        self._runners = Runners(root, buffers, options)
+        self._jdk = jdk_home(options)
+        self._knowledge: dict[str, tuple[object, Knowledge]] = {}
+
+    def index(self, job: Job) -> None:
+        Libraries(self._jdk, ()).find(OBJECT.name)
+        self._index.sources.build(job)
+
+    def changed(self, path: Path) -> None:
+        self._index.sources.changed(path)
+        self._runners.changed(path)
+        # Saving a test changes nothing that was known from its buffer.
+        self._knowledge = {
+            name: entry
+            for name, entry in self._knowledge.items()
+            if any(b.name == name and b.path == path for b in self._index.sources.buffers())
+        }
+
+    def tests(self, document: Document) -> Sequence[TestCase]:
+        return tests_in(document)
+
+    def scene_at(self, document: Document, offset: int) -> JavaScene | None:
+        spot = spot_at(document, offset)
+        if spot is None:
+            return None
+        clean = spot.draft.clean
+        unit = summarize(clean)
+        owner = unit.find(qualified(unit.package, ".".join(spot.method.classes)))
+        if owner is None:
+            return None
+        classes = Classes(self._index, self._knowledge_for(document, unit), clean, unit)
+        scope = Scope(Body(classes, clean, owner, spot.method.node), spot.site.span.start)
+        return JavaScene(spot, scope)
+
+    def runner(self, document: Document) -> Runner:
+        return self._runners.runner(document)
+
+    def examine(self, path: Path, job: Job, *, run: bool) -> Sequence[Finding]:
+        return self._runners.examine(path, job, run=run)
+
+    def close(self) -> None:
+        self._runners.close()
+
+    def _knowledge_for(self, document: Document, unit: Unit) -> Knowledge:
+        """What earlier requests in this document found out, if all that they read is still as it was."""
+        classpath = self._runners.known_classpath(document.path) if document.path else ()
+        others = [buffer for buffer in self._index.sources.buffers() if buffer.name != document.name]
+        premises = (unit, classpath, others)
+        known, knowledge = self._knowledge.get(document.name, (None, None))
+        if (
+            knowledge is None
+            or known != premises
+            or any(self._index.unit(place) is not read for place, read in list(knowledge.units.items()))
+        ):
+            knowledge = Knowledge(Libraries(self._jdk, classpath), build_facts(document.path))
+            recent = list(self._knowledge.items())[1 - _KEPT :]
+            self._knowledge = {**dict(recent), document.name: (premises, knowledge)}
+        return knowledge

@@ -1,0 +1,321 @@
+"""Spells a check as an assertion, in the form that the user began or else in the file's dialect."""
+
+import math
+import re
+
+from assertls_engine.checks import Assertion, Check, Relation
+from assertls_engine.document import text_of
+from assertls_engine.java.assertions import GAP, Parsed
+from assertls_engine.java.dialects import Dialect, Dialects
+from assertls_engine.java.expressions import type_of
+from assertls_engine.java.flow import effectively_final
+from assertls_engine.java.history import names_in
+from assertls_engine.java.hosts import Library
+from assertls_engine.java.imports import Imports, Spelling
+from assertls_engine.java.literals import number_of
+from assertls_engine.java.scope import Scope
+from assertls_engine.java.syntax import CALLS, arguments, parse_expression
+from assertls_engine.java.types import Type, parse_type
+from assertls_engine.sites import HOLE
+from assertls_engine.targets import Kind, Target
+
+_WORDS = {Relation.TRUE: "True", Relation.FALSE: "False", Relation.NULL: "Null", Relation.NOT_NULL: "NotNull"}
+_VALUES = {
+    Relation.TRUE: "true",
+    Relation.FALSE: "false",
+    Relation.NULL: "null",
+    Relation.NOT_NULL: "not null",
+}
+_ITEMS = re.compile(
+    r"(?:java\.util\.)?(?:(?:List|Set)\.of|Arrays\.asList|Collections\.(?:empty|singleton)\w*)\("
+)
+# Each of these holds when its argument equals the actual value.
+_MET_BY_EQUAL = re.compile(r"contains|containsString|startsWith|endsWith|is\w+OrEqualTo|isAt(?:Least|Most)")
+
+
+class Renderer:
+    """`form` is what the user has written of the assertion."""
+
+    def __init__(
+        self, scope: Scope, dialects: Dialects, dialect: Dialect, form: Parsed | None, level: int
+    ) -> None:
+        self.scope = scope
+        self.dialects = dialects
+        self.dialect = dialect
+        self.form = form
+        self.level = level
+
+    def render(self, check: Check) -> Assertion | None:
+        writer = _Writer(self, check)
+        text = writer.statement()
+        if text is None:
+            return None
+        imports = tuple(sorted({line for line in (*check.imports, *writer.imports) if _needed(line, text)}))
+        expected = _VALUES.get(check.relation, check.expected)
+        return Assertion(text, check.target.actual, expected, imports, check=check)
+
+    def skeleton(self, target: Target) -> Assertion:
+        form = self.form
+        if form and GAP in form.expected and GAP not in form.actual:
+            text, imports = f"{form.frame[0]}{form.expected.replace(GAP, HOLE)}{form.frame[1]};", ()
+            return Assertion(text, target.actual, None, imports, text.index(HOLE, len(form.frame[0])))
+        relation = Relation.RAISES if target.type.kind is Kind.VOID else Relation.EQUALS
+        writer = _Writer(self, Check(target, relation, GAP))
+        before, _, after = (writer.statement() or GAP).rpartition(GAP)
+        text = f"{before}{HOLE}{after.removeprefix('.class')}"
+        return Assertion(text, target.actual, None, tuple(sorted(set(writer.imports))), len(before))
+
+
+class _Writer:
+    def __init__(self, renderer: Renderer, check: Check) -> None:
+        self.imports: list[str] = []
+        self._scope, self._dialects, self._dialect = renderer.scope, renderer.dialects, renderer.dialect
+        self._form, self._level = renderer.form, renderer.level
+        self._names = Imports(self._scope)
+        self._check = check
+        self._actual, self._expected = check.target.actual, check.expected
+        self._type = parse_type(check.target.type.name)
+        self._kind = check.target.type.kind
+        self._message = self._form.message if self._form else ""
+
+    def statement(self) -> str | None:
+        relation, form = self._check.relation, self._form
+        if self._kind is Kind.VOID and relation is not Relation.RAISES:
+            return None
+        if form and form.expected and GAP not in form.actual:
+            if (kept := self._kept(form)) is not None:
+                return f"{form.frame[0]}{kept}{form.frame[1]};"
+            if GAP in form.expected and form.relation is None and not form.matcher.startswith("containsEx"):
+                return None
+        if relation is Relation.RAISES:
+            return self._raises()
+        if self._dialect.library is Library.HAMCREST:
+            return self._hamcrest()
+        return self._classic() if self._dialect.library.classic else self._fluent()
+
+    def _kept(self, form: Parsed) -> str | None:
+        """The value, if it can take its place in the user's own assertion."""
+        relation, expected = self._check.relation, self._expected
+        if relation in (Relation.RAISES, Relation.INSTANCE):
+            return f"{expected}.class" if form.relation is relation else None
+        if relation in (Relation.TRUE, Relation.FALSE):
+            relation, expected = Relation.EQUALS, _VALUES[relation]
+        if form.relation is Relation.SIZE:
+            counts = relation is (Relation.SIZE if self._actual == form.actual else Relation.EQUALS)
+            return expected if counts else None
+        if _MET_BY_EQUAL.fullmatch(form.matcher):
+            fits = relation is Relation.CONTAINS and form.matcher.startswith("contains")
+            scalar = self._kind in (Kind.STRING, Kind.INTEGER, Kind.FLOAT) and relation is Relation.EQUALS
+            return expected if fits or scalar else None
+        if relation is not Relation.EQUALS or form.relation is not relation or self._actual != form.actual:
+            return None
+        if form.function == "assert":
+            return expected if self._type.primitive or self._kind is Kind.ENUM else None
+        if "same" in (form.function + form.matcher).lower():
+            return expected if expected.replace(".", "").isidentifier() else None
+        if form.delta:
+            return expected
+        by_items = form.library.classic and form.library is not Library.TESTNG
+        if self._delta() or (by_items and (self._type.dims > 0 or form.function == "assertArrayEquals")):
+            return None
+        return self._unambiguous(expected, form.library)
+
+    def _classic(self) -> str | None:
+        relation, actual, expected = self._check.relation, self._actual, self._expected
+        if relation in _WORDS:
+            return self._call(f"assert{_WORDS[relation]}", actual)
+        if relation is Relation.SIZE:
+            size = size_of(actual, self._kind)
+            return self._call("assertEquals", size, expected) if size else None
+        if relation is Relation.CONTAINS:
+            return self._call("assertTrue", f"{operand(actual)}.contains({expected})")
+        if relation is Relation.INSTANCE:
+            if self._scope.classes.members(Type(self._dialect.host), "assertInstanceOf"):
+                return self._call("assertInstanceOf", actual, f"{expected}.class")
+            return self._call("assertTrue", f"{operand(actual)} instanceof {expected}")
+        if expected == GAP and self._kind is Kind.BOOLEAN:
+            return self._call("assertTrue", actual).replace("assertTrue", f"assert{GAP}", 1)
+        if self._kind not in (Kind.ARRAY, Kind.BYTES) or self._dialect.library is Library.TESTNG:
+            return self._call("assertEquals", actual, expected, self._delta())
+        if self._dialect.library is Library.JUNIT3:
+            equal = self._use(self._names.qualified("java.util.Arrays", "equals"))
+            return self._call("assertTrue", f"{equal}({expected}, {actual})")
+        delta = {Type("double", (), 1): "1e-9", Type("float", (), 1): "1e-6f"}.get(self._type, "")
+        return self._call("assertArrayEquals", actual, expected, delta)
+
+    def _call(self, function: str, actual: str, expected: str = "", delta: str = "") -> str:
+        spelling, library = self._dialects.function(self._dialect, function)
+        if function == "assertEquals" and not delta and actual == self._actual:
+            expected = self._unambiguous(expected, library)
+        values = [actual, expected] if library is Library.TESTNG else [expected, actual]
+        given = [self._message, *values, delta] if library.message_first else [*values, delta, self._message]
+        return f"{self._use(spelling)}({', '.join(filter(None, given))});"
+
+    def _fluent(self) -> str | None:
+        relation, expected, truth = (
+            self._check.relation,
+            self._expected,
+            self._dialect.library is Library.TRUTH,
+        )
+        subject = self._subject(self._actual)
+        if relation in _WORDS:
+            return f"{subject}.is{_WORDS[relation]}();"
+        if relation is Relation.SIZE:
+            by_length = truth and self._kind in (Kind.STRING, Kind.ARRAY, Kind.BYTES)
+            return f"{subject}.{_sized(expected, 'hasLength' if by_length else 'hasSize')};"
+        if relation is not Relation.EQUALS:
+            matcher = "contains({})" if relation is Relation.CONTAINS else "isInstanceOf({}.class)"
+            return f"{subject}.{matcher.format(expected)};"
+        if expected == GAP and self._kind is Kind.BOOLEAN:
+            return f"{subject}.is{GAP}();"
+        if counted := self._counted():
+            return f"{self._subject(counted)}.{_sized(expected, 'hasSize')};"
+        if expected.endswith(".NaN") and self._kind is Kind.FLOAT:
+            return f"{subject}.isNaN();"
+        if delta := self._delta():
+            if truth:
+                return f"{subject}.isWithin({delta}).of({expected});"
+            within = self._use(self._dialects.function(self._dialect, "within")[0])
+            return f"{subject}.isCloseTo({expected}, {within}({delta}));"
+        if (items := self._items()) is not None:
+            ordered = self._kind is Kind.LIST
+            matcher = "containsExactly" if ordered or truth else "containsExactlyInAnyOrder"
+            order = ".inOrder()" if truth and ordered else ""
+            return f"{subject}.{matcher}({items}){order};" if items else f"{subject}.isEmpty();"
+        by_value = self._type.simple == "BigDecimal" and not truth
+        return f"{subject}.{'isEqualByComparingTo' if by_value else 'isEqualTo'}({expected});"
+
+    def _subject(self, actual: str) -> str:
+        if self._form and self._form.subject and self._form.actual == actual:
+            return self._form.subject
+        then = self._dialect.host.endswith("BDDAssertions")
+        return f"{self._use(self._dialects.function(self._dialect, 'then' if then else 'assertThat')[0])}({actual})"
+
+    def _counted(self) -> str:
+        """The collection whose size the target is, where the library has a matcher for that."""
+        holder = self._actual.removesuffix(".size()")
+        if holder == self._actual or self._check.target.written:
+            return ""
+        held = type_of(self._scope, parse_expression(holder))
+        sized = self._scope.classes.value_type(held).kind in (Kind.LIST, Kind.SET, Kind.MAP)
+        return holder if sized and held.name.startswith("java.util.") else ""
+
+    def _items(self) -> str | None:
+        """The elements of an expected list or set, if the subject takes them one by one."""
+        node = parse_expression(self._expected) if _ITEMS.match(self._expected) else None
+        static = type_of(self._scope, parse_expression(self._actual))
+        if node is None or self._kind not in (Kind.LIST, Kind.SET) or "?" in str(static) or not static.args:
+            return None
+        items = [text_of(item) for item in arguments(node)]
+        return None if items == ["null"] else ", ".join(items)
+
+    def _hamcrest(self) -> str | None:
+        relation, actual, expected = self._check.relation, self._actual, self._expected
+        if relation is Relation.SIZE:
+            actual = size_of(actual, self._kind)
+        name, value = {
+            Relation.NULL: ("nullValue", ""),
+            Relation.NOT_NULL: ("notNullValue", ""),
+            Relation.CONTAINS: ("containsString", expected),
+            Relation.INSTANCE: ("instanceOf", f"{expected}.class"),
+        }.get(relation, ("is", _VALUES.get(relation, expected)))
+        if (
+            (delta := self._delta())
+            and self._type.unboxed.name == "double"
+            and self._dialects.matcher("closeTo")
+        ):
+            name, value = "closeTo", f"{expected}, {delta}"
+        elif name == "is" and (self._kind is Kind.CLASS or not self._names.sources_of("is")):
+            name = "equalTo" if self._kind is Kind.CLASS or self._names.sources_of("equalTo") else name
+        matcher = self._dialects.matcher(name)
+        if matcher is None or not actual:
+            return None
+        given = filter(None, [self._message, actual, f"{self._use(matcher)}({value})"])
+        return f"{self._use(self._dialects.function(self._dialect, 'assertThat')[0])}({', '.join(given)});"
+
+    def _raises(self) -> str:
+        node, thrown = parse_expression(self._actual), self._expected
+        statement = (
+            self._actual if node is not None and node.type in CALLS else f"Object ignored = {self._actual}"
+        )
+        body = self._actual if statement == self._actual else f"{{ {statement}; }}"
+        variables = (self._scope.variable(name) for name in names_in(self._actual))
+        capturable = self._level >= 8 and all(effectively_final(self._scope, v) for v in variables if v)
+        classic = self._dialect if self._dialect.library.classic else self._dialects.classic
+        if capturable and self._dialect.library is Library.ASSERTJ:
+            function = self._use(self._dialects.function(self._dialect, "assertThatThrownBy")[0])
+            return f"{function}(() -> {body}).isInstanceOf({thrown}.class);"
+        if thrown == GAP or (capturable and self._dialects.has_assert_throws(classic)):
+            spelling, library = self._dialects.function(classic, "assertThrows")
+            message = self._message if library is not Library.TESTNG and self._dialect.library.classic else ""
+            given = [f"{thrown}.class", f"() -> {body}"]
+            given.insert(0 if library.message_first else 2, message)
+            return f"{self._use(spelling)}({', '.join(filter(None, given))});"
+        fail = self._use(self._dialects.function(classic, "fail")[0])
+        caught = next(name for name in ("expected", "thrown", "e", "ignored") if not self._scope.local(name))
+        step = "\t" if b"\n\t" in (self._scope.node.text or b"") else "    "
+        return (
+            f'try {{\n{step}{statement};\n{step}{fail}("Expected {thrown.rpartition(".")[2]}");\n'
+            f"}} catch ({thrown} {caught}) {{\n}}"
+        )
+
+    def _delta(self) -> str:
+        """A tolerance to suit the size of a floating-point value; empty for other values."""
+        if self._kind is not Kind.FLOAT or self._check.relation is not Relation.EQUALS:
+            return ""
+        if not self._dialect.library.classic and re.search(r"NaN|INFINITY", self._expected):
+            return ""
+        single = self._type.unboxed.name == "float"
+        size = abs(number_of(parse_expression(self._expected)) or 1)
+        scale = (
+            math.floor(math.log10(size))
+            if 0 < size < 1e-3 or (10 if single else 1e6) < size < math.inf
+            else 0
+        )
+        return f"1e{max(scale - 6, -45)}f" if single else f"1e{max(scale - 9, -323)}"
+
+    def _unambiguous(self, expected: str, library: Library) -> str:
+        """With one side boxed and the other not, older libraries find two `assertEquals` that fit."""
+        if not library.classic or library is Library.JUPITER or not self._type.unboxed.primitive:
+            return expected
+        given = type_of(self._scope, parse_expression(expected))
+        if given.primitive and not self._type.primitive:
+            return f"{self._type.simple}.valueOf({expected})"
+        if given.unboxed != given and self._type.primitive:
+            return f"{operand(expected)}.{given.unboxed}Value()"
+        return expected
+
+    def _use(self, spelling: Spelling) -> str:
+        self.imports += spelling.imports
+        return spelling.text
+
+
+def size_of(actual: str, kind: Kind) -> str:
+    """The expression for the length of a value; empty if it has none."""
+    if kind in (Kind.LIST, Kind.SET, Kind.MAP):
+        return f"{operand(actual)}.size()"
+    member = {Kind.STRING: "length()", Kind.ARRAY: "length", Kind.BYTES: "length"}.get(kind)
+    return f"{operand(actual)}.{member}" if member else ""
+
+
+def operand(expression: str) -> str:
+    """In parentheses, unless a dot can follow it as it is."""
+    node = parse_expression(expression)
+    tight = (
+        "identifier",
+        "field_access",
+        "array_access",
+        "parenthesized_expression",
+        "string_literal",
+        *CALLS,
+    )
+    return expression if node is not None and node.type in tight else f"({expression})"
+
+
+def _sized(size: str, matcher: str) -> str:
+    return "isEmpty()" if size == "0" else f"{matcher}({size})"
+
+
+def _needed(statement: str, text: str) -> bool:
+    """Whether the assertion names what an import brings."""
+    return re.search(rf"(?<![\w$.]){re.escape(statement.rstrip(';').rpartition('.')[2])}\b", text) is not None

@@ -1,0 +1,250 @@
+"""What could be asserted at a site (the paper's ActVCon, widened), with the clues that rank it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tree_sitter import Node
+
+from assertls_engine.checks import Relation
+from assertls_engine.document import text_of
+from assertls_engine.java.effects import SOMETHING, Effects
+from assertls_engine.java.expressions import resolve, type_of
+from assertls_engine.java.flow import usable
+from assertls_engine.java.history import History, last_call, names_in
+from assertls_engine.java.paths import SCALARS, Paths, Step
+from assertls_engine.java.scope import Scope, Variable
+from assertls_engine.java.syntax import CALLS, arguments, bare, chain, field_text, find, is_literal, parts
+from assertls_engine.java.types import INT, Type
+from assertls_engine.targets import Clue, Kind, Target
+
+_MOCK = re.compile(r"(?:\w+\.)?(?:mock|create\w*Mock)\(")
+_CONTAINER = re.compile(r"(?:Arrays|Collections|List|Set|Map|Optional|BigDecimal|Paths?)\.\w+\(")
+_ROOTS = 8
+_KEYS = 5
+_BRANCHES = 6
+
+
+@dataclass(frozen=True)
+class Root:
+    """A value from which paths start."""
+
+    actual: str
+    type: Type
+    clues: frozenset[Clue] = frozenset()
+    real: Type | None = None
+    """Its class, where the test shows it."""
+    touches: frozenset[str] = frozenset()
+    """The fields of it that the latest statements set."""
+
+
+class Finder:
+    def __init__(self, scope: Scope, effects: Effects, history: History, focal_subject: str) -> None:
+        self._scope = scope
+        self._classes = scope.classes
+        self._effects = effects
+        self._history = history
+        self._focal_subject = focal_subject
+        self._paths = Paths(scope, effects)
+
+    def targets(self) -> Iterator[Target]:
+        """Those that the types of the variables lead to, the most recently used variable first."""
+        for root in self.roots:
+            yield from self.under(root)
+
+    @cached_property
+    def roots(self) -> list[Root]:
+        events = self._history.events
+        mentioned = [name for event in events for name in (*event.assigned, *event.names, *event.changed)]
+        variables = {variable.name: variable for variable in self._scope.variables}
+        order = [name for name in dict.fromkeys([*mentioned, *variables]) if name in variables]
+        kept = (variables[name] for name in order if self._is_subject(variables[name], name in mentioned))
+        roots = [self._root(variable) for variable, _ in zip(kept, range(_ROOTS), strict=False)]
+        return [*self._discarded(), *roots]
+
+    def under(self, root: Root, depth: int = 0) -> Iterator[Target]:
+        """The value itself and the paths from it."""
+        value_type = self._classes.value_type(root.type)
+        clues = root.clues
+        if root.touches and (value_type.kind is not Kind.OBJECT or not depth):
+            clues |= {Clue.CHANGED}
+        if value_type.kind is Kind.UNKNOWN:
+            clues |= {Clue.TYPE_GUESSED}
+        elif value_type.kind not in (Kind.OBJECT, Kind.ITERATOR) and not self._paths.has_literal(root.type):
+            clues |= {Clue.GENERIC}
+        if value_type.kind is not Kind.ITERATOR:
+            yield Target(root.actual, value_type, clues=clues, depth=depth)
+        if value_type.kind in SCALARS or root.actual in self._null:
+            return
+        yield from self._items(root, depth)
+        branches = 0
+        for step in self._paths.steps(root.type, root.real):
+            changed = root.touches if _reads_any(step, root.touches) else frozenset()
+            if step.key is not None:
+                yield from self._lookups(root, step, depth, bool(changed)) if depth < 2 else ()
+                continue
+            inner = Root(root.actual + step.text, step.type, root.clues, None, changed)
+            if step.text == ".toString()" and self._classes.in_project(root.type.name):
+                inner = replace(inner, clues=inner.clues | {Clue.GENERIC})
+            kind = self._classes.value_type(step.type).kind
+            if kind in SCALARS:
+                yield replace(next(self.under(inner, depth + 1)), external=step.external)
+            elif not step.external and step.type.name != root.type.name and self._worth(inner, depth):
+                branches += 1
+                yield from self.under(inner, depth + 1) if changed or branches <= _BRANCHES else ()
+
+    def _worth(self, inner: Root, depth: int) -> bool:
+        """Paths are followed as far as the test's changes go; without one, only a step or two."""
+        if inner.touches:
+            return depth < 3
+        return depth == 0 and Clue.INPUT not in inner.clues
+
+    def _items(self, root: Root, depth: int) -> Iterator[Target]:
+        """The elements that are known to exist."""
+        length = min(self._history.lengths.get(root.actual, 0), 6)
+        kind = self._classes.value_type(root.type).kind if length else Kind.UNKNOWN
+        if kind is Kind.OPTIONAL and root.type.args:
+            items, item = [f"{root.actual}.get()"], root.type.args[0].upper
+        elif kind in (Kind.ARRAY, Kind.LIST):
+            form = "{}[{}]" if kind is Kind.ARRAY else "{}.get({})"
+            items, item = (
+                [form.format(root.actual, at) for at in range(length)],
+                self._classes.item_type(root.type),
+            )
+        else:
+            return
+        for actual in items:
+            yield from self.under(replace(root, actual=actual, type=item, real=None), depth + 1)
+
+    def _lookups(self, root: Root, step: Step, depth: int, changed: bool) -> Iterator[Target]:
+        for text, given, passed_to in self._keys:
+            own = root.actual in passed_to
+            fits = step.key is not None and text != root.actual and self._fits(given, step.key)
+            # A number could be an index, and an unknown key could be refused.
+            if fits and (own or not step.throws) and (given != INT or (own and not _takes_index(step))):
+                clues = root.clues | ({Clue.CHANGED} if changed and own else set())
+                value_type = self._classes.value_type(step.type)
+                yield Target(
+                    f"{root.actual}{step.text}({text})", value_type, clues=clues, depth=depth + 3 - own
+                )
+
+    def _fits(self, given: Type, key: Type) -> bool:
+        if given.unboxed.primitive or key.unboxed.primitive:
+            return given.unboxed == key.unboxed
+        return key.known and given.known and self._classes.assignable(given, key)
+
+    @cached_property
+    def _keys(self) -> list[tuple[str, Type, set[str]]]:
+        """The latest first arguments and strings of the test, each with the variables it was given to."""
+        keys: dict[str, tuple[str, Type, set[str]]] = {}
+        for event in (event for event in self._history.events if event.acts):
+            for call in find(event.node, *CALLS):
+                for argument in arguments(call)[:1]:
+                    text = text_of(argument)
+                    variable = self._scope.variable(text) if argument.type == "identifier" else None
+                    constant = argument.type == "field_access" and field_text(argument, "field").isupper()
+                    plain = is_literal(argument) and len(text) < 40 and text != "null"
+                    if plain or constant or (variable and usable(self._scope, variable)):
+                        entry = keys.setdefault(text, (text, type_of(self._scope, argument), set()))
+                        entry[2].update(
+                            [text_of(chain(call)[0])] if call.type == CALLS[0] else event.assigned
+                        )
+            if len(keys) >= _KEYS:
+                break
+        return list(keys.values())[:_KEYS]
+
+    @cached_property
+    def _null(self) -> set[str]:
+        return {parsed.actual for parsed in self._history.standing if parsed.relation is Relation.NULL}
+
+    def _is_subject(self, variable: Variable, mentioned: bool) -> bool:
+        if field := variable.field:
+            inherited = not self._classes.in_project(field.owner)
+            constant = field.static and "final" in field.modifiers
+            return "mock" not in field.modifiers and not inherited and (mentioned or not constant)
+        return not _MOCK.match(text_of(variable.initializer)) and usable(self._scope, variable)
+
+    def _root(self, variable: Variable) -> Root:
+        name, events, actions = variable.name, self._history.events, self._history.actions
+        clues = {Clue.FOCAL} if name == self._focal_subject else set()
+        if events and name in (*events[0].names, *events[0].changed):
+            clues.add(Clue.RECENT)
+        changing = [action for action in actions if name in action.changed]
+        touches = frozenset().union(*(action.touches for action in changing))
+        if actions and name in actions[0].assigned:
+            clues = clues - {Clue.FOCAL} | {Clue.RETURNED}
+            touches = frozenset() if self._classes.value_type(variable.type).kind in SCALARS else touches
+        elif actions and actions[0].assigned and not self._is_setup(actions[0].assigned[0]):
+            # The last call gave a result, and what it did besides comes second.
+            touches = actions[0].touches if name in actions[0].changed else frozenset()
+            clues.discard(Clue.RECENT)
+        elif not changing and actions and variable.type.name not in self._changed_types:
+            touches = (
+                actions[0].touches - SOMETHING if self._classes.in_project(variable.type.name) else touches
+            )
+        if self._is_setup(name):
+            clues = clues - {Clue.RETURNED} | {Clue.INPUT}
+        made = bare(variable.initializer) if variable.initializer is not None else None
+        fixed = not any(name in event.assigned and event.node != variable.declaration for event in events)
+        real = (
+            type_of(self._scope.at(made), made)
+            if made is not None and made.type == CALLS[1] and fixed
+            else None
+        )
+        return Root(name, variable.type, frozenset(clues), real, touches)
+
+    @cached_property
+    def _changed_types(self) -> set[str]:
+        variables = (
+            self._scope.variable(name) for action in self._history.actions for name in action.changed
+        )
+        return {variable.type.name for variable in variables if variable}
+
+    def _is_setup(self, name: str) -> bool:
+        """Whether the variable still holds just what the test spelled out."""
+        variable = self._scope.variable(name)
+        if variable is None or name.lower().startswith(("expect", "want")):
+            return True
+        for event in self._history.events:
+            if name in event.changed or (name in event.assigned and event.node != variable.declaration):
+                return False
+        if variable.field:
+            return variable.field.static and "final" in variable.field.modifiers
+        if variable.parameter:
+            return variable.declaration is not None and variable.declaration.type != "lambda_expression"
+        return variable.initializer is not None and self._is_spelled_out(variable.initializer)
+
+    def _is_spelled_out(self, node: Node) -> bool:
+        node = bare(node)
+        if is_literal(node) or (node.type.startswith("array_") and node.type != "array_access"):
+            return True
+        if node.type == "object_creation_expression":
+            return not self._classes.in_project(type_of(self._scope.at(node), node).name)
+        if node.type == "binary_expression":
+            return all(
+                part.type == "identifier" or self._is_spelled_out(part) for part in parts(node)[::-1][:8]
+            )
+        return len(chain(node)) == 2 and bool(_CONTAINER.match(text_of(node)))
+
+    def _discarded(self) -> Iterator[Root]:
+        """The result of a bare call just above, if calling it again does no harm."""
+        for event in self._history.events[:1]:
+            call = last_call(event.node) if event.acts and not event.assigned else None
+            use = resolve(self._scope, call) if call is not None else None
+            if call is None or use is None or use.type.name == "void" or "\n" in text_of(call):
+                return
+            names = (self._scope.variable(name) for name in names_in(text_of(call)))
+            if self._effects.pure(self._scope, call) and all(usable(self._scope, v) for v in names if v):
+                yield Root(text_of(call), use.type, frozenset({Clue.RETURNED, Clue.RECENT}))
+
+
+def _reads_any(step: Step, touches: frozenset[str]) -> bool:
+    """Whether a step depends on what was changed. One that cannot be read is taken to."""
+    return bool(touches) and (
+        step.reads == SOMETHING or touches == SOMETHING or bool(step.reads & touches - SOMETHING)
+    )
+
+
+def _takes_index(step: Step) -> bool:
+    return step.text == ".get" or step.text.endswith("At")
