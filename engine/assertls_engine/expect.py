@@ -30,12 +30,13 @@ class Expectations:
     _failed: bool = False
 
     def can_infer(self) -> bool:
-        if self.effort is Effort.INSTANT or self._failed:
-            return False
-        if reason := self.predictor.missing():
-            self.notes.append(reason)
-            self._failed = True
-        return not self._failed
+        return self.effort is not Effort.INSTANT and not self._failed and not self.predictor.missing()
+
+    def why_silent(self) -> str | None:
+        """Why the model was not asked, if it was not."""
+        if self.effort is Effort.INSTANT:
+            return "At `instant` the model is not asked; choose `quick` or `full`, or run the test."
+        return self.predictor.missing()
 
     def stated(self, scene: Scene, intent: Intent) -> Candidate | None:
         assertion = scene.render(intent.check)
@@ -54,7 +55,6 @@ class Expectations:
         elif not self.can_infer():
             return None
         else:
-            self.job.report(f"Predicting {target.actual}")
             try:
                 prediction = self.predictor.predict(question, effort, self.job)
             except AssertlsError as error:
@@ -84,7 +84,6 @@ class Expectations:
         """Whole assertions by the model. `failures` pairs its earlier ones with the message of their run."""
         if not self.can_infer():
             return []
-        self.job.report("Mending the assertion" if failures else "Proposing an assertion")
         try:
             if failures:
                 proposals = self.predictor.mend(scene.context, scene.opening, words, failures, self.job)

@@ -163,15 +163,16 @@ class Pipeline:
         targets = self._targets(scene)
         if scene.site.kind is SiteKind.EXISTING and not ran:
             return ["The assertion is finished; a run checks it and offers a repair if it fails."]
-        if scene.site.kind is SiteKind.WORDS and not targets:
-            return [f'No assertion was found for "{scene.site.words}"; name the expression after `assert?`.']
-        if not targets:
-            return ["Nothing in scope can be asserted; call the code under test above this line."]
-        if ran:
-            return [] if self._model.notes else ["The run showed no value that can be asserted."]
-        if self._model.effort is Effort.INSTANT:
-            return ["At `instant` the model is not asked; choose `quick` or `full`, or run the test."]
-        return [f"No value was predicted for `{targets[0].actual}`; a run would show it."]
+        if targets and ran:
+            return []
+        silent = self._model.why_silent()
+        if targets:
+            return [silent or f"No value was predicted for `{targets[0].actual}`; a run would show it."]
+        if scene.site.kind is SiteKind.WORDS:
+            why = f'No assertion was found for "{scene.site.words}"; name the expression after `assert?`.'
+        else:
+            why = "Nothing in scope can be asserted; call the code under test above this line."
+        return [why, silent] if silent else [why]
 
 
 def _stated_in(reading: Reading | None, target: Target) -> Intent | None:

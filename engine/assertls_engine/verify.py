@@ -98,6 +98,8 @@ class Verifier:
         targets = scene.targets
         if not candidates or candidates[0].weak or (targets and targets[0].written):
             notes += self.observation(scene).reasons()
+        if targets and not candidates and not notes:
+            notes.append("The run showed no value that can be asserted.")
         if environment := self._experiment.last.environment:
             notes.append(f"Ran with {environment}.")
         return notes
