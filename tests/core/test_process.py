@@ -1,0 +1,47 @@
+import sys
+
+import psutil
+import pytest
+
+from assertls_engine.errors import Cancelled
+from assertls_engine.job import Job
+from assertls_engine.process import Child, ChildDied
+
+
+def python(code):
+    return Child([sys.executable, "-u", "-c", code])
+
+
+def test_stray_output_is_not_a_message():
+    child = python("print('hello'); print(3); print(input())")
+    child.send({"a": "é"})
+    assert child.receive(Job()) == {"a": "é"}
+    child.kill()
+
+
+def test_a_death_carries_the_status_and_the_log():
+    with pytest.raises(ChildDied) as death:
+        python("raise SystemExit('no luck')").receive(Job())
+    assert (death.value.status, death.value.log) == (1, "no luck")
+
+
+def test_waiting_ends_at_the_time_limit_or_when_cancelled():
+    child, job = python("input()"), Job()
+    with pytest.raises(TimeoutError):
+        child.receive(job, 0.01)
+    job.cancel()
+    with pytest.raises(Cancelled):
+        child.receive(job)
+    child.kill()
+
+
+def test_killing_takes_the_descendants_along():
+    child = python(
+        "import json, subprocess, sys\n"
+        "sleeper = subprocess.Popen([sys.executable, '-c', 'while 1: pass'], start_new_session=True)\n"
+        "print(json.dumps({'pid': sleeper.pid})); input()"
+    )
+    sleeper = psutil.Process(child.receive(Job())["pid"])
+    child.kill()
+    _, alive = psutil.wait_procs([sleeper], timeout=1)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
