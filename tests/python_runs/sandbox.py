@@ -10,6 +10,7 @@ from assertls_engine.document import Document
 from assertls_engine.job import Job
 from assertls_engine.observe.run import Step
 from assertls_engine.options import Options
+from assertls_engine.python.project import PythonProject
 from assertls_engine.python.runner import Runners
 from assertls_engine.python.syntax import SYNTAX
 from assertls_engine.sites import Site, SiteKind, TestCase
@@ -59,6 +60,13 @@ class Sandbox:
     def readings(self, text, *looks, **options):
         """The first reading of each look."""
         return [rows[0] for rows in self.run(text, *looks, **options).steps[0].readings]
+
+    def scene(self, text, file="test_it.py", encoding="utf-8"):
+        """The scene at `$0`, and its first target."""
+        marked = self.document(file, text)
+        document = replace(marked, data=marked.data.replace(b"$0", b"<exp>"), encoding=encoding)
+        scene = PythonProject(self.root, {}, Options()).scene_at(document, marked.data.index(b"$0"))
+        return scene, scene.targets[0]
 
     def files(self):
         return sorted(

@@ -59,7 +59,7 @@ def find_interpreter(folder: Path, root: Path, chosen: str | None) -> Interprete
 
 
 def _chosen(chosen: str, root: Path) -> Interpreter:
-    for path in (Path(chosen).expanduser().absolute(), root / chosen):
+    for path in (root / Path(chosen).expanduser(), Path(chosen).absolute()):
         if executable := _executable_in(path) if path.is_dir() else shutil.which(path):
             return Interpreter(Path(executable), "the `python` setting")
     if found := shutil.which(chosen):

@@ -17,7 +17,7 @@ from assertls_engine.process import Child, ChildDied, Message
 from assertls_engine.python.interpreter import Interpreter
 
 _START = Path(__file__).parent / "probe" / "start.py"
-# The stage may be out of date, and then the server too.
+# A server whose own imports are out of date has to be replaced.
 _ATTEMPTS = 3
 _GRACE_SECONDS = 2.0
 

@@ -8,10 +8,13 @@ from json import JSONDecoder, JSONEncoder
 
 # Bound now, because a test may leave any of them mocked.
 from os import read, write
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Callable, Dict
 
 Message = Dict[str, Any]
+
+_HANDED_BACK = "request.json"
 
 
 class Channel:
@@ -36,6 +39,19 @@ class Channel:
     def receive(self) -> Message | None:
         """None once the engine is gone."""
         return self._read() if self._requests is None else self._requests.get()
+
+    def hand_back(self, request: Message) -> None:
+        """Leaves a request for the parent, which takes it when this process has exited."""
+        Path(request["scratch"], _HANDED_BACK).write_text(JSONEncoder().encode(request))
+
+    def take_back(self, scratch: str) -> Message | None:
+        path = Path(scratch, _HANDED_BACK)
+        try:
+            request: Message = JSONDecoder().decode(path.read_text())
+        except (OSError, ValueError):
+            return None
+        path.unlink()
+        return request
 
     def listen(self, on_end: Callable[[], object]) -> None:
         """Calls `on_end` from another thread once the engine is gone."""

@@ -12,6 +12,7 @@ from itertools import islice
 from typing import Any, Iterable
 
 from .channel import Message
+from .listings import Listings
 from .objects import construction, is_named, is_recent, type_name
 
 _MAX_DEPTH = 8
@@ -30,7 +31,8 @@ _CONTAINERS: tuple[tuple[type, str, type], ...] = (
 class Describer:
     """Goes by `type(value)`: a mock lies to `isinstance`, and a lazy proxy wakes up."""
 
-    def __init__(self, limits: Message) -> None:
+    def __init__(self, limits: Message, listings: Listings) -> None:
+        self._listings = listings
         self._characters: int = limits["characters"]
         self._items: int = limits["items"]
         self._parts = 0
@@ -54,7 +56,7 @@ class Describer:
             return {"kind": "boolean", "text": "true" if value else "false"}
         if issubclass(cls, Enum) and is_named(cls) and (names := _member_names(value)):
             return {"kind": "enum", "text": names}
-        if issubclass(cls, type) and is_named(value):
+        if issubclass(cls, type) and (is_named(value) or value is type(None)):
             return {"kind": "class", "text": type_name(value)}
         if _is_numpy(cls, "generic") and value.dtype.kind in "biufSU":
             item = value.item()
@@ -99,6 +101,8 @@ class Describer:
                 )
                 if plain is set:
                     elements["items"].sort(key=_order)
+                elif cls is list and size <= self._items and self._listings.explain_order(value):
+                    elements["unstable"] = "its order is that in which the file system lists a folder"
                 return {"kind": kind, **elements}
         return {"kind": "object", "size": size}
 

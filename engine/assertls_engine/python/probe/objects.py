@@ -29,6 +29,8 @@ class Call(NamedTuple):
 
 def type_name(cls: type) -> str:
     """The qualified name of the nearest class that has one."""
+    if cls is type(None):
+        return "builtins.NoneType"
     named = next(base for base in cls.__mro__ if is_named(base))
     parts = named.__module__.split(".")
     # A class from a private module goes by the name under which its package exports it.

@@ -14,6 +14,7 @@ from typing import Any, Callable
 
 from .channel import Message
 from .describe import Describer
+from .listings import Listings
 from .objects import members_of, type_name
 
 MAX_MESSAGE = 600
@@ -24,13 +25,11 @@ _ORDINARY = (Exception, SystemExit)
 
 class Recorder:
     def __init__(self, steps: list[Message], limits: Message) -> None:
-        self.steps: list[Message] = [
-            {"readings": [[] for _ in step["looks"]], "verdicts": [[] for _ in step["trials"]]}
-            for step in steps
-        ]
+        self.steps = unreached(steps)
         self.detached: dict[int, CodeType] = {}
         """The code of each step whose site is no statement."""
         self._limits = limits
+        self._listings = Listings()
         self._unreached = set(range(len(steps)))
         self._seen: dict[tuple[int, int, int], tuple[object, Message]] = {}
         self._operands: deque[object] = deque(maxlen=2)
@@ -58,7 +57,7 @@ class Recorder:
 
     def see(self, step: int, look: int, value: object) -> None:
         try:
-            reading = Describer(self._limits).describe(value)
+            reading = Describer(self._limits, self._listings).describe(value)
             reading.update(members=members_of(value), names=[])
         except _ORDINARY as error:
             reading = {"unreadable": f"describing it raised {message_of(error)}"}
@@ -124,6 +123,13 @@ class _Guard:
             return False
         self._done(error)
         return True
+
+
+def unreached(steps: list[Message]) -> list[Message]:
+    """The report on `steps` before anything has happened."""
+    return [
+        {"readings": [[] for _ in step["looks"]], "verdicts": [[] for _ in step["trials"]]} for step in steps
+    ]
 
 
 def message_of(error: BaseException) -> str:

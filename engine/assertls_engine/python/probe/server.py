@@ -24,10 +24,10 @@ from typing import Any, NoReturn
 from .channel import Channel, Message
 from .forks import can_fork, exit_with_engine, fork_and_wait, holds_socket
 from .modules import Modules
-from .recorder import Recorder
-from .repair import parse_test_file
+from .program import Program
+from .recorder import Recorder, unreached
 from .session import Session
-from .weave import RECORDER, head_of, weave
+from .weave import RECORDER
 
 _LOADER = "__assertls_load__"
 _SERVER = getpid()
@@ -64,8 +64,11 @@ def _await_stage(channel: Channel, modules: Modules, request: Message) -> Messag
             if status is None:
                 channel.send(working=getpid())
                 return request
-        channel.send(ready=status)
-        request = _receive(channel)
+        if handed := channel.take_back(request["scratch"]):
+            channel.send(working=getpid())
+        else:
+            channel.send(ready=status)
+        request = handed or _receive(channel)
 
 
 def _receive(channel: Channel) -> Message:
@@ -82,8 +85,8 @@ class _Stage:
         self._modules = modules
         self._request = request
         self._session = Session(request["test"], request["scratch"], self._finish)
-        self._recorder = Recorder([], request["limits"])
-        self._code: CodeType | None = None
+        self._steps = unreached(request["test"]["steps"])
+        self._parts: list[CodeType] | None = None
         self._pid = getpid()
         self._alone = True
         """What it has loaded holds something that no other process may share or compete for."""
@@ -107,22 +110,24 @@ class _Stage:
 
     def _load(self, namespace: dict[str, Any]) -> None:
         """Stands for the code of the test file. The framework has set up its name and its path."""
-        if self._code is None:
-            test = self._request["test"]
-            head, imports = head_of(parse_test_file(test["source"], test["name"]), test)
+        if self._parts is None:
             # If the imports come back to this file, they find it empty, as they would anyway.
-            self._code = compile("", self._session.path, "exec")
-            exec(imports, dict(namespace))
-            self._await_run(head)
+            self._parts = []
+            program = Program(self._request["test"])
+            exec(program.imports, dict(namespace))
+            program = self._await_run(program)
             self._modules.watching = False
             self._session.test = test = self._request["test"]
-            self._recorder = Recorder(test["steps"], self._request["limits"])
-            setattr(builtins, RECORDER, self._recorder)
-            self._code = weave(parse_test_file(test["source"], test["name"]), test, self._recorder)
-        exec(self._code, namespace)
+            recorder = Recorder(test["steps"], self._request["limits"])
+            self._steps = recorder.steps
+            setattr(builtins, RECORDER, recorder)
+            self._parts = program.woven(test["steps"], recorder)
+        for part in self._parts:
+            exec(part, namespace)
 
-    def _await_run(self, head: str) -> None:
+    def _await_run(self, program: Program) -> Program:
         """Returns in each process that is to run the test."""
+        head = program.head
         first = self._request
         self._alone = self._session.needs_shutdown or self._modules.shares_state or holds_socket()
         while True:
@@ -132,12 +137,12 @@ class _Stage:
             if self._request["execute"]:
                 self._modules.preload(self._request["libraries"])
                 if self._alone or not (self._request["fork"] and can_fork()):
-                    return
+                    return program
                 status = fork_and_wait(self._channel)
                 if status is None:
                     self._pid = getpid()
                     self._channel.send(working=self._pid)
-                    return
+                    return program
             self._channel.send(ready=status)
             request = self._channel.receive()
             if request is None:
@@ -146,9 +151,14 @@ class _Stage:
             self._see(request)
             same = request["test"]["path"] == first["test"]["path"] and request["pytest"] == first["pytest"]
             if not same or not request["test"]["source"].startswith(head) or self._modules.stale():
-                self._channel.send(retry=True)
+                if self._pid == _SERVER:
+                    self._channel.send(retry=True)
+                else:
+                    self._channel.hand_back(request)
                 self._leave()
             self._request = request
+            if request["test"]["source"] != program.source:
+                program = Program(request["test"])
 
     def _leave(self) -> NoReturn:
         self._session.abandoned = True
@@ -162,7 +172,7 @@ class _Stage:
         if getpid() == self._pid:
             atexit._run_exitfuncs()
             if not self._session.abandoned:
-                report = {"steps": self._recorder.steps, "alone": self._alone, **self._session.outcome()}
+                report = {"steps": self._steps, "alone": self._alone, **self._session.outcome()}
                 self._channel.send(report=report, libraries=self._modules.libraries())
             if self._pid == _SERVER:
                 # Only while it lives can the engine find the processes that the test has started.

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import ast
-from types import CodeType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .channel import Message
-
-if TYPE_CHECKING:
-    from .recorder import Recorder
+from .recorder import Recorder
 
 # A built-in name during a run. The engine marks a site with `RECORDER[step]`.
 RECORDER = "__assertls__"
 
-_EFFECTS = (ast.Call, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Raise, ast.Delete)
 _OPERATORS = {
     ast.Eq: "==",
     ast.NotEq: "!=",
@@ -29,35 +25,11 @@ _OPERATORS = {
 }
 
 
-def weave(tree: ast.Module, test: Message, recorder: Recorder) -> CodeType:
-    """The code of the test file. A look or a trial that does not compile costs only itself."""
-    marked = {number for number, line in enumerate(test["source"].split("\n"), 1) if RECORDER in line}
-    weaver = _Weaver(test["steps"], recorder, marked)
-    tree.body = [weaver.visit(node) if weaver.holds_site(node) else node for node in tree.body]
-    return compile(tree, test["path"], "exec", dont_inherit=True)
+class Weaver(ast.NodeTransformer):
+    """A look or a trial that does not compile costs only itself.
 
-
-def head_of(tree: ast.Module, test: Message) -> tuple[str, CodeType]:
-    """The text and the code of the file's opening statements, as far as they only import and name."""
-    head = []
-    for statement in tree.body:
-        if any(map(_has_effect, ast.walk(statement))):
-            break
-        head.append(statement)
-    while head and not any(isinstance(node, (ast.Import, ast.ImportFrom)) for node in ast.walk(head[-1])):
-        head.pop()
-    lines = test["source"].split("\n")[: head[-1].end_lineno if head else 0]
-    code = compile(ast.Module(head, []), test["path"], "exec", dont_inherit=True)
-    return "".join(f"{line}\n" for line in lines), code
-
-
-def _has_effect(node: ast.AST) -> bool:
-    stores = isinstance(node, (ast.Attribute, ast.Subscript)) and isinstance(node.ctx, ast.Store)
-    return stores or isinstance(node, (*_EFFECTS, ast.AugAssign))
-
-
-class _Weaver(ast.NodeTransformer):
-    """The code is inlined, so that `await`, `yield`, `super()` and private names mean what they would."""
+    The code is inlined, so that `await`, `yield`, `super()` and private names mean what they would.
+    """
 
     def __init__(self, steps: list[Message], recorder: Recorder, marked: set[int]) -> None:
         self._steps = steps
@@ -65,11 +37,8 @@ class _Weaver(ast.NodeTransformer):
         self._marked = marked
         self._header = "def _():"
 
-    def holds_site(self, node: ast.stmt) -> bool:
-        return any(node.lineno <= line <= (node.end_lineno or 0) for line in self._marked)
-
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
-        if self.holds_site(node):
+        if holds(node, self._marked):
             outer = self._header
             self._header = "async def _():" if isinstance(node, ast.AsyncFunctionDef) else "def _():"
             self.generic_visit(node)
@@ -144,6 +113,10 @@ class _Weaver(ast.NodeTransformer):
         except (SyntaxError, ValueError) as error:
             return f"SyntaxError: {getattr(error, 'msg', error)}"
         return ""
+
+
+def holds(node: ast.stmt, lines: set[int]) -> bool:
+    return any(node.lineno <= line <= (node.end_lineno or 0) for line in lines)
 
 
 def _step_of(node: ast.expr) -> int | None:

@@ -1,0 +1,34 @@
+"""Notices a list whose order is that of a folder on this file system, which a second run would repeat."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from os import listdir
+from os.path import basename
+from pathlib import PurePath
+from typing import Any
+
+_MAX_FOLDERS = 50
+
+
+class Listings:
+    def __init__(self) -> None:
+        self._folders: dict[str, None] = {}
+        sys.addaudithook(self._audit)
+
+    def explain_order(self, items: list[Any]) -> bool:
+        if len(items) < 2 or not all(issubclass(type(item), (str, PurePath)) for item in items):
+            return False
+        names = [basename(item) for item in items]
+        if names == sorted(names):
+            return False
+        for folder in list(self._folders)[-_MAX_FOLDERS:]:
+            with contextlib.suppress(OSError):
+                if [name for name in listdir(folder) if name in names] == names:
+                    return True
+        return False
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("os.listdir", "os.scandir") and issubclass(type(arguments[0]), (str, PurePath)):
+            self._folders[str(arguments[0])] = None

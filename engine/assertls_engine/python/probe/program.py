@@ -1,0 +1,64 @@
+"""The test's file, compiled ahead except for the statements that hold its sites."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+from itertools import takewhile
+from types import CodeType
+
+from .channel import Message
+from .recorder import Recorder
+from .repair import parse_test_file
+from .weave import RECORDER, Weaver, holds
+
+_EFFECTS = (
+    ast.Call,
+    ast.FunctionDef,
+    ast.AsyncFunctionDef,
+    ast.ClassDef,
+    ast.Raise,
+    ast.Delete,
+    ast.AugAssign,
+)
+_IMPORTS = (ast.Import, ast.ImportFrom)
+
+
+class Program:
+    def __init__(self, test: Message) -> None:
+        self.source: str = test["source"]
+        self._path: str = test["path"]
+        self._flags = 0
+        lines = self.source.split("\n")
+        self._marked = {number for number, line in enumerate(lines, 1) if RECORDER in line}
+        body = parse_test_file(self.source, test["name"]).body
+        head = _head(body)
+        self.head = "".join(f"{line}\n" for line in lines[: head[-1].end_lineno if head else 0])
+        """The file's opening, as far as it only imports and names."""
+        self.imports = self._compile(head)
+        self._flags = self.imports.co_flags & __future__.annotations.compiler_flag
+        open_ones = [at for at, node in enumerate(body) if holds(node, self._marked)] or [len(body)]
+        start, end = open_ones[0], open_ones[-1] + 1
+        self._before, self._after = self._compile(body[:start]), self._compile(body[end:])
+        self._open = body[start:end]
+
+    def woven(self, steps: list[Message], recorder: Recorder) -> list[CodeType]:
+        """The parts of the file, to execute in order. Only a process that runs the test may ask, and once."""
+        weaver = Weaver(steps, recorder, self._marked)
+        return [self._before, self._compile([weaver.visit(node) for node in self._open]), self._after]
+
+    def _compile(self, body: list[ast.stmt]) -> CodeType:
+        code: CodeType = compile(ast.Module(body, []), self._path, "exec", self._flags, dont_inherit=True)
+        return code
+
+
+def _head(body: list[ast.stmt]) -> list[ast.stmt]:
+    head = list(takewhile(lambda statement: not any(map(_has_effect, ast.walk(statement))), body))
+    while head and not any(isinstance(node, _IMPORTS) for node in ast.walk(head[-1])):
+        head.pop()
+    return head
+
+
+def _has_effect(node: ast.AST) -> bool:
+    stores = isinstance(node, (ast.Attribute, ast.Subscript)) and isinstance(node.ctx, ast.Store)
+    return stores or isinstance(node, _EFFECTS)

@@ -1,0 +1,187 @@
+"""From a live value to source that is equal to it."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from assertls_engine.checks import Relation
+from assertls_engine.observe.run import MAX_CHARACTERS, MAX_ITEMS, Value
+from assertls_engine.observe.volatile import Surroundings
+from assertls_engine.observe.wire import decode_run
+from assertls_engine.python.probe.describe import Describer
+from assertls_engine.python.probe.listings import Listings
+from assertls_engine.targets import Kind, Target, ValueType
+
+SHOP = """
+import dataclasses, enum, typing
+class Status(enum.Enum):
+    OPEN = 1
+class Access(enum.Flag):
+    READ = 1
+    WRITE = 2
+class Point(typing.NamedTuple):
+    x: int
+    y: int
+@dataclasses.dataclass
+class Line:
+    name: str
+    at: Point
+    note: str = None
+@dataclasses.dataclass
+class Doubled:
+    x: int
+    def __post_init__(self): self.x *= 2
+class Markup(str): pass
+class Never(str):
+    def __eq__(self, other): return False
+class Plain: pass
+"""
+HEAD = """
+import collections, datetime, math, pathlib, types
+import numpy as np
+import shop
+from shop import Status
+from unittest.mock import call
+def test_it():
+    print("the file's quotes")
+"""
+LITERALS = {
+    "-(2 ** 64)": "-18446744073709551616",
+    "0.1 + 0.2": "0.30000000000000004",
+    "-0.0": "-0.0",
+    "-math.inf": 'float("-inf")',
+    "math.nan": 'float("nan")',
+    "[math.nan]": None,
+    "[0.1 + 0.2, {1: 1e22}]": "[0.30000000000000004, {1: 1e+22}]",
+    "1 + 2j": "complex(1.0, 2.0)",
+    r"'a\\ \r\0\u2028😀'": r'"a\\ \r\x00\u2028😀"',
+    """'say "hi"'""": """'say "hi"'""",
+    """'"); exit(\\''""": '''"\\"); exit('"''',
+    r"bytearray(b'\xff\n')": r'b"\xff\n"',
+    "(1,)": "(1,)",
+    "{10, 9, -1}": "{-1, 9, 10}",
+    "set()": "set()",
+    "{frozenset({1}): None}": "{frozenset({1}): None}",
+    "{'a': 1}.keys()": '{"a"}',
+    "{'a': 1}.values()": None,
+    "collections.OrderedDict(a=[True])": '{"a": [True]}',
+    "types.MappingProxyType({1: 2})": "{1: 2}",
+    "collections.UserList([1])": "[1]",
+    "collections.deque([1])": "collections.deque([1])",
+    "range(3)": "range(0, 3)",
+    "__import__('decimal').Decimal('1.50')": 'Decimal("1.50")',
+    "__import__('fractions').Fraction(2, 4)": "Fraction(1, 2)",
+    "pathlib.Path('a') / 'b'": 'pathlib.Path("a/b")',
+    "datetime.date(2001, 2, 3)": "datetime.date(2001, 2, 3)",
+    "datetime.datetime.fromisoformat('2001-02-03 04:00+00:00')": (
+        "datetime.datetime(2001, 2, 3, 4, 0, tzinfo=datetime.timezone.utc)"
+    ),
+    "datetime.timedelta(minutes=-90)": "datetime.timedelta(hours=-1, minutes=-30)",
+    "Status(1)": "Status.OPEN",
+    "shop.Access(3)": "shop.Access.READ | shop.Access.WRITE",
+    "type(shop.Plain())": "shop.Plain",
+    "shop.Line('a', shop.Point(1, 2))": 'shop.Line(name="a", at=shop.Point(x=1, y=2))',
+    "collections.namedtuple('Local', 'a b')(1, 2)": "(1, 2)",
+    "[call(1, key=2)]": "[call(1, key=2)]",
+    "shop.Markup('<b>')": '"<b>"',
+    "shop.Never('a')": None,
+    "shop.Doubled(1)": None,
+    "[shop.Plain()]": None,
+    "np.arange(4).reshape(2, 2)": "[[0, 1], [2, 3]]",
+    "np.array([0.5, np.nan])": '[0.5, float("nan")]',
+    "np.float32(0.1)": "0.10000000149011612",
+    "np.int64(3)": "3",
+    "np.bool_(True)": "True",
+    "[np.arange(2)]": None,
+}
+
+
+def test_each_literal_is_idiomatic_and_passes_a_second_run(sandbox):
+    sandbox.write("shop.py", SHOP)
+    scene, _ = sandbox.scene(HEAD + "    assert x == $0")
+    readings = sandbox.readings(HEAD + "    $0", *LITERALS)
+    checks = {look: scene.pin(Target(look), value) for look, value in zip(LITERALS, readings, strict=True)}
+    assert {look: check and check.expected for look, check in checks.items()} == LITERALS
+    trials = [scene.render(check) for check in checks.values() if check]
+    verdicts = sandbox.run(HEAD + "    $0", trials=trials, second=True).steps[0].verdicts
+    assert [
+        (t.text, rows[0].message) for t, rows in zip(trials, verdicts, strict=True) if not rows[0].passed
+    ] == []
+
+
+def test_follows_the_quotes_and_the_encoding_of_the_file(warm):
+    scene, target = warm.scene("def test_it():\n    x = f('a')\n    assert x == $0", encoding="iso8859-1")
+    check = scene.pin(target, Value(Kind.STRING, "builtins.str", "é€"))
+    assert check.expected == r"'é\u20ac'"
+    assert check.target.type == ValueType(Kind.STRING, "builtins.str")
+
+
+@pytest.mark.parametrize(
+    ("value", "known", "relation", "expected"),
+    [
+        (Value(Kind.INTEGER, text="3"), ValueType(), Relation.EQUALS, "3"),
+        (Value(Kind.INTEGER, text="3"), ValueType(Kind.FLOAT), Relation.EQUALS, "3.0"),
+        (Value(Kind.FLOAT, text="1.50"), ValueType(Kind.DECIMAL), Relation.EQUALS, 'Decimal("1.50")'),
+        (Value(Kind.BOOLEAN, text="false"), ValueType(Kind.BOOLEAN), Relation.FALSE, ""),
+        (Value(Kind.NULL), ValueType(Kind.STRING), Relation.NULL, ""),
+        (
+            Value(Kind.ENUM, text="OK"),
+            ValueType(Kind.ENUM, "http.HTTPStatus"),
+            Relation.EQUALS,
+            "HTTPStatus.OK",
+        ),
+        (Value(Kind.ENUM, text="OK"), ValueType(), None, None),
+        (Value(Kind.STRING, text="3"), ValueType(Kind.INTEGER), None, None),
+        (Value(Kind.FLOAT, text="1.5"), ValueType(Kind.INTEGER), None, None),
+        (Value(Kind.INTEGER, text="exit()"), ValueType(), None, None),
+        (Value(Kind.CLASS, "builtins.type", "os.system('x')"), ValueType(), None, None),
+    ],
+)
+def test_a_stated_value_must_suit_the_target(warm, value, known, relation, expected):
+    scene, _ = warm.scene("def test_it():\n    assert x == $0")
+    check = scene.pin(Target("x", known), value)
+    assert (check and check.relation, check and check.expected) == (relation, expected)
+
+
+SCALARS = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False)
+    | st.decimals(allow_nan=False)
+    | st.text(st.characters(), max_size=20)
+    | st.binary(max_size=20)
+    | st.dates()
+    | st.datetimes()
+    | st.times()
+    | st.timedeltas()
+)
+HASHABLE = st.recursive(
+    SCALARS, lambda inner: st.tuples(inner) | st.frozensets(inner, max_size=3), max_leaves=4
+)
+VALUES = st.recursive(
+    HASHABLE,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(HASHABLE, inner, max_size=3),
+    max_leaves=5,
+)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+def test_any_literal_reads_back_equal(warm, encoding):
+    scene, target = warm.scene("def test_it():\n    assert x == $0", encoding=encoding)
+    listings = Listings()
+
+    @settings(max_examples=120, derandomize=True, database=None, deadline=None)
+    @given(VALUES)
+    def check(live):
+        described = Describer({"characters": MAX_CHARACTERS, "items": MAX_ITEMS}, listings).describe([live])
+        value = (
+            decode_run({"steps": [{"readings": [[described]]}]}, "", Surroundings()).steps[0].readings[0][0]
+        )
+        if not value.cut:
+            pinned, names = scene.pin(target, value), {}
+            source = "\n".join([*pinned.imports, f"read = {pinned.expected}"])
+            exec(source.encode(encoding), names)
+            assert names["read"] == [live]
+
+    check()
