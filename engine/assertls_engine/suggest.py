@@ -126,8 +126,8 @@ class Pipeline:
             if check is None or len(candidates) >= wanted:
                 continue
             if check.target.written or check.target.actual not in taken:
-                # A prediction adds `confirmed` at most, so only the best target is worth the wait.
-                effort = Effort.INSTANT if candidates or observed.weak else self._model.effort
+                # A prediction adds `confirmed` at most, which is worth one quick pass for the best target.
+                effort = Effort.INSTANT if candidates or observed.weak else Effort.QUICK
                 candidates += verifier.reconciled(
                     scene, self._expected(scene, check.target, effort), observed
                 )

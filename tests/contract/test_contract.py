@@ -178,7 +178,7 @@ def test_a_failing_assertion_is_repaired_and_a_passing_one_is_kept(ask, shop):
     assert best(ask(ADD, "cart.to$0tal() == 30")) == ("confirmed", shop.equals("cart.total()", "30"))
 
 
-def test_a_site_after_a_failure_says_why_it_was_not_reached(ask):
+def test_a_site_after_a_failure_says_why_it_was_not_reached(ask, shop):
     answer = ask("cart.size() == 7", "cart.total() == $0<exp>")
     assert best(answer)[0] == "skeleton"
-    assert any("does not reach" in note and "7" in note for note in answer.notes)
+    assert any("does not reach" in note and shop.pick("line 11", "line 6") in note for note in answer.notes)

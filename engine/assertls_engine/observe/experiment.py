@@ -40,8 +40,8 @@ class Experiment:
         return next((verdict for verdict in verdicts if not verdict.passed), verdicts[0])
 
     def unreached(self) -> str:
-        cause = self.last.failure.rstrip(".") or "a branch or an empty loop passes it by"
-        return f"The test does not reach this line: {cause}."
+        cause = self.last.failure.rstrip(".") or "A branch or an empty loop passes it by"
+        return f"The run does not reach the site. {cause}."
 
 
 def _idle(scene: Scene) -> Step:

@@ -70,10 +70,10 @@ def _fill_file(workspace: Workspace, path: Path, args: argparse.Namespace, job: 
     document = inputs.load(path)
     filling = fill(workspace, document, workspace.options.effort, job, run=args.execute, missing=args.missing)
     text = decode(apply_edits(document.data, filling.edits))
-    if filling.edits and args.write:
+    diff = _diff(document, text) if filling.edits else b""
+    if diff and args.write:
         write_document(document, text)
     sites = _sites(document, filling, tally)
-    diff = _diff(document, text) if filling.edits else b""
     if sites:
         tally.files.append({"path": str(path), "sites": sites, "diff": diff.decode(errors="replace")})
     if not args.write and not args.json:
