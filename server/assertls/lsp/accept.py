@@ -19,11 +19,11 @@ async def accepted(session: Session, number: int) -> None:
     edits = snapshot.moved_edits(imports, offer.version)
     if edits is None:
         raise AssertlsError(f"The imports changed meanwhile; add `{' '.join(offer.imports)}` yourself.")
-    start = offer.suggestion.edit.span.start
-    if here := snapshot.moved(Span(start, start), offer.version):
-        edits += _lead_edits(snapshot, here.start, offer.lead)
+    start = offer.start_in(snapshot)
+    if start is not None:
+        edits += _lead_edits(snapshot, start, offer.lead)
         if offer.whole:
-            _prepare_next(session, snapshot, edits, here.start, offer)
+            _prepare_next(session, snapshot, edits, start, offer)
     if edits:
         # The user may be typing on already. That cannot move these edits, so no version must hold them up.
         edit = session.client.workspace_edit(snapshot, edits, versioned=False)

@@ -35,6 +35,8 @@ class Place:
     effort: Effort | None = None
     run: bool = False
     missing: bool = False
+    id: int | None = None
+    """The ghost on the screen, whose target is to be kept."""
 
     @staticmethod
     def parse(argument: Mapping[str, Any]) -> "Place":
@@ -51,6 +53,7 @@ class Place:
             None if effort is None else Effort(effort),
             bool(field(argument, "run", bool)),
             bool(field(argument, "missing", bool)),
+            field(argument, "id", int),
         )
 
     def json(self) -> dict[str, object]:

@@ -35,7 +35,7 @@ def label(suggestion: Suggestion) -> str:
     """A few words that tell a guess from an observation."""
     if suggestion.status is Status.PREDICTED:
         return f"predicted {suggestion.confidence:.0%}"
-    return suggestion.status.value
+    return f"{suggestion.status}, likely a bug" if suggestion.warning else suggestion.status.value
 
 
 def explain(

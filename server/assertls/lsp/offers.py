@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from assertls.lsp.ghost import Ghost, Lead
 from assertls.lsp.snapshot import Snapshot
-from assertls_engine.sites import TestCase
+from assertls_engine.sites import Site, TestCase
 from assertls_engine.suggestion import Answer, Suggestion
+from assertls_engine.text import Span
 
 Key = TypeVar("Key")
 
@@ -30,11 +31,18 @@ class Offer:
     """Those that the item itself could not carry."""
     lead: Lead | None = None
 
+    def start_in(self, snapshot: Snapshot) -> int | None:
+        """Where the site starts in a later version."""
+        start = self.suggestion.edit.span.start
+        span = snapshot.moved(Span(start, start), self.version)
+        return None if span is None else span.start
+
 
 class Offers:
     def __init__(self) -> None:
         self._ids = itertools.count(1)
         self._by_id: OrderedDict[int, Offer] = OrderedDict()
+        self._accepted: Offer | None = None
         self._by_text: OrderedDict[tuple[str, ...], Offer] = OrderedDict()
 
     def add(self, snapshot: Snapshot, answer: Answer, suggestion: Suggestion) -> int:
@@ -51,7 +59,18 @@ class Offers:
 
     def take(self, number: int) -> Offer | None:
         """An offer is accepted once, so that a repeated command adds no second import."""
-        return self._by_id.pop(number, None)
+        self._accepted = self._by_id.pop(number, None)
+        return self._accepted
+
+    def chosen_target(self, snapshot: Snapshot, site: Site, shown: int | None) -> str | None:
+        """That of the ghost on the screen, else of the skeleton accepted here, whose text may not name it."""
+        if offer := self._by_id.get(shown or 0):
+            return offer.suggestion.assertion.actual
+        offer = self._accepted
+        if offer is None or offer.whole or offer.uri != snapshot.uri:
+            return None
+        start = offer.start_in(snapshot)
+        return offer.suggestion.assertion.actual if start is not None and site.span.touches(start) else None
 
     def of(self, uri: str, test: TestCase, assertion: str) -> Offer | None:
         """The latest offer of this assertion in this test."""

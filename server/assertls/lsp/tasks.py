@@ -59,7 +59,8 @@ async def _complete(session: Session, snapshot: Snapshot, offset: int, place: Pl
     notes = " ".join(answer.notes)
     if answer.site is None or not answer.suggestions:
         return Result(None, notes, doubtful=True)
-    best = answer.suggestions[0]
+    target = session.offers.chosen_target(snapshot, answer.site, place.id)
+    best = min(answer.suggestions, key=lambda each: each.assertion.actual != target)
     session.offers.add(snapshot, answer, best)
     if best.status is Status.CONFLICT:
         return Result(None, f"{best.conflict} Choose a side among the code actions.", doubtful=True)

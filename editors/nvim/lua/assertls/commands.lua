@@ -29,7 +29,14 @@ function M.complete(options)
   local client = client_or_warning()
   if client then
     local at = vim.lsp.util.make_position_params(0, client.offset_encoding)
-    execute('complete', vim.tbl_extend('error', options, { uri = at.textDocument.uri, position = at.position }))
+    local shown = require('assertls.ghost').current()
+    execute('complete', {
+      uri = at.textDocument.uri,
+      position = at.position,
+      effort = options.effort,
+      run = options.run,
+      id = shown and shown.command.arguments[1].id,
+    })
   end
 end
 

@@ -29,12 +29,11 @@ async def inline_completion(
         return None
     if answer.site is None or answer.site.kind not in OPEN_KINDS:
         return []
-    items: dict[str, types.InlineCompletionItem] = {}
-    for suggestion in answer.suggestions:
-        text = ghost(snapshot.document, offset, answer.site, suggestion)
-        if text is not None and text.text not in items:
-            items[text.text] = _item(session, snapshot, offset, answer, suggestion, text)
-    return list(items.values())
+    return [
+        _item(session, snapshot, offset, answer, suggestion, text)
+        for suggestion in answer.suggestions
+        if (text := ghost(snapshot.document, offset, answer.site, suggestion))
+    ]
 
 
 def _item(
@@ -44,6 +43,8 @@ def _item(
     if text.assertion.hole is None:
         title, status, confidence = label(suggestion), suggestion.status, suggestion.confidence
     else:
-        title, status, confidence = f"skeleton for {text.assertion.actual}", Status.SKELETON, 0.0
+        # With the expected value first, the text stops before it has named its target.
+        target = "" if text.assertion.actual in text.text else f" for {text.assertion.actual}"
+        title, status, confidence = f"skeleton{target}", Status.SKELETON, 0.0
     command = Command.ACCEPTED.call(title, {"id": number, "status": status.value, "confidence": confidence})
     return types.InlineCompletionItem(text.text, range=snapshot.mapper.range(text.span), command=command)
