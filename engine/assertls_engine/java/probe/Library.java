@@ -68,6 +68,10 @@ final class Library {
         }
     }
 
+    boolean isBroken(Source source) {
+        return units.get(source.path.toString()).problem != null;
+    }
+
     /** For each top-level class that could not be compiled, the reason. */
     Map<String, String> lost() {
         Map<String, String> reasons = new TreeMap<>();

@@ -25,8 +25,8 @@ final class Selection {
         this.sources = sources;
     }
 
-    boolean contains(Source source) {
-        return chosen.contains(source);
+    Set<Source> chosen() {
+        return chosen;
     }
 
     /** Adds the files that `words` name, and so on. */

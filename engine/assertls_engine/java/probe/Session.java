@@ -87,6 +87,9 @@ final class Session {
 
     private void compile(TestDraft test, Selection selection, IntConsumer progress) throws IOException {
         update(selection, progress);
+        if (selection.chosen().stream().anyMatch(library::isBroken) && selection.addDeclaring(test.words(), test.draft.source)) {
+            update(selection, progress);
+        }
         Javac javac = sets.get(sets.size() - 1).javac();
         while (true) {
             empty(testClasses);
@@ -121,7 +124,7 @@ final class Session {
     private void update(Selection selection, IntConsumer progress) throws IOException {
         for (SourceSet set : sets) {
             Collection<Source> all = set.sources().values();
-            library.update(set, set.onDemand ? all.stream().filter(selection::contains).collect(Collectors.toList()) : all, progress);
+            library.update(set, set.onDemand ? all.stream().filter(selection.chosen()::contains).collect(Collectors.toList()) : all, progress);
         }
     }
 
@@ -151,7 +154,7 @@ final class Session {
     private Framework framework(String name, ClassLoader loader) throws IOException, ReflectiveOperationException {
         Selection selection = new Selection(new ArrayList<>(frameworks.sources().values()));
         selection.addNamed(Collections.singleton(name));
-        library.update(frameworks, frameworks.sources().values().stream().filter(selection::contains).collect(Collectors.toList()), count -> {});
+        library.update(frameworks, selection.chosen(), count -> {});
         return (Framework) loader.loadClass("assertls.frameworks." + name).getConstructor().newInstance();
     }
 
