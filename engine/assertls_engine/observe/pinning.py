@@ -37,7 +37,9 @@ def sighting(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
     if first.kind is Kind.VOID:
         return Sighting(target, reason=f"`{target.actual}` returns nothing and does not throw.")
     named = _named(scene, target, values)
-    traced = scene.instability(target)
+    # Analysis traces what flows into a container, and an empty one holds none of that.
+    empty = all(value.size == 0 and value.kind is not Kind.STRING for value in values)
+    traced = None if empty else scene.instability(target)
     if unstable := traced or next((value.unstable for value in values if value.unstable), None):
         # A variable that holds the value changes with it, unless it is a flag or count that merely agrees.
         checks = [*(named if _distinctive(values) else []), *_weak(scene, target, values, sized=not traced)]
