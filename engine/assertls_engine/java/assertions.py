@@ -8,8 +8,11 @@ from tree_sitter import Node
 
 from assertls_engine.checks import Relation
 from assertls_engine.document import text_of
+from assertls_engine.java.expressions import type_of
 from assertls_engine.java.hosts import Library
+from assertls_engine.java.scope import Scope
 from assertls_engine.java.syntax import arguments, bare, chain, child, field_text, is_literal, parts
+from assertls_engine.java.types import STRING, promoted
 from assertls_engine.text import decode
 
 # Stands for a hole, so that an unfinished assertion parses.
@@ -75,8 +78,11 @@ class Parsed:
     """The source before and after `expected`."""
 
 
-def read_assertion(node: Node, library_of: LibraryOf) -> Parsed | None:
-    """None if the statement or expression is not an assertion of a known library."""
+def read_assertion(node: Node, library_of: LibraryOf, scope: Scope | None = None) -> Parsed | None:
+    """None if the statement or expression is not an assertion of a known library.
+
+    With a `scope`, types rather than looks tell a message from a tolerance.
+    """
     if node.type == "assert_statement":
         return _keyword(node, library_of("", "assertTrue"))
     call = parts(node)[0] if node.type == "expression_statement" else node
@@ -88,24 +94,22 @@ def read_assertion(node: Node, library_of: LibraryOf) -> Parsed | None:
         return None
     head = Parsed(library_of(qualifier, function), qualifier, function)
     if function not in _SUBJECTS:
-        return _classic(head, call) if len(steps) == 1 else None
+        return _classic(head, call, scope) if len(steps) == 1 else None
     if head.library is Library.HAMCREST or (len(steps) == 1 and len(arguments(call)) > 1):
         return _hamcrest(replace(head, library=Library.HAMCREST), call)
     return _fluent(head, steps)
 
 
-def _classic(head: Parsed, call: Node) -> Parsed | None:
+def _classic(head: Parsed, call: Node, scope: Scope | None) -> Parsed | None:
     name, given = head.function.removeprefix("assert"), arguments(call)
     if name not in _CLASSIC:
         return None
     count, relation = 1 if name in _UNARY else 2, _CLASSIC[name]
     message = delta = None
+    tolerant = len(given) == 3 and name.endswith("Equals") and _is_delta(given[2], scope)
     if len(given) > count and head.library.message_first:
-        if not (
-            len(given) == 3 and name.endswith("Equals") and _is_delta(given[2]) and not _is_text(given[0])
-        ):
-            message = given.pop(0)
-    elif len(given) > count and not (len(given) == 3 and name.endswith("Equals") and _is_delta(given[2])):
+        message = given.pop(0) if not tolerant or _is_text(given[0], scope) else None
+    elif len(given) > count and not tolerant:
         message = given.pop()
     if len(given) > count:
         delta = given.pop()
@@ -148,7 +152,7 @@ def _fluent(head: Parsed, steps: list[Node]) -> Parsed | None:
 
 def _hamcrest(head: Parsed, call: Node) -> Parsed:
     given = arguments(call)
-    if len(given) == 3 or (len(given) == 2 and _is_text(given[0])):
+    if len(given) == 3 or (len(given) == 2 and _is_text(given[0], None)):
         head = replace(head, message=text_of(given.pop(0)))
     head = replace(head, actual=text_of(given[0]) if given else "")
     if len(given) < 2 or given[1].type != "method_invocation":
@@ -194,9 +198,13 @@ def _is_stated(node: Node) -> bool:
     return is_literal(node) or bool(_CONSTANT.fullmatch(text_of(node)))
 
 
-def _is_text(node: Node) -> bool:
+def _is_text(node: Node, scope: Scope | None) -> bool:
+    if scope is not None and (known := type_of(scope, node)).known:
+        return known == STRING
     return text_of(node).startswith('"') or text_of(node).lower() in ("message", "msg")
 
 
-def _is_delta(node: Node) -> bool:
-    return not _is_text(node) and "(" not in text_of(node)[-2:] and bool(_DELTA.fullmatch(text_of(node)))
+def _is_delta(node: Node, scope: Scope | None) -> bool:
+    if scope is not None and (known := type_of(scope, node)).known:
+        return promoted(known).known
+    return not _is_text(node, None) and bool(_DELTA.fullmatch(text_of(node)))

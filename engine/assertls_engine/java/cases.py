@@ -31,6 +31,7 @@ class _Facts:
     """It has a test annotation."""
     eligible: bool
     """It is public, void and not a set-up method, so its name or its class can make it a test."""
+    sets_up: bool
     checks: bool
     calls: frozenset[str]
 
@@ -102,6 +103,7 @@ def _read(node: Node, source: bytes) -> _Facts:
         name,
         any(_MARKS.fullmatch(mark) for mark in marks),
         eligible and not any(_NOT_TESTS.fullmatch(mark) for mark in marks),
+        name == "setUp" or any(mark.startswith("Before") for mark in marks),
         bool(_CHECKS.search(code, body) or _CHECKS.search(header)),
         frozenset(call.decode() for call in calls),
     )

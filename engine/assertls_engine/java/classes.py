@@ -243,6 +243,9 @@ class Classes:
                 return found
         if found := next((line for line in unit.imports if line.endswith(f".{name}")), ""):
             return found
+        own, home = qualified(unit.package, name), self._located(context.name)[1]
+        if home is not None and unit.find(own) and self._adopt(own, home):
+            return own
         wildcards = [line[:-2] for line in unit.imports + unit.static_imports if line.endswith(".*")]
         candidates = [
             *(line for line in unit.static_imports if line.endswith(f".{name}")),
@@ -253,8 +256,7 @@ class Classes:
         if name in JAVA_LANG:
             return f"java.lang.{name}"
         place = self.index.declaring(unit.package, name, self.document.path, thorough=name[:1].isupper())
-        found = qualified(unit.package, name)
-        return found if place is not None and self._adopt(found, place) else ""
+        return own if place is not None and self._adopt(own, place) else ""
 
     def _nested(self, outer: str, name: str) -> str:
         ancestors = self.ancestry(Type(outer))

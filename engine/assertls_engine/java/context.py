@@ -15,13 +15,12 @@ from assertls_engine.java.memo import Memo
 from assertls_engine.java.scope import Scope, body_of
 from assertls_engine.java.sites import Spot
 from assertls_engine.java.summaries import class_node
-from assertls_engine.java.syntax import SYNTAX, annotations, child, field_text, members_of
+from assertls_engine.java.syntax import SYNTAX, child, field_text, members_of
 from assertls_engine.java.types import Type
 from assertls_engine.predict.question import Context, Example
 from assertls_engine.text import Edit, Span, apply_edits, decode, indent_at
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
-_SET_UP = frozenset({"Before", "BeforeEach", "BeforeMethod", "BeforeAll", "BeforeClass"})
 _FOCAL_LINES = 30
 _FIXTURE_LINES = 20
 _PREFIX_LINES = 40
@@ -99,7 +98,7 @@ def _fixture(scope: Scope, test: str) -> Iterator[str]:
         _source(document, method.node)
         for document, owner in owners
         for method in methods_in(document)
-        if not method.test and _sets_up(method) and method.node.parent == child(owner, "body")
+        if method.facts.sets_up and method.node.parent == child(owner, "body")
     ]
     set_ups = [code for code in set_ups if used.intersection(names_in(code))]
     used |= fields.intersection(names_in("\n".join(set_ups)))
@@ -111,12 +110,6 @@ def _fixture(scope: Scope, test: str) -> Iterator[str]:
             if any(field_text(declarator, "name") in used for declarator in declarators):
                 yield _source(document, node)
     yield from set_ups
-
-
-def _sets_up(method: Method) -> bool:
-    if method.facts.name == "setUp":
-        return True
-    return b"@Before" in method.source and not _SET_UP.isdisjoint(annotations(method.node))
 
 
 def _suffix(spot: Spot, margin: str) -> str:

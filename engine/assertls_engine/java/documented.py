@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from assertls_engine.checks import Check, Intent
 from assertls_engine.document import text_of
+from assertls_engine.java.declarations import Member
 from assertls_engine.java.effects import Effects
 from assertls_engine.java.expressions import resolve
 from assertls_engine.java.flow import effectively_final
@@ -18,6 +19,9 @@ from assertls_engine.targets import Target
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)+'"""
 _VALUE = rf"{_QUOTED}|-?\d+(?:\.\d+)?(?:[eE]-?\d+)?[lLfFdD]?|true|false|null|[A-Z]\w*(?:\.[A-Z]\w*)+"
 _SAYS = r";?\s*(?://\s*)?(?:==?|-+>|=>|→|&rarr;|-+&gt;|=&gt;|(?:returns|gives|yields|is)\b:?|//)\s*"
+_ARGUMENTS = rf"(?:{_QUOTED}|[^\"'()]|\(\w+(?:\[\])?\))*"
+_END = r"\s*(?:[.,;]?\s*$|[.,;]\s|//)"
+_CONDITION = re.compile(r"\b(?:if|when|unless|on|in)\b")
 _MARKUP = re.compile(r"\{@(?:code|literal)\s+((?:[^{}]|\{[^{}]*\})*)\}|</?(?:code|tt|pre|p|li|ul|br)\s*/?>")
 _ENTITY = re.compile(r"&#?\w+;")
 _ANY = "$any"
@@ -50,7 +54,7 @@ def documented(
         return None
     given = [_constant(_origin(here, argument)[1]) for argument in arguments(call)]
     matching = [
-        (shown.count(_ANY), place, value, quote)
+        (_ANY in map(text_of, shown), place, value, quote)
         for place, line in enumerate(javadoc_lines(comment))
         for shown, value, quote in _examples(line, source, use.member.name)
         if len(shown) == len(given) and all(map(_matches, shown, given))
@@ -62,6 +66,17 @@ def documented(
     _, place, _, quote = closest[0]
     file = source.document.path.name if source.document.path else source.document.name
     return Intent(checks[0], "docs", f"{quote} ({file}:{comment.start_point[0] + place + 1})")
+
+
+def example_arguments(scope: Scope, member: Member) -> list[str]:
+    """The argument lists of those examples of a method that can be written out."""
+    source = body_of(scope.classes, member)
+    return [
+        ", ".join(map(text_of, shown))
+        for line in (javadoc_lines(javadoc_of(source.node)) if source else ())
+        for shown, _, _ in (_examples(line, source, member.name) if source else ())
+        if all(_constant(argument) is not None and text_of(argument) != "null" for argument in shown)
+    ]
 
 
 def _origin(scope: Scope, node: Node | None) -> tuple[Scope, Node | None]:
@@ -86,22 +101,17 @@ def _is_stateless(scope: Scope, reads: frozenset[str]) -> bool:
     return True
 
 
-def _examples(line: str, source: Scope, method: str) -> Iterator[tuple[list[object], str, str]]:
+def _examples(line: str, source: Scope, method: str) -> Iterator[tuple[list[Node], str, str]]:
     """The arguments, the value and the text of each example of `method` on a line."""
     owner = re.escape(source.owner.simple)
     call = rf"(?<![\w$.(])(?:(?:{owner}|new {owner}\(\)|[a-z]\w*)\.)?{re.escape(method)}"
-    pattern = rf"{call}\(((?:{_QUOTED}|[^\"'()]|\(\w+(?:\[\])?\))*)\){_SAYS}({_VALUE})(?=\s*(?:[.,;]?\s*$|[.,;]\s|//))"
-    for example in re.finditer(pattern, line):
+    for example in re.finditer(rf"{call}\(({_ARGUMENTS})\){_SAYS}({_VALUE})(?={_END})", line):
         # An entity in a string may be meant as itself or as the character that it shows.
-        if _ENTITY.search(example[1] + example[2]) or re.search(
-            r"\b(?:if|when|unless)\b", line[example.end() :]
-        ):
+        if _ENTITY.search(example[1] + example[2]) or _CONDITION.search(line, example.end()):
             continue
         listed = re.sub(rf"({_QUOTED})|\*", lambda piece: piece[1] or _ANY, example[1])
-        node = parse_expression(f"f({listed})")
-        if node is not None:
-            shown = [_ANY if text_of(each) == _ANY else _constant(each) for each in arguments(node)]
-            yield shown, example[2], example[0]
+        if (node := parse_expression(f"f({listed})")) is not None:
+            yield arguments(node), example[2], example[0]
 
 
 def _constant(node: Node | None) -> object:
@@ -117,9 +127,9 @@ def _constant(node: Node | None) -> object:
     return ("name", text) if named or text in ("true", "false", "null") else None
 
 
-def _matches(shown: object, given: object) -> bool:
-    if shown != _ANY:
-        return shown is not None and shown == given
+def _matches(shown: Node, given: object) -> bool:
+    if text_of(shown) != _ANY:
+        return given is not None and _constant(shown) == given
     # Tables of examples give the edge cases rows of their own, so a star does not vouch for one.
     edge = isinstance(given, tuple) and (given[1] in ("", "null") or (given[0] == "int" and given[1] <= 0))
     return given is not None and not edge

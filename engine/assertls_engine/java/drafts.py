@@ -51,7 +51,7 @@ def draft_of(document: Document, typing: Span | None = None) -> Draft:
     """`typing` is a statement that is known to be half-typed."""
     mask = mask_of(document)
     found = tuple(placeholders(document))
-    unfinished = (typing,) if typing else ()
+    unfinished: tuple[Span, ...] = (typing,) if typing else ()
     clean = _blanked(document, mask, found + unfinished)
     if clean.tree.root_node.has_error:
         blanks = found + unfinished

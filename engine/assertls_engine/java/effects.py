@@ -13,9 +13,12 @@ from assertls_engine.java.expressions import class_meant, resolve, type_of
 from assertls_engine.java.scope import Scope, body_of
 from assertls_engine.java.summaries import parameters_of
 from assertls_engine.java.syntax import CALLS, arguments, bare, child, field_text, find, parts, receiver
+from assertls_engine.java.types import Type
 
 # Stands for state that analysis cannot name.
 SOMETHING = frozenset({"?"})
+# Stands for whatever a function that was handed in may do.
+CALLBACK = frozenset({"->"})
 
 _CHANGES = ("assignment_expression", "update_expression", "method_reference", *CALLS)
 _MAX_CALLS = 8
@@ -35,7 +38,7 @@ class Effect:
 
     @property
     def pure(self) -> bool:
-        return not self.writes and not self.arguments
+        return self.writes <= CALLBACK and not self.arguments
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,30 +50,54 @@ class Change:
 
 
 class Effects:
-    def __init__(self, classes: Classes) -> None:
+    """A call to a listener counts as a change only if the test is `listening`: it has made a function."""
+
+    def __init__(self, classes: Classes, *, listening: bool) -> None:
         self._classes = classes
+        self._listening = listening
         self._own: dict[tuple[str, object], Effect] = {}
         self._open: list[Member] = []
+        self._provisional: dict[Member, Effect] = {}
+        self._shortcuts = 0
 
     def of(self, member: Member) -> Effect:
         known = self._own if self._classes.is_own(member.owner) else self._classes.knowledge.facts
-        if ("effect", member) not in known:
-            if member in self._open:
-                return Effect()
-            if len(self._open) >= _MAX_CALLS:
-                return _by_name(member.owner, member.name)
-            self._open.append(member)
-            try:
-                known["effect", member] = self._analyze(member)
-            finally:
-                self._open.pop()
-        effect: Effect = known["effect", member]
+        effect: Effect | None = known.get(("effect", member))
+        if effect is not None:
+            return effect
+        if member in self._open or member in self._provisional:
+            self._shortcuts += 1
+            return self._provisional.get(member, Effect())
+        if len(self._open) >= _MAX_CALLS:
+            return _by_name(member.owner, member.name)
+        shortcuts = self._shortcuts
+        self._open.append(member)
+        try:
+            effect = self._analyze(member)
+        finally:
+            self._open.pop()
+        # Within a cycle of calls, only the method at which it was entered has seen all of it.
+        if self._open and self._shortcuts > shortcuts:
+            self._provisional[member] = effect
+        else:
+            known["effect", member] = effect
+        if not self._open:
+            self._provisional.clear()
         return effect
+
+    def harmless(self, member: Member) -> bool:
+        """Whether the test cannot tell that `member` was called."""
+        effect = self.of(member)
+        return effect.pure and not (self._listening and effect.writes)
 
     def pure(self, scope: Scope, node: Node) -> bool:
         """Whether evaluating an expression at `scope` leaves everything as it was."""
-        changes = self.changes(scope, node)
-        return all(change.subject is not None and self._is_new(scope, change.subject) for change in changes)
+        return all(
+            self._is_new(scope, change.subject)
+            if change.subject is not None
+            else change.fields == CALLBACK and not self._listening
+            for change in self.changes(scope, node)
+        )
 
     def changes(self, scope: Scope, node: Node, *, in_body: bool = False) -> Iterator[Change]:
         """What running `node` changes. One that is `in_body` is read in the scope of each of its parts."""
@@ -108,6 +135,9 @@ class Effects:
         touches = {field for effect in called for field in effect.touches}
         changed = set()
         for change in self.changes(scope, body, in_body=True):
+            if change.fields == CALLBACK:
+                writes |= CALLBACK
+                continue
             origin = self._origin(scope, change.subject) if change.fields else None
             through = origin if isinstance(origin, frozenset) else frozenset()
             touches |= change.fields | through
@@ -130,9 +160,11 @@ class Effects:
         use, subject, given = resolve(scope, call), receiver(call), arguments(call)
         created = call.type == "object_creation_expression"
         if use and self._classes.in_project(use.member.owner):
-            effect = self.of(use.member)
-            if effect.writes and not created:
-                yield Change(None if use.member.static else subject, effect.writes)
+            effect = self._of_overloads(scope, use.member, given)
+            if effect.writes - CALLBACK and not created:
+                yield Change(None if use.member.static else subject, effect.writes - CALLBACK)
+            if effect.writes & CALLBACK:
+                yield Change(None, CALLBACK)
             yield from (
                 Change(given[at], effect.touches or SOMETHING) for at in effect.arguments if given[at:]
             )
@@ -144,6 +176,8 @@ class Effects:
         if created:
             return
         name = field_text(call, "name")
+        if name == "getChars" and len(given) == 4:
+            yield Change(given[2], SOMETHING)
         static = class_meant(scope, subject) if subject is not None else None
         if (use and use.member.static) or (static and static.known):
             owner = use.member.owner if use else str(static)
@@ -153,8 +187,20 @@ class Effects:
                 use or owner.startswith("java.") or _reads(name)
             ):
                 yield Change(None, SOMETHING)
-        elif not accessors.only_reads(type_of(scope, subject).name, name):
+        elif (holder := type_of(scope, subject).name).startswith("java.util.function."):
+            yield Change(subject, CALLBACK)
+        elif not accessors.only_reads(holder, name):
             yield Change(subject, SOMETHING)
+
+    def _of_overloads(self, scope: Scope, chosen: Member, given: list[Node]) -> Effect:
+        """With an argument of unknown type, the call may reach any overload: the worst one counts."""
+        members = [chosen]
+        if not all(type_of(scope, argument).known for argument in given):
+            uses = self._classes.members(Type(chosen.owner), chosen.name)
+            members += (
+                use.member for use in uses if use.member.parameters and len(use.parameters) == len(given)
+            )
+        return min(map(self.of, members), key=lambda effect: effect.pure)
 
     def _origin(self, scope: Scope, node: Node | None, steps: int = 0) -> frozenset[str] | int | None:
         """Whose object `node` is: that of some fields or of `this`, a parameter's, or nobody's yet."""
@@ -196,6 +242,11 @@ class Effects:
                 return False
             node = inner
         return node.type.endswith(("creation_expression", "literal", "array_initializer"))
+
+
+def depends_on(reads: frozenset[str], touches: frozenset[str]) -> bool:
+    """Whether what was set bears on what is read. Where either cannot be named, it is taken to."""
+    return bool(touches) and (SOMETHING in (reads, touches) or bool(reads & touches - SOMETHING))
 
 
 def _fields_named(scope: Scope, body: Node) -> Iterator[str]:

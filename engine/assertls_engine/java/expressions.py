@@ -26,6 +26,10 @@ _FIXED = {
     "method_reference": FUNCTION,
 }
 _LOGICAL = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
+# Each returns an instance of the class that it is given, which is needed before its jar is known.
+_TYPE_CHECKS = frozenset(
+    {"assertThrows", "assertThrowsExactly", "expectThrows", "assertInstanceOf", "catchThrowableOfType"}
+)
 # Deeper than this, typing would exhaust Python's stack.
 _MAX_DEPTH = 100
 
@@ -134,6 +138,9 @@ def _member_type(scope: Scope, node: Node, depth: int) -> Type:
     if holder is not None and holder.dims and field_text(node, "name") == "clone":
         return holder
     use = _member(scope, node, holder, depth)
+    if use is None and field_text(node, "name") in _TYPE_CHECKS:
+        classes = (type_of(scope, given, depth) for given in arguments(node) if given.type == "class_literal")
+        return next((named.args[0] for named in classes), UNKNOWN)
     return use.type if use else UNKNOWN
 
 

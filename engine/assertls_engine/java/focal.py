@@ -1,5 +1,6 @@
 """Finds the method that a test is about."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from assertls_engine.java.syntax import CALLS, find, receiver
 from assertls_engine.sites import TestCase
 from assertls_engine.targets import words_of
 
+_AFFIX = re.compile(r"^Test|(?:Tests?|TestCase|IT)$")
 _CONSIDERED = 24
 
 
@@ -53,7 +55,28 @@ def focal_of(
         )
         if score > best_score:
             best, best_score = Focal(member, "".join(names_in(text_of(receiver(call)))[:1])), score
-    return best
+    if best is not None and (best_score > 0 or written is not None):
+        return best
+    return _named(scope, test, topic) or best
+
+
+def _named(scope: Scope, test: TestCase, topic: set[str]) -> Focal | None:
+    """The method that the test is named after, in the class that the test's class is named after."""
+    tested = scope.classes.class_named(_AFFIX.sub("", test.classes[0]), scope.owner)
+    info = scope.classes.find(tested) if scope.classes.in_project(tested) else None
+    named = [
+        (len(words), member)
+        for member in (info.members if info else ())
+        if member.parameters is not None
+        and member.name[1:] in test.name
+        and (words := words_of(member.name))
+        and words <= topic
+        and scope.sees(member)
+    ]
+    if not named:
+        return None
+    subjects = (variable.name for variable in scope.variables if variable.type.name == tested)
+    return Focal(max(named, key=lambda each: each[0])[1], next(subjects, ""))
 
 
 def _calls(scope: Scope, history: History, written: Node | None) -> Iterator[tuple[Scope, Node, float]]:

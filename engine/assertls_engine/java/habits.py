@@ -8,30 +8,34 @@ from tree_sitter import Node
 
 from assertls_engine.checks import Relation
 from assertls_engine.document import text_of
-from assertls_engine.java.effects import Effects
-from assertls_engine.java.expressions import type_of
+from assertls_engine.java.effects import SOMETHING, Effects, depends_on
+from assertls_engine.java.expressions import resolve, type_of
 from assertls_engine.java.history import History, index_of
 from assertls_engine.java.paths import SCALARS
 from assertls_engine.java.scope import Scope
-from assertls_engine.java.siblings import Siblings, call_name, split_path
+from assertls_engine.java.siblings import UNTELLING, Siblings, call_name, split_path
 from assertls_engine.java.syntax import arguments, chain, field_text, parse_expression, receiver
 from assertls_engine.java.targets import Root
 from assertls_engine.java.validity import compiles
 from assertls_engine.targets import Clue, Kind, Target
 
-_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*)"')
+_ARGUMENTS = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
 _INDEX = re.compile(r"(?<=[(\[])\d{1,3}(?=[)\]])")
 _FIRST_ITEM = frozenset({"getFirst", "getLast", "first", "last", "element", "orElseThrow", "getAsInt"})
 _PER_ROOT = 10
 
 
 class Habits:
-    def __init__(self, scope: Scope, effects: Effects, history: History, siblings: Siblings) -> None:
+    """`so_far` is the code that has run before the site."""
+
+    def __init__(
+        self, scope: Scope, effects: Effects, history: History, siblings: Siblings, so_far: str
+    ) -> None:
         self._scope = scope
         self._effects = effects
         self._history = history
         self._siblings = siblings
-        self._strings = _STRING.findall(text_of(scope.node))
+        self._words = set(re.findall(r"\w+", so_far))
 
     def applied(self, roots: Sequence[Root], found: Sequence[Target]) -> list[Target]:
         """`found` with what the habits say about each, and the habitual paths that it lacks."""
@@ -43,6 +47,8 @@ class Habits:
                 target = targets.get(root.actual + path) or self._target(root, path)
                 if target is not None:
                     clues = target.clues - {Clue.GENERIC} | ({Clue.SIMILAR} if similar else set())
+                    # Another test's arguments are a last resort here.
+                    clues |= set() if self._concerns_test(path) else {Clue.INPUT}
                     siblings = max(count, target.siblings)
                     depth = min(target.depth, 1 if similar else 2)
                     targets[target.actual] = replace(
@@ -60,7 +66,7 @@ class Habits:
         previous = split_path(events[0].assertion.actual)[1] if events and events[0].assertion else None
         for habit in self._siblings.alike:
             if habit.root in keys and habit.previous == previous and (previous or habit.after == after):
-                yield habit.path, counts.get(habit.path, 0), self._concerns_test(habit.path)
+                yield habit.path, counts.get(habit.path, 0), True
         yield from ((path, counts.get(path, 0), True) for path in self._earlier(root, previous))
         fitting = (path for path in counts if self._concerns_test(path))
         yield from ((path, counts[path], False) for path, _ in zip(fitting, range(_PER_ROOT), strict=False))
@@ -72,7 +78,8 @@ class Habits:
             name, path = split_path(event.assertion.actual) if event.assertion else ("", None)
             variable = self._scope.variable(name) if name else None
             same_point = before == previous or _INDEX.sub("", before or "?") == _INDEX.sub("", previous or "")
-            if variable and path is not None and variable.type == root.type and same_point:
+            telling = event.assertion and event.assertion.relation not in UNTELLING
+            if variable and path is not None and variable.type == root.type and same_point and telling:
                 index = _INDEX.search(previous or "")
                 yield _INDEX.sub(index[0], path, count=1) if index and before != previous else path
             before = path
@@ -81,22 +88,36 @@ class Habits:
             yield f"{head}{int(number) + 1}{tail}"
 
     def _concerns_test(self, path: str) -> bool:
-        """Whether this test has something to do with the strings in a path."""
-        words = (word for text in _STRING.findall(path) for word in re.findall(r"\w+", text))
-        return all(any(word in own for own in self._strings) for word in words)
+        """Whether this test has mentioned the arguments in a path. A small index needs no mention."""
+        given = " ".join(_ARGUMENTS.findall(path))
+        words = {word for word in re.findall(r"\w+", given) if not _INDEX.search(f"({word})") or "," in given}
+        return words <= self._words and not re.search(r"\bnull\b|\"\s*\"", given)
 
     def _target(self, root: Root, path: str) -> Target | None:
         node = parse_expression(root.actual + path)
-        if node is None or not compiles(self._scope, node) or not self._effects.pure(self._scope, node):
+        steps = chain(node) if node is not None else []
+        if node is None or text_of(steps[0]) != root.actual or not compiles(self._scope, node):
             return None
-        steps = chain(node)
         value_type = self._scope.classes.value_type(type_of(self._scope, node))
-        if value_type.kind in (Kind.VOID, Kind.UNKNOWN, Kind.ITERATOR) or not all(
-            map(self._exists, steps[1:])
+        if value_type.kind in (Kind.VOID, Kind.UNKNOWN, Kind.ITERATOR) or not self._effects.pure(
+            self._scope, node
         ):
             return None
-        clues = root.clues | ({Clue.CHANGED} if root.touches else set())
-        return Target(root.actual + path, value_type, clues=clues, depth=len(steps) - 1)
+        if not all(map(self._exists, steps[1:])):
+            return None
+        first = resolve(self._scope, steps[1]) if len(steps) > 1 else None
+        reads = (
+            self._effects.of(first.member).reads
+            if first and first.member.parameters is not None
+            else SOMETHING
+        )
+        clues = root.clues | ({Clue.CHANGED} if depends_on(reads, root.touches) else set())
+        return Target(
+            root.actual + path,
+            value_type,
+            clues=clues,
+            depth=len(steps) - 1 + ("(" in path.replace("()", "")),
+        )
 
     def _exists(self, step: Node) -> bool:
         """Whether a step that takes an element out of something is known to find one."""
@@ -116,6 +137,9 @@ class Habits:
             open_ = parsed.relation is Relation.NOT_NULL and target.type.kind in SCALARS
             sized = parsed.relation is Relation.SIZE and target.actual == f"{parsed.actual}.size()"
             twin = target.actual == parsed.actual.replace(".size()", ".isEmpty()")
-            if not open_ and (parsed.actual == target.actual or sized or twin):
+            # Without a literal it could only be found not to be null, which reading from it has shown.
+            opaque = target.type.kind is Kind.OBJECT or Clue.GENERIC in target.clues
+            entered = opaque and parsed.actual.startswith((f"{target.actual}.", f"{target.actual}["))
+            if not open_ and (parsed.actual == target.actual or sized or twin or entered):
                 return replace(target, clues=target.clues | {Clue.ASSERTED})
         return target

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from assertls_engine.checks import Relation
 from assertls_engine.document import text_of
 from assertls_engine.java.assertions import LibraryOf, Parsed, read_assertion
-from assertls_engine.java.effects import Effects
+from assertls_engine.java.effects import CALLBACK, SOMETHING, Effects
 from assertls_engine.java.flow import statements_before
 from assertls_engine.java.literals import number_of
 from assertls_engine.java.scope import Scope
@@ -30,6 +30,8 @@ from assertls_engine.java.syntax import (
 
 _NAME = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w$.])(?:this\.)?([\w$]+)')
 _NOISE = re.compile(r"System\.(?:out|err)\.|(?:[\w$]+\.)?(?:assert|assume|verify)|;")
+_CALLED = re.compile(r"\.(?:set|with|add)?(\w+)\([^)]")
+_SINKS = ("java.lang.Appendable", "java.io.OutputStream")
 _SIZE = re.compile(r"(.+)\.(?:size\(\)|length(?:\(\))?)", re.DOTALL)
 # Statements further up rarely bear on the next assertion, and each costs time on every keystroke.
 _REMEMBERED = 30
@@ -72,6 +74,11 @@ class History:
         start = next((at for at, event in enumerate(self.events) if event.acts), len(self.events))
         run = takewhile(lambda event: event.assertion is None, self.events[start:])
         return [event for event in run if event.acts]
+
+    @property
+    def topic(self) -> str:
+        """The names of the methods that the last action called with arguments."""
+        return " ".join(name for action in self.actions[:1] for name in _CALLED.findall(text_of(action.node)))
 
     @cached_property
     def following(self) -> list[Parsed]:
@@ -117,7 +124,7 @@ class History:
         changed: set[str] = set()
         touches: set[str] = set()
         for change in self._effects.changes(self._scope, statement, in_body=True):
-            touches |= change.fields
+            touches |= change.fields - CALLBACK
             if change.subject is None:
                 changed |= {field.rpartition(".")[2] for field in change.fields}
             elif change.fields:
@@ -130,7 +137,22 @@ class History:
         if assertion is None:
             touches.update(*(effect.touches for effect in self._effects.called(self._scope, statement)))
         names = names_in(text_of(statement))
+        if assertion is None:
+            sinks = self._sinks(names)
+            changed |= sinks - set(assigned)
+            touches |= SOMETHING if sinks else set()
         return Event(statement, assertion, names, tuple(assigned), frozenset(changed), frozenset(touches))
+
+    def _sinks(self, names: tuple[str, ...]) -> set[str]:
+        """The writers and buffers among `names`, or behind one of them, that a statement may have filled."""
+        found = set()
+        for name in set(names):
+            local = self._scope.local(name)
+            for held in (name, *names_in(text_of(local.initializer if local else None))):
+                variable = self._scope.variable(held) if held != name or names[0] != name else None
+                if variable and any(self._scope.classes.is_a(variable.type, sink) for sink in _SINKS):
+                    found.add(held)
+        return found
 
 
 def names_in(code: str) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from assertls_engine.sources import Sources
 # A file on disk, or the name of a buffer that is not one.
 Place = Path | str
 
-_TOP_LEVEL = re.compile(rb"^(?:[a-z-]+[ \t]+)*(?:class|interface|enum|record)[ \t]+([\w$]+)", re.MULTILINE)
+_DECLARED = re.compile(rb"(?:class|interface|enum|record)[ \t]+([\w$]+)")
 _TEST_NAME = re.compile(r"^Test|(?:Tests?|TestCase|IT|Spec)\.java$")
 
 
@@ -39,7 +39,7 @@ class Index:
         if thorough:
             tail = tuple(package.split("."))
             homes = [f for f in folders if f.parts[-len(tail) :] == tail or (near and f == near.parent)]
-            places += (path for home in homes for path in folders[home] if name in _top_level(path))
+            places += (path for home in homes for path in folders[home] if name in _declared_in(path))
         places.sort(key=lambda place: -_closeness(place, near))
         wanted = f"{package}.{name}" if package else name
         return next((place for place in places if (unit := self.unit(place)) and unit.find(wanted)), None)
@@ -96,10 +96,10 @@ def _declares(buffer: Document, name: str) -> bool:
 
 @lru_cache(maxsize=32)
 def _names_in(data: bytes) -> frozenset[str]:
-    return frozenset(name.decode() for name in _TOP_LEVEL.findall(data))
+    return frozenset(name.decode() for name in _DECLARED.findall(data))
 
 
-def _top_level(path: Path) -> frozenset[str]:
+def _declared_in(path: Path) -> frozenset[str]:
     try:
         return _names_on_disk(path, path.stat().st_mtime_ns)
     except OSError:
@@ -108,4 +108,4 @@ def _top_level(path: Path) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _names_on_disk(path: Path, _modified: int) -> frozenset[str]:
-    return frozenset(name.decode() for name in _TOP_LEVEL.findall(path.read_bytes()))
+    return frozenset(name.decode() for name in _DECLARED.findall(path.read_bytes()))

@@ -1,13 +1,14 @@
 """The names by which a test can state a value."""
 
 import re
+from collections.abc import Iterator
 
 from assertls_engine.document import text_of
 from assertls_engine.java.expressions import type_of
 from assertls_engine.java.flow import usable
 from assertls_engine.java.history import names_in
 from assertls_engine.java.scope import Scope, Variable
-from assertls_engine.java.syntax import bare, chain, is_literal, parse_expression
+from assertls_engine.java.syntax import bare, chain, child, field_text, is_literal, parse_expression
 from assertls_engine.java.types import OBJECT, STRING, Type, parse_type
 from assertls_engine.java.validity import compiles
 from assertls_engine.targets import Kind, Target, words_of
@@ -37,7 +38,22 @@ def names_for(scope: Scope, target: Target) -> list[str]:
         node = parse_expression(constant) if constant not in target.actual else None
         if node is not None and _fits(scope, type_of(scope, node), wanted) and compiles(scope, node):
             found.append(constant)
+    found += _elements(scope, wanted, mentioned - own)
     return sorted(found, key=lambda name: not name.lower().startswith("expect"))[:_MAX_NAMES]
+
+
+def _elements(scope: Scope, wanted: Type, names: set[str]) -> Iterator[str]:
+    """In a counting loop, the current element of each array or list that could hold the expected values."""
+    loops = (node for node in scope.around if node.type == "for_statement")
+    declarators = (child(child(loop, "init"), "declarator") for loop in loops)
+    for counter in (field_text(declarator, "name") for declarator in declarators if declarator is not None):
+        for variable in scope.variables:
+            if variable.name in names and _fits(scope, scope.classes.item_type(variable.type), wanted):
+                element = (
+                    f"{variable.name}[{counter}]" if variable.type.dims else f"{variable.name}.get({counter})"
+                )
+                if (node := parse_expression(element)) is not None and compiles(scope, node):
+                    yield element
 
 
 def _fits(scope: Scope, given: Type, wanted: Type) -> bool:

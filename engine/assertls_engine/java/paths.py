@@ -69,7 +69,7 @@ class Paths:
         known = [name for ancestor in ancestors for name in accessors.ACCESSORS.get(ancestor, ())]
         lookups = [name for ancestor in ancestors for name in _LIBRARY_LOOKUPS.get(ancestor, ())]
         uses = [use for use in classes.members(declared) if self._offered(use, known)]
-        uses.sort(key=lambda use: known.index(use.member.name) if use.member.name in known else -1)
+        uses.sort(key=lambda use: known.index(use.member.name) if use.member.name in known else len(known))
         externals = 0
         for use in uses:
             member, name = self._implementation(use, real), use.member.name
@@ -80,7 +80,7 @@ class Paths:
             elif use.parameters:
                 if name in lookups:
                     yield Step(f".{name}", use.type, use.member, key=self._key(declared))
-            elif name in known:
+            elif name in known and (member.owner != OBJECT.name or self._is_interface(declared)):
                 yield Step(f".{name}()", use.type, use.member)
             elif not known and accessors.looks_like_getter(declared.name, name) and externals < _MAX_EXTERNAL:
                 externals += 1
@@ -99,7 +99,7 @@ class Paths:
         if use.parameters and not _LOOKUP.fullmatch(member.name):
             return
         effect = self._effects.of(member)
-        if effect.pure:
+        if self._effects.harmless(member):
             key = use.parameters[0] if use.parameters else None
             text = f".{member.name}" if key else f".{member.name}()"
             yield Step(text, use.type, use.member, effect.reads, key=key, throws=effect.throws)
@@ -114,6 +114,10 @@ class Paths:
             and self._classes.in_project(other.member.owner)
         )
         return next(overriding, use.member)
+
+    def _is_interface(self, of: Type) -> bool:
+        info = self._classes.find(of.name)
+        return info is not None and info.kind == "interface"
 
     def _key(self, container: Type) -> Type:
         as_map = self._classes.seen_as(container, "java.util.Map")

@@ -13,7 +13,7 @@ from assertls_engine.java.libraries import Libraries, jdk_home
 from assertls_engine.java.runner import Runners
 from assertls_engine.java.scene import JavaScene
 from assertls_engine.java.scope import Body, Scope
-from assertls_engine.java.sites import spot_at
+from assertls_engine.java.sites import Spot, spot_at
 from assertls_engine.java.summaries import summarize
 from assertls_engine.java.types import OBJECT
 from assertls_engine.job import Job
@@ -49,7 +49,21 @@ class JavaProject:
         return tests_in(document)
 
     def scene_at(self, document: Document, offset: int) -> JavaScene | None:
-        spot = spot_at(document, offset)
+        scene = self._scene(document, spot_at(document, offset))
+        if scene is not None and scene.ends_unknown_name(offset):
+            return self._scene(document, spot_at(document, offset, typing=True))
+        return scene
+
+    def runner(self, document: Document) -> Runner:
+        return self._runners.runner(document)
+
+    def examine(self, path: Path, job: Job, *, run: bool) -> Sequence[Finding]:
+        return self._runners.examine(path, job, run=run)
+
+    def close(self) -> None:
+        self._runners.close()
+
+    def _scene(self, document: Document, spot: Spot | None) -> JavaScene | None:
         if spot is None:
             return None
         clean = spot.draft.clean
@@ -60,15 +74,6 @@ class JavaProject:
         classes = Classes(self._index, self._knowledge_for(document, unit), clean, unit)
         scope = Scope(Body(classes, clean, owner, spot.method.node), spot.site.span.start)
         return JavaScene(spot, scope)
-
-    def runner(self, document: Document) -> Runner:
-        return self._runners.runner(document)
-
-    def examine(self, path: Path, job: Job, *, run: bool) -> Sequence[Finding]:
-        return self._runners.examine(path, job, run=run)
-
-    def close(self) -> None:
-        self._runners.close()
 
     def _knowledge_for(self, document: Document, unit: Unit) -> Knowledge:
         """What earlier requests in this document found out, if all that they read is still as it was."""

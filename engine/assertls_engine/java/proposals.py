@@ -59,8 +59,10 @@ def accepted(
     """
     scope, text = renderer.scope, text.strip()
     statement = parse_statement(text if text.endswith(";") else f"{text};")
-    parsed = read_assertion(statement, renderer.dialects.library_of) if statement is not None else None
-    parsed = parsed and _as_relation(scope, parsed)
+    original = (
+        read_assertion(statement, renderer.dialects.library_of, scope) if statement is not None else None
+    )
+    parsed = original and _as_relation(scope, original)
     actual = parse_expression(parsed.actual) if parsed else None
     if parsed is None or actual is None or not compiles(scope, actual) or _is_trivial(scope, parsed, actual):
         return None
@@ -72,7 +74,6 @@ def accepted(
     if check is None:
         return None
     assertion = renderer.render(check)
-    original = read_assertion(statement, renderer.dialects.library_of) if statement is not None else None
     if assertion and original and original.relation is None and _keeps_matcher(renderer, original):
         subject = renderer.dialects.function(renderer.dialect, "assertThat")[0]
         matched = f"{subject.text}({original.actual}).{original.matcher}({original.expected});"

@@ -73,7 +73,7 @@ class Questions:
         spelling = (
             Spelling(value) if value in names else self._literal(wanted, node) if node is not None else None
         )
-        return spelling and Check(target, Relation.EQUALS, spelling.text, spelling.imports)
+        return Check(target, Relation.EQUALS, spelling.text, spelling.imports) if spelling else None
 
     def _forms(self, wanted: Type) -> list[str]:
         """The alternatives of a GBNF rule for the literals of a type."""

@@ -50,20 +50,19 @@ class Renderer:
         text = writer.statement()
         if text is None:
             return None
-        imports = tuple(sorted({line for line in (*check.imports, *writer.imports) if _needed(line, text)}))
+        imports = _needed([*check.imports, *writer.imports], text)
         expected = _VALUES.get(check.relation, check.expected)
         return Assertion(text, check.target.actual, expected, imports, check=check)
 
     def skeleton(self, target: Target) -> Assertion:
         form = self.form
-        if form and GAP in form.expected and GAP not in form.actual:
-            text, imports = f"{form.frame[0]}{form.expected.replace(GAP, HOLE)}{form.frame[1]};", ()
-            return Assertion(text, target.actual, None, imports, text.index(HOLE, len(form.frame[0])))
         relation = Relation.RAISES if target.type.kind is Kind.VOID else Relation.EQUALS
         writer = _Writer(self, Check(target, relation, GAP))
-        before, _, after = (writer.statement() or GAP).rpartition(GAP)
+        framed = form and GAP in form.expected and GAP not in form.actual
+        text = writer.framed(form, form.expected) if form and framed else writer.statement() or GAP
+        before, _, after = text.rpartition(GAP)
         text = f"{before}{HOLE}{after.removeprefix('.class')}"
-        return Assertion(text, target.actual, None, tuple(sorted(set(writer.imports))), len(before))
+        return Assertion(text, target.actual, None, _needed(writer.imports, text), len(before))
 
 
 class _Writer:
@@ -84,7 +83,7 @@ class _Writer:
             return None
         if form and form.expected and GAP not in form.actual:
             if (kept := self._kept(form)) is not None:
-                return f"{form.frame[0]}{kept}{form.frame[1]};"
+                return self.framed(form, kept)
             if GAP in form.expected and form.relation is None and not form.matcher.startswith("containsEx"):
                 return None
         if relation is Relation.RAISES:
@@ -92,6 +91,18 @@ class _Writer:
         if self._dialect.library is Library.HAMCREST:
             return self._hamcrest()
         return self._classic() if self._dialect.library.classic else self._fluent()
+
+    def framed(self, form: Parsed, value: str) -> str:
+        """The user's own assertion around `value`."""
+        self._import_written(form)
+        return f"{form.frame[0]}{value}{form.frame[1]};"
+
+    def _import_written(self, form: Parsed) -> None:
+        """The user may have typed a function that nothing imports yet."""
+        if form.function != "assert":
+            self._function(form.function)
+        if form.library is Library.HAMCREST and (matcher := self._dialects.matcher(form.matcher)):
+            self._use(matcher)
 
     def _kept(self, form: Parsed) -> str | None:
         """The value, if it can take its place in the user's own assertion."""
@@ -175,7 +186,7 @@ class _Writer:
         if delta := self._delta():
             if truth:
                 return f"{subject}.isWithin({delta}).of({expected});"
-            within = self._use(self._dialects.function(self._dialect, "within")[0])
+            within = self._function("within")
             return f"{subject}.isCloseTo({expected}, {within}({delta}));"
         if (items := self._items()) is not None:
             ordered = self._kind is Kind.LIST
@@ -187,9 +198,10 @@ class _Writer:
 
     def _subject(self, actual: str) -> str:
         if self._form and self._form.subject and self._form.actual == actual:
+            self._import_written(self._form)
             return self._form.subject
         then = self._dialect.host.endswith("BDDAssertions")
-        return f"{self._use(self._dialects.function(self._dialect, 'then' if then else 'assertThat')[0])}({actual})"
+        return f"{self._function('then' if then else 'assertThat')}({actual})"
 
     def _counted(self) -> str:
         """The collection whose size the target is, where the library has a matcher for that."""
@@ -231,7 +243,7 @@ class _Writer:
         if matcher is None or not actual:
             return None
         given = filter(None, [self._message, actual, f"{self._use(matcher)}({value})"])
-        return f"{self._use(self._dialects.function(self._dialect, 'assertThat')[0])}({', '.join(given)});"
+        return f"{self._function('assertThat')}({', '.join(given)});"
 
     def _raises(self) -> str:
         node, thrown = parse_expression(self._actual), self._expected
@@ -243,7 +255,7 @@ class _Writer:
         capturable = self._level >= 8 and all(effectively_final(self._scope, v) for v in variables if v)
         classic = self._dialect if self._dialect.library.classic else self._dialects.classic
         if capturable and self._dialect.library is Library.ASSERTJ:
-            function = self._use(self._dialects.function(self._dialect, "assertThatThrownBy")[0])
+            function = self._function("assertThatThrownBy")
             return f"{function}(() -> {body}).isInstanceOf({thrown}.class);"
         if thrown == GAP or (capturable and self._dialects.has_assert_throws(classic)):
             spelling, library = self._dialects.function(classic, "assertThrows")
@@ -285,6 +297,9 @@ class _Writer:
             return f"{operand(expected)}.{given.unboxed}Value()"
         return expected
 
+    def _function(self, name: str) -> str:
+        return self._use(self._dialects.function(self._dialect, name)[0])
+
     def _use(self, spelling: Spelling) -> str:
         self.imports += spelling.imports
         return spelling.text
@@ -316,6 +331,7 @@ def _sized(size: str, matcher: str) -> str:
     return "isEmpty()" if size == "0" else f"{matcher}({size})"
 
 
-def _needed(statement: str, text: str) -> bool:
-    """Whether the assertion names what an import brings."""
-    return re.search(rf"(?<![\w$.]){re.escape(statement.rstrip(';').rpartition('.')[2])}\b", text) is not None
+def _needed(statements: list[str], text: str) -> tuple[str, ...]:
+    """The import statements that bring something which the assertion names."""
+    names = set(names_in(text))
+    return tuple(sorted({line for line in statements if line.rstrip(";").rpartition(".")[2] in names}))

@@ -8,6 +8,7 @@ from functools import cached_property
 from assertls_engine.checks import Assertion, Check, Intent, Relation
 from assertls_engine.java import stability, values
 from assertls_engine.java.assertions import GAP, Parsed, read_assertion
+from assertls_engine.java.calls import focal_calls
 from assertls_engine.java.cases import methods_in
 from assertls_engine.java.context import context_of
 from assertls_engine.java.dialects import Dialects
@@ -29,13 +30,15 @@ from assertls_engine.java.syntax import parse_expression, parse_statement
 from assertls_engine.java.targets import Finder, Root
 from assertls_engine.java.typed import Typed
 from assertls_engine.java.types import Type, parse_type
-from assertls_engine.java.validity import compiles, names_resolve
+from assertls_engine.java.validity import compiles, is_known, names_resolve
 from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.targets import Clue, Kind, Target, rank
-from assertls_engine.text import Edit, Span
+from assertls_engine.text import Edit, Span, decode
 
+# A lambda or an anonymous class outside an assertion.
+_FUNCTION = re.compile(r"^(?![ \t]*assert).*(?:->|::|\)\s*\{\s*@Override)", re.MULTILINE)
 _MAX_TARGETS = 40
 
 
@@ -48,7 +51,8 @@ class JavaScene:
         self.method = spot.method.node
         self.scope = scope
         self.classes = scope.classes
-        self.effects = Effects(scope.classes)
+        self._so_far = _code_before(spot)
+        self.effects = Effects(scope.classes, listening=bool(_FUNCTION.search(self._so_far)))
         self.imports = Imports(scope)
         self.level = scope.classes.knowledge.build.level
         """The project's language level, such as 8 or 17."""
@@ -85,8 +89,10 @@ class JavaScene:
         if self.site.kind is SiteKind.EXISTING:
             return []
         siblings = siblings_of(self._spot.method, methods_in(self.clean), self._dialects.library_of)
-        habits = Habits(self.scope, self.effects, self._history, siblings)
-        ranked = rank(habits.applied(self._finder.roots, list(self._finder.targets())), self.site.test.name)
+        habits = Habits(self.scope, self.effects, self._history, siblings, self._so_far)
+        calls = focal_calls(self.scope, self.effects, self._history, self._focal) if self._focal else ()
+        found = habits.applied(self._finder.roots, [*calls, *self._finder.targets()])
+        ranked = rank(found, f"{self.site.test.name} {self._history.topic}")
         fitting = (target for target in ranked if self._typed.admits(target))
         return [target for target, _ in zip(fitting, range(_MAX_TARGETS), strict=False)]
 
@@ -101,6 +107,15 @@ class JavaScene:
             check = Check(self.targets[0], relation, form.expected.removesuffix(".class" if typed else ""))
         expected = form.expected or (form.relation.value if form.relation else form.matcher)
         return self._finished(Assertion(self._spot.code, form.actual, expected, check=check))
+
+    def ends_unknown_name(self, offset: int) -> bool:
+        """Whether the cursor ends a name that does not exist, in an assertion that looks finished."""
+        if self._spot.site.kind is not SiteKind.EXISTING:
+            return False
+        name = self.method.descendant_for_byte_range(offset - 1, offset)
+        if name is None or name.type != "identifier" or name.end_byte != offset:
+            return False
+        return self.document.data[offset : offset + 1] in b",)" and not is_known(self.scope, name)
 
     def documented(self, target: Target) -> Intent | None:
         return documented(self.scope, self.effects, target, self.answer)
@@ -194,7 +209,11 @@ class JavaScene:
     def _form(self) -> Parsed | None:
         """What the user has written of the assertion."""
         statement = parse_statement(self._spot.code) if self._spot.site.kind is not SiteKind.CALL else None
-        return read_assertion(statement, self._dialects.library_of) if statement is not None else None
+        return (
+            read_assertion(statement, self._dialects.library_of, self.scope)
+            if statement is not None
+            else None
+        )
 
     @cached_property
     def _written(self) -> str | None:
@@ -250,3 +269,10 @@ class JavaScene:
         text = text.removesuffix(";") if self._spot.in_lambda else text
         hole = len(self._relative(assertion.text[: assertion.hole])) if assertion.hole is not None else None
         return replace(assertion, text=text, hole=hole)
+
+
+def _code_before(spot: Spot) -> str:
+    """The set-up methods, and the test up to the site."""
+    before = spot.draft.clean.data[spot.method.node.start_byte : spot.site.span.start]
+    set_ups = (method.source for method in methods_in(spot.draft.clean) if method.facts.sets_up)
+    return decode(b"\n".join([*set_ups, before]))

@@ -8,12 +8,16 @@ from heapq import nlargest
 
 from tree_sitter import Node
 
+from assertls_engine.checks import Relation
 from assertls_engine.document import text_of
 from assertls_engine.java.assertions import LibraryOf, read_assertion
 from assertls_engine.java.cases import Method
 from assertls_engine.java.history import last_call
 from assertls_engine.java.memo import Memo
 from assertls_engine.java.syntax import field_text, find
+
+# An assertion of these kinds does not show that its expression has a value worth stating.
+UNTELLING = (Relation.RAISES, Relation.NOT_NULL)
 
 _PATH = re.compile(r"(?:this\.)?([a-z_$][\w$]*)((?:[.\[].*)?)", re.DOTALL)
 _TOKEN = re.compile(rb'"[^"\n]*"|[\w$]+')
@@ -99,6 +103,6 @@ def _habits(method: Node, library_of: LibraryOf) -> Iterator[Habit]:
                 after, previous = call_name(statement), None
             continue
         root, path = split_path(parsed.actual)
-        if root and "\n" not in path:
+        if root and "\n" not in path and parsed.relation not in UNTELLING:
             yield Habit(root if types.get(root, "var") == "var" else types[root], path, after, previous)
         previous = path

@@ -53,7 +53,8 @@ class Spot:
         return follows_arrow(mask, span.start) and not mask.endswith(b";", 0, span.end)
 
 
-def spot_at(document: Document, offset: int) -> Spot | None:
+def spot_at(document: Document, offset: int, *, typing: bool = False) -> Spot | None:
+    """`typing` says that the assertion at the cursor is half-typed, even though it parses."""
     data, mask = document.data, mask_of(document)
     offset = max(0, min(offset, len(data)))
     line = line_at(data, offset)
@@ -69,12 +70,14 @@ def spot_at(document: Document, offset: int) -> Spot | None:
         around = assertion_around(data, mask, offset)
         return _assertion(document, *around, offset) if around and not around[1] else _empty(document, offset)
     if around := assertion_around(data, mask, offset):
-        spot = _assertion(document, *around, offset)
+        spot = _half_typed(document, around[0], offset) if typing else _assertion(document, *around, offset)
         if spot or not around[1]:
             return spot
-    typed = decode(data[code_start:offset])
-    if typed and _BEGINNING.fullmatch(typed) and not mask[offset : line.end].strip():
-        span = Span(code_start, offset)
+    ends = (mask.rfind(mark, code_start, offset) + 1 for mark in (b";", b"{", b"}"))
+    start = next_code(mask, max(code_start, *ends))
+    typed = decode(data[start:offset])
+    if typed and _BEGINNING.fullmatch(typed) and mask[offset : line.end].strip()[:1] in (b"", b"}"):
+        span = Span(start, offset)
         return _spot(draft_of(document, span), SiteKind.WHOLE, span, typed=typed)
     return _missing(draft_of(document), offset) or _call(draft_of(document), offset)
 
@@ -120,12 +123,17 @@ def _assertion(document: Document, span: Span, finished: bool, offset: int) -> S
         if parsed and parsed.actual and (parsed.expected or not _lacks_value(parsed.matcher, text)):
             spot = _spot(draft_of(document, None if finished else span), SiteKind.EXISTING, span)
             return spot and replace(spot, code=whole)
+    return _half_typed(document, span, offset)
+
+
+def _half_typed(document: Document, span: Span, offset: int) -> Spot | None:
     typed, rest = decode(document.data[span.start : offset]), decode(document.data[offset : span.end])
     spot = _spot(draft_of(document, span), SiteKind.WHOLE, span, typed=typed)
     if spot is None or not re.search(r"[(\s]", typed):
         return spot
-    if not closers(encode(typed)) and (matcher := re.search(r"\)\s*\.?\s*\w*\Z", typed)):
-        return replace(spot, code=f"{typed[: matcher.start()]});")
+    if not closers(encode(typed)) and (matcher := re.search(r"\)(\s*\.?\s*)(\w*)\Z", typed)):
+        sized = f"{matcher[1]}hasSize({GAP})" if matcher[2] and "hasSize".startswith(matcher[2]) else ""
+        return replace(spot, code=f"{typed[: matcher.start()]}){sized};")
     partial = _PARTIAL.search(typed)
     start = partial.start() if partial and not typed.endswith(f"){partial[0]}") else len(typed)
     return replace(spot, code=_completed(typed[:start], rest), partial=typed[start:])

@@ -9,20 +9,23 @@ from tree_sitter import Node
 
 from assertls_engine.checks import Relation
 from assertls_engine.document import text_of
-from assertls_engine.java.effects import SOMETHING, Effects
+from assertls_engine.java.effects import SOMETHING, Effects, depends_on
 from assertls_engine.java.expressions import resolve, type_of
 from assertls_engine.java.flow import usable
-from assertls_engine.java.history import History, last_call, names_in
+from assertls_engine.java.history import History, last_call, names_in, value_of
 from assertls_engine.java.paths import SCALARS, Paths, Step
 from assertls_engine.java.scope import Scope, Variable
 from assertls_engine.java.syntax import CALLS, arguments, bare, chain, field_text, find, is_literal, parts
-from assertls_engine.java.types import INT, Type
+from assertls_engine.java.types import INT, OBJECT, STRING, Type
 from assertls_engine.targets import Clue, Kind, Target
 
 _MOCK = re.compile(r"(?:\w+\.)?(?:mock|create\w*Mock)\(")
-_CONTAINER = re.compile(r"(?:Arrays|Collections|List|Set|Map|Optional|BigDecimal|Paths?)\.\w+\(")
+_FACTORY = re.compile(
+    r"(?:Arrays|Collections|List|Set|Map|Optional|BigDecimal|Paths?|Integer|Long|Double)\.\w+\("
+)
 _ROOTS = 8
 _KEYS = 5
+_ITEMS = 6
 _BRANCHES = 6
 
 
@@ -67,26 +70,34 @@ class Finder:
         """The value itself and the paths from it."""
         value_type = self._classes.value_type(root.type)
         clues = root.clues
-        if root.touches and (value_type.kind is not Kind.OBJECT or not depth):
+        if root.touches and (value_type.kind is not Kind.OBJECT or depth):
             clues |= {Clue.CHANGED}
         if value_type.kind is Kind.UNKNOWN:
             clues |= {Clue.TYPE_GUESSED}
-        elif value_type.kind not in (Kind.OBJECT, Kind.ITERATOR) and not self._paths.has_literal(root.type):
+        elif not self._paths.has_literal(root.type) and (value_type.kind is not Kind.OBJECT or not depth):
             clues |= {Clue.GENERIC}
         if value_type.kind is not Kind.ITERATOR:
-            yield Target(root.actual, value_type, clues=clues, depth=depth)
+            # A size is easier to get right than all the elements.
+            whole = value_type.kind in (Kind.LIST, Kind.SET) and depth > 0
+            yield Target(root.actual, value_type, clues=clues, depth=depth + 2 * whole)
         if value_type.kind in SCALARS or root.actual in self._null:
             return
         yield from self._items(root, depth)
         branches = 0
         for step in self._paths.steps(root.type, root.real):
-            changed = root.touches if _reads_any(step, root.touches) else frozenset()
+            changed = root.touches if depends_on(step.reads, root.touches) else frozenset()
             if step.key is not None:
                 yield from self._lookups(root, step, depth, bool(changed)) if depth < 2 else ()
                 continue
             inner = Root(root.actual + step.text, step.type, root.clues, None, changed)
-            if step.text == ".toString()" and self._classes.in_project(root.type.name):
-                inner = replace(inner, clues=inner.clues | {Clue.GENERIC})
+            redundant = step.text == ".isEmpty()" and value_type.kind is not Kind.OBJECT
+            textual = self._classes.is_a(root.type, "java.lang.CharSequence")
+            if redundant or (
+                step.text == ".toString()" and self._classes.in_project(root.type.name) and not textual
+            ):
+                inner = replace(
+                    inner, clues=inner.clues | {Clue.GENERIC}, touches=changed if redundant else frozenset()
+                )
             kind = self._classes.value_type(step.type).kind
             if kind in SCALARS:
                 yield replace(next(self.under(inner, depth + 1)), external=step.external)
@@ -102,7 +113,7 @@ class Finder:
 
     def _items(self, root: Root, depth: int) -> Iterator[Target]:
         """The elements that are known to exist."""
-        length = min(self._history.lengths.get(root.actual, 0), 6)
+        length = min(self._history.lengths.get(root.actual, 0), _ITEMS)
         kind = self._classes.value_type(root.type).kind if length else Kind.UNKNOWN
         if kind is Kind.OPTIONAL and root.type.args:
             items, item = [f"{root.actual}.get()"], root.type.args[0].upper
@@ -118,8 +129,13 @@ class Finder:
             yield from self.under(replace(root, actual=actual, type=item, real=None), depth + 1)
 
     def _lookups(self, root: Root, step: Step, depth: int, changed: bool) -> Iterator[Target]:
+        if step.key == INT and _takes_index(step):
+            for at in range(min(self._history.lengths.get(root.actual, 0), _ITEMS)):
+                yield from self.under(
+                    Root(f"{root.actual}{step.text}({at})", step.type, root.clues), depth + 1
+                )
         for text, given, passed_to in self._keys:
-            own = root.actual in passed_to
+            own = names_in(root.actual)[0] in passed_to
             fits = step.key is not None and text != root.actual and self._fits(given, step.key)
             # A number could be an index, and an unknown key could be refused.
             if fits and (own or not step.throws) and (given != INT or (own and not _takes_index(step))):
@@ -132,7 +148,11 @@ class Finder:
     def _fits(self, given: Type, key: Type) -> bool:
         if given.unboxed.primitive or key.unboxed.primitive:
             return given.unboxed == key.unboxed
-        return key.known and given.known and self._classes.assignable(given, key)
+        return (
+            given == STRING
+            if key == OBJECT
+            else key.known and given.known and self._classes.assignable(given, key)
+        )
 
     @cached_property
     def _keys(self) -> list[tuple[str, Type, set[str]]]:
@@ -166,33 +186,74 @@ class Finder:
         return not _MOCK.match(text_of(variable.initializer)) and usable(self._scope, variable)
 
     def _root(self, variable: Variable) -> Root:
-        name, events, actions = variable.name, self._history.events, self._history.actions
+        name, events = variable.name, self._history.events
         clues = {Clue.FOCAL} if name == self._focal_subject else set()
-        if events and name in (*events[0].names, *events[0].changed):
+        if name in self._recent:
             clues.add(Clue.RECENT)
-        changing = [action for action in actions if name in action.changed]
-        touches = frozenset().union(*(action.touches for action in changing))
-        if actions and name in actions[0].assigned:
-            clues = clues - {Clue.FOCAL} | {Clue.RETURNED}
-            touches = frozenset() if self._classes.value_type(variable.type).kind in SCALARS else touches
-        elif actions and actions[0].assigned and not self._is_setup(actions[0].assigned[0]):
-            # The last call gave a result, and what it did besides comes second.
-            touches = actions[0].touches if name in actions[0].changed else frozenset()
-            clues.discard(Clue.RECENT)
-        elif not changing and actions and variable.type.name not in self._changed_types:
-            touches = (
-                actions[0].touches - SOMETHING if self._classes.in_project(variable.type.name) else touches
-            )
         if self._is_setup(name):
-            clues = clues - {Clue.RETURNED} | {Clue.INPUT}
+            clues.add(Clue.INPUT)
+        elif name in self._results:
+            clues.add(Clue.RETURNED)
         made = bare(variable.initializer) if variable.initializer is not None else None
         fixed = not any(name in event.assigned and event.node != variable.declaration for event in events)
-        real = (
-            type_of(self._scope.at(made), made)
-            if made is not None and made.type == CALLS[1] and fixed
-            else None
+        known = made is not None and made.type == "object_creation_expression" and fixed
+        real = type_of(self._scope, made) if known else None
+        return Root(name, variable.type, frozenset(clues), real, self._touches(variable))
+
+    @cached_property
+    def _recent(self) -> set[str]:
+        """The variables that the last statement was about."""
+        if self._entered:
+            return {self._entered}
+        for event in self._history.events[:1]:
+            if event.assertion:
+                return set(names_in(event.assertion.actual)[:1])
+            if event.assigned and not self._is_setup(event.assigned[0]):
+                return set(event.assigned)
+            return {*event.names, *event.changed}
+        return set()
+
+    @cached_property
+    def _results(self) -> set[str]:
+        """The variables that hold what the latest calls gave."""
+        latest = next(
+            (a for a in self._history.actions if not (a.assigned and self._is_setup(a.assigned[0]))), None
         )
-        return Root(name, variable.type, frozenset(clues), real, touches)
+        results = {self._entered} if self._entered else set(latest.assigned if latest else ())
+        if self._history.events and self._history.events[0].assertion:
+            # Having begun with one of several results, people go on with it.
+            results |= self._recent & {name for action in self._history.actions for name in action.assigned}
+        return results
+
+    @cached_property
+    def _entered(self) -> str:
+        """The caught exception or the loop's element, if only assertions have followed it."""
+        acted = max((action.node.start_byte for action in self._history.actions), default=0)
+        for local in self._scope.body.locals:
+            binds = local.declaration.type in ("catch_formal_parameter", "enhanced_for_statement")
+            if binds and acted < local.start <= self._scope.offset <= local.end:
+                return local.name
+        return ""
+
+    def _touches(self, variable: Variable) -> frozenset[str]:
+        """The fields that the latest statements set in the variable's object."""
+        name, actions = variable.name, self._history.actions
+        if not actions or self._classes.value_type(variable.type).kind in SCALARS:
+            return frozenset()
+        changing = [action for action in actions if name in action.changed]
+        if name in self._results:
+            making = [action for action in actions if name in action.assigned]
+            return frozenset().union(*(action.touches for action in changing or making))
+        if self._results:
+            # The last call gave a result, and what it did besides comes second.
+            return actions[0].touches if name in actions[0].changed and not self._entered else frozenset()
+        if changing:
+            return frozenset().union(*(action.touches for action in changing))
+        # It may be a part of what was changed, unless it is just another object of the same class.
+        shared = (
+            self._classes.in_project(variable.type.name) and variable.type.name not in self._changed_types
+        )
+        return actions[0].touches - SOMETHING if shared else frozenset()
 
     @cached_property
     def _changed_types(self) -> set[str]:
@@ -207,8 +268,11 @@ class Finder:
         if variable is None or name.lower().startswith(("expect", "want")):
             return True
         for event in self._history.events:
-            if name in event.changed or (name in event.assigned and event.node != variable.declaration):
+            if name in event.changed:
                 return False
+            if name in event.assigned and event.node != variable.declaration:
+                value = value_of(event.node)
+                return value is not None and "=" in text_of(event.node) and self._is_spelled_out(value)
         if variable.field:
             return variable.field.static and "final" in variable.field.modifiers
         if variable.parameter:
@@ -225,7 +289,7 @@ class Finder:
             return all(
                 part.type == "identifier" or self._is_spelled_out(part) for part in parts(node)[::-1][:8]
             )
-        return len(chain(node)) == 2 and bool(_CONTAINER.match(text_of(node)))
+        return len(chain(node)) == 2 and bool(_FACTORY.match(text_of(node)))
 
     def _discarded(self) -> Iterator[Root]:
         """The result of a bare call just above, if calling it again does no harm."""
@@ -237,13 +301,6 @@ class Finder:
             names = (self._scope.variable(name) for name in names_in(text_of(call)))
             if self._effects.pure(self._scope, call) and all(usable(self._scope, v) for v in names if v):
                 yield Root(text_of(call), use.type, frozenset({Clue.RETURNED, Clue.RECENT}))
-
-
-def _reads_any(step: Step, touches: frozenset[str]) -> bool:
-    """Whether a step depends on what was changed. One that cannot be read is taken to."""
-    return bool(touches) and (
-        step.reads == SOMETHING or touches == SOMETHING or bool(step.reads & touches - SOMETHING)
-    )
 
 
 def _takes_index(step: Step) -> bool:

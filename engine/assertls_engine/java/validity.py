@@ -27,7 +27,7 @@ def names_resolve(scope: Scope, node: Node) -> bool:
     }
     names = [name for name in find(node, "identifier") if text_of(name) not in bound]
     named = bool(names or find(node, "type_identifier"))
-    return named and all(_resolves(scope, name) for name in names)
+    return named and all(is_known(scope, name) for name in names)
 
 
 def comparable(scope: Scope, first: Type, second: Type) -> bool:
@@ -39,7 +39,8 @@ def comparable(scope: Scope, first: Type, second: Type) -> bool:
     return scope.classes.assignable(first, second) or scope.classes.assignable(second, first)
 
 
-def _resolves(scope: Scope, name: Node) -> bool:
+def is_known(scope: Scope, name: Node) -> bool:
+    """Whether an identifier means something, or might in a class that cannot be read."""
     text, parent = text_of(name), name.parent
     if parent is None or (parent.type == "method_reference" and name != parts(parent)[0]):
         return True
