@@ -3,7 +3,14 @@
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
 import * as vscode from "vscode";
-import { LanguageClient, type InitializeParams, type Middleware } from "vscode-languageclient/node";
+import {
+  CloseAction,
+  LanguageClient,
+  State,
+  type InitializeParams,
+  type Middleware,
+} from "vscode-languageclient/node";
+import { showError } from "./errors";
 import type { Ghost } from "./ghost";
 import { LANGUAGES, refreshNotification } from "./protocol";
 import { serverSettings } from "./settings";
@@ -17,13 +24,32 @@ export class Client extends LanguageClient {
       {
         documentSelector: LANGUAGES.map((language) => ({ language })),
         initializationOptions: () => ({ trusted: vscode.workspace.isTrusted }),
+        initializationFailedHandler: () => false,
         outputChannel: log,
         // The server logs everything on stderr, which the library would mark as errors.
         stdioOptions: { stdout: copyTo(log), stderr: copyTo(log) },
         middleware: middleware(ghost),
       },
     );
+    const patient = this.createDefaultErrorHandler();
+    this.clientOptions.errorHandler = {
+      error: (...details) => patient.error(...details),
+      closed: async () => {
+        // A server that dies before its first answer would only do so again.
+        const { action } =
+          this.state === State.Running ? await patient.closed() : { action: CloseAction.DoNotRestart };
+        if (action === CloseAction.DoNotRestart) {
+          void reportFailure(log);
+        }
+        return { action, handled: true };
+      },
+    };
     this.onNotification(refreshNotification, ({ uri, position }) => ghost.refresh(uri, position.line));
+  }
+
+  /** Only logs. The library would open several messages about its own internals for one failure. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
   }
 
   protected override fillInitializeParams(params: InitializeParams): void {
@@ -32,18 +58,26 @@ export class Client extends LanguageClient {
   }
 }
 
+/** VS Code merges equal messages, so every path of one failure may call this. */
+export function reportFailure(log: vscode.LogOutputChannel): Promise<void> {
+  return showError("The assertls server has stopped. The log says why.", log);
+}
+
 function middleware(ghost: Ghost): Middleware {
   return {
     workspace: {
       configuration: ({ items }) =>
         Promise.all(items.map(({ section }) => (section === "assertls" ? serverSettings() : null))),
     },
+    provideCompletionItem: (document, position, context, token, next) =>
+      ghost.menu.fill(document, position, () => next(document, position, context, token)),
     provideInlineCompletionItems: async (document, position, context, token, next) => {
       const answer = await next(document, position, context, token);
       if (token.isCancellationRequested) {
         return null;
       }
-      return ghost.offer(document, position, context, (Array.isArray(answer) ? answer : answer?.items) ?? []);
+      const items = (Array.isArray(answer) ? answer : answer?.items) ?? [];
+      return ghost.offer(document, position, context.selectedCompletionInfo, items);
     },
     sendNotification: async (type, next, params) => (isHistory(params) ? undefined : next(type, params)),
     sendRequest: async (type, params, token, next) =>

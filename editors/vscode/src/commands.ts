@@ -1,6 +1,7 @@
 // The commands that package.json contributes.
 
 import * as vscode from "vscode";
+import { showError } from "./errors";
 import type { Ghost } from "./ghost";
 import { installServer } from "./install";
 import type { ServerCommand } from "./protocol";
@@ -16,7 +17,11 @@ export function registerCommands(
   const commands: Record<string, () => unknown> = {
     suggest: () => ghost.suggest(),
     runAndComplete: () =>
-      edit("complete", ({ selection }) => ({ position: plain(selection.active), run: true })),
+      edit("complete", ({ selection }) => ({
+        position: plain(selection.active),
+        id: ghost.shown?.id,
+        run: true,
+      })),
     fill: () => edit("fill", () => ({})),
     runAndFill: () => edit("fill", () => ({ run: true })),
     switchLive: () => server.execute("live"),
@@ -46,10 +51,7 @@ export function registerCommands(
       await server.restart();
     } catch (error) {
       if (!(error instanceof vscode.CancellationError)) {
-        const message = `assertls was not installed. ${error instanceof Error ? error.message : String(error)}`;
-        void vscode.window
-          .showErrorMessage(message, "Show the Log")
-          .then((choice) => choice && log.show(true));
+        void showError(`assertls was not installed. ${error instanceof Error ? error.message : error}`, log);
       }
     }
   }

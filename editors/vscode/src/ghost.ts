@@ -4,24 +4,25 @@
 // alternatives are cycled here, which keeps the label true to the ghost beside it.
 
 import * as vscode from "vscode";
+import { Menu } from "./menu";
 import type { Accepted } from "./protocol";
 
-export interface Shown {
+export interface Shown extends Accepted {
   document: vscode.TextDocument;
   range: vscode.Range;
   text: string;
   label: string;
-  status: Accepted["status"];
   index: number;
   /** The texts of all the alternatives, this one included. */
   alternatives: string[];
 }
 
 export class Ghost {
+  readonly menu = new Menu();
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
   private current: Shown | undefined;
-  /** The alternative that the user cycled to. It stays for as long as the server offers it. */
+  /** The alternative that the user cycled to. */
   private chosen: string | undefined;
   private dismissed = false;
   /** The document's version when the cursor last moved, to tell typing from moving away. */
@@ -35,33 +36,39 @@ export class Ghost {
   offer(
     document: vscode.TextDocument,
     position: vscode.Position,
-    context: vscode.InlineCompletionContext,
+    selected: vscode.SelectedCompletionInfo | undefined,
     items: vscode.InlineCompletionItem[],
   ): vscode.InlineCompletionItem[] {
     const alternatives = items.map(({ insertText }) => String(insertText));
-    const index = Math.max(
-      alternatives.findIndex((text) => text === this.chosen),
-      0,
-    );
+    // A chosen skeleton stays chosen when it gains its value.
+    const kept = alternatives.findIndex((text) => this.chosen && text.startsWith(this.chosen));
+    const index = Math.max(kept, 0);
     const item = items[index];
     if (!item?.range || !item.command) {
       this.forget();
       return [];
     }
-    const { status } = item.command.arguments?.[0] as Accepted;
+    const { range, command } = item;
     const text = String(item.insertText);
     const shown = {
+      ...(command.arguments?.[0] as Accepted),
       document,
-      range: item.range,
+      range,
       text,
-      label: item.command.title,
-      status,
+      label: command.title,
       index,
       alternatives,
     };
-    const visible = continues(shown, position) && fitsMenu(shown, context.selectedCompletionInfo);
+    // While the completion menu is open, VS Code shows only a ghost that extends the selected entry.
+    const entry =
+      selected && document.getText(new vscode.Range(range.start, selected.range.start)) + selected.text;
+    const covered = entry !== undefined && !(text.startsWith(entry) && text !== entry);
+    if (entry !== undefined && this.menu.isOutdated(entry, text)) {
+      // An open menu cannot be updated, so it gives way to the ghost.
+      void this.suggest();
+    }
     this.version = document.version;
-    this.show(visible ? shown : undefined);
+    this.show(continues(shown, position) && !covered ? shown : undefined);
     return [item];
   }
 
@@ -76,7 +83,6 @@ export class Ghost {
 
   async suggest(): Promise<void> {
     this.dismissed = false;
-    // An open completion menu would hide the ghost.
     await vscode.commands.executeCommand("hideSuggestWidget");
     await askAgain();
   }
@@ -126,17 +132,6 @@ function continues({ document, range, text }: Shown, cursor: vscode.Position): b
   }
   const typed = document.getText(new vscode.Range(range.start, cursor));
   return text.length > typed.length && text.startsWith(typed);
-}
-
-/** While the completion menu is open, VS Code shows only a ghost that extends the selected entry. */
-function fitsMenu(
-  { document, range, text }: Shown,
-  selected: vscode.SelectedCompletionInfo | undefined,
-): boolean {
-  return (
-    !selected ||
-    text.startsWith(document.getText(new vscode.Range(range.start, selected.range.start)) + selected.text)
-  );
 }
 
 async function askAgain(): Promise<void> {

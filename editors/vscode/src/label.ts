@@ -6,7 +6,7 @@ import type { Accepted } from "./protocol";
 import type { Server } from "./server";
 
 const COLORS: Record<Accepted["status"], string> = {
-  skeleton: "editorCodeLens.foreground",
+  skeleton: "editorInlayHint.foreground",
   predicted: "editorInfo.foreground",
   observed: "testing.iconPassed",
   confirmed: "testing.iconPassed",
@@ -16,7 +16,7 @@ const RUN_KEY = process.platform === "darwin" ? "Ctrl+Option+Enter" : "Ctrl+Alt+
 
 export function showLabel(ghost: Ghost, server: Server): vscode.Disposable {
   const decoration = vscode.window.createTextEditorDecorationType({
-    after: { margin: "0 0 0 2em", fontStyle: "italic" },
+    after: { margin: "0 0 0 2em", backgroundColor: new vscode.ThemeColor("editorInlayHint.background") },
   });
   const draw = () => {
     const shown = vscode.workspace.getConfiguration("assertls").get("ghostLabel") ? ghost.shown : undefined;
@@ -35,9 +35,9 @@ function label(shown: Shown, mayRun: boolean): vscode.DecorationOptions {
     parts.push(`${shown.index + 1}/${shown.alternatives.length}`);
   }
   if (shown.status === "skeleton" && mayRun) {
-    parts.push(`${RUN_KEY} runs the test`);
+    parts.push(`${RUN_KEY} to run`);
   }
   const { end } = shown.document.lineAt(shown.range.start.line).range;
-  const after = { contentText: parts.join(" · "), color: new vscode.ThemeColor(COLORS[shown.status]) };
+  const after = { contentText: ` ${parts.join(" · ")} `, color: new vscode.ThemeColor(COLORS[shown.status]) };
   return { range: new vscode.Range(end, end), renderOptions: { after } };
 }

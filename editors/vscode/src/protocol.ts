@@ -24,6 +24,7 @@ export type ServerCommand = "complete" | "fill" | "live" | "download";
 
 /** The argument of an inline item's command. */
 export interface Accepted {
+  id: number;
   status: "skeleton" | "predicted" | "observed" | "confirmed" | "conflict";
 }
 

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, ExecuteCommandRequest, State } from "vscode-languageclient/node";
-import { Client } from "./client";
+import { Client, reportFailure } from "./client";
 import type { Ghost } from "./ghost";
 import { locateServer } from "./locate";
 import { statusNotification, type ServerCommand, type Status } from "./protocol";
@@ -34,6 +34,7 @@ export class Server {
       .catch((error: unknown) => {
         this.log.error(`The server did not start: ${String(error)}`);
         this.enter("stopped");
+        void reportFailure(this.log);
       });
     return this.transition;
   }
