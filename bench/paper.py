@@ -21,10 +21,7 @@ from assertls_engine.predict.question import Context, Example, Question
 from assertls_engine.suggestion import SURE
 from bench.harness import Row, measure_each, percentile, share, squeezed
 
-_MATCHERS = {
-    "boolean": {"True": "true", "False": "false"},
-    "null": {"Null": "null", "NotNull": "not null"},
-}
+_NULL_CHOICES = {"isNull()": "null", "isNotNull()": "not null"}
 _CALLED = re.compile(r"(?<![@\w])(\w+)\s*\(")
 
 
@@ -82,7 +79,7 @@ def read_inputs(path: Path) -> list[Input]:
 
 
 def question_of(one: Input, inputs: Sequence[Input]) -> Question:
-    """Retrieval may show an input of any other test method, but none of this one."""
+    """Worded as Java's questions are. Retrieval may show the inputs of other test methods only."""
     examples = tuple(
         Example(other.test_name, _finished(other), same_class=other.focal_method == one.focal_method)
         for other in inputs
@@ -93,12 +90,12 @@ def question_of(one: Input, inputs: Sequence[Input]) -> Question:
     context = Context(
         "java", "//", "JUnit", _name(focal), focal, "", one.test_name, prefix, indent, "", examples
     )
-    if one.kind in _MATCHERS:
-        return Question(
-            context, one.actual, f"assertThat({one.actual}).is", "();", choices=(*_MATCHERS[one.kind],)
-        )
+    subject = f"assertThat({one.actual})."
+    if one.kind == "null":
+        return Question(context, one.actual, subject, ";", choices=(*_NULL_CHOICES,))
     # The inputs come without types or a scope, so there is no grammar of the values that compile.
-    return Question(context, one.actual, f"assertThat({one.actual}).isEqualTo(", ");")
+    choices = ("true", "false") if one.kind == "boolean" else ()
+    return Question(context, one.actual, f"{subject}isEqualTo(", ");", choices=choices)
 
 
 def summary(rows: Sequence[Row]) -> Row:
@@ -125,8 +122,7 @@ def summary(rows: Sequence[Row]) -> Row:
 def _measure(predictor: Predictor, one: Input, question: Question, effort: Effort) -> Row:
     start = time.perf_counter()
     prediction = predictor.predict(question, effort, Job())
-    meanings = _MATCHERS.get(one.kind, {})
-    value = meanings.get(prediction.value, prediction.value) if prediction else ""
+    value = _NULL_CHOICES.get(prediction.value, prediction.value) if prediction else ""
     return {
         "kind": one.kind,
         "developer": one.expected,

@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     corpus.add_arguments(parser)
     parser.add_argument("--n", type=int, default=20)
     parser.add_argument("--model", default="auto")
+    parser.add_argument("--threads", type=int, default=cores(), help="for both sides")
 
 
 def run(args: argparse.Namespace) -> Row:
@@ -48,7 +49,7 @@ def run(args: argparse.Namespace) -> Row:
     os.environ.update(THREADING | os.environ)
     from bench.plain import Plain
 
-    options = Options(model=args.model)
+    options = Options(model=args.model, threads=max(args.threads, 1))
     file = locate(options)
     if isinstance(file, str):
         raise AssertlsError(file)
@@ -56,7 +57,7 @@ def run(args: argparse.Namespace) -> Row:
     chosen = corpus.releases(args.language, args.projects)
     stated = {release.name: [case for case in release.cases() if case.open_value] for release in chosen}
     cases = sample(stated, sum(map(len, stated.values())), args.seed)
-    with Workspace(options) as workspace, closing(Plain(file.path, cores(), args.seed)) as plain:
+    with Workspace(options) as workspace, closing(Plain(file.path, options.threads, args.seed)) as plain:
         workspace.predictor.load(Job())
 
         def full(question: Question) -> str | None:

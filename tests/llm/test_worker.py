@@ -91,7 +91,9 @@ def test_a_cancelled_prefill_keeps_what_it_finished(worker):
     with pytest.raises(Cancelled):
         worker.cost(tokens)
     worker.cancel = lambda: False
-    assert worker.cost(tokens) == len(tokens) - 256
+    finished = worker.network.computed - start
+    assert finished > 0
+    assert worker.cost(tokens) == len(tokens) - finished
 
 
 def test_only_the_chat_format_yields_control_tokens(worker):

@@ -10,7 +10,6 @@ from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
 from assertls_engine.llm.catalogue import ModelFile
 from assertls_engine.llm.child import last_line, start
-from assertls_engine.llm.hardware import cores
 from assertls_engine.llm.requests import Choice, Sample, Sampling
 from assertls_engine.options import Options
 from assertls_engine.process import Child, ChildDied, Message, turn
@@ -119,8 +118,8 @@ class Model:
             self._worker.kill()
         self._placement = None
         self._worker = start("serve")
-        threads = self._options.threads or cores()
-        self._worker.send({"path": str(self.file.path), "threads": threads, "layers": self._options.layers})
+        threads, layers = self._options.threads, self._options.layers
+        self._worker.send({"path": str(self.file.path), "threads": threads, "layers": layers})
 
     def _receive(self, worker: Child, job: Job) -> Message:
         try:

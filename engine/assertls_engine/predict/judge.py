@@ -35,7 +35,8 @@ def decide(model: Model, question: Question, opinions: Sequence[Opinion], job: J
     value = max(
         candidates, key=lambda one: support[one] * (_DOUBT / len(shares) + (1 - _DOUBT) * shares[one])
     )
-    verdict = Evidence("judge", value, shares[value], reason)
+    favourite = max(candidates, key=shares.__getitem__)
+    verdict = Evidence("judge", favourite, shares[favourite], reason)
     return Prediction(value, _confidence(question, support[value]), (*evidence, verdict))
 
 

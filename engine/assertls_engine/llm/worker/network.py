@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.llm.worker.devices import GPU_KINDS, memory_of
+from assertls_engine.llm.worker.throttle import Throttle
 
 Logits = NDArray[np.float32]
 
 CELLS = 4096
 SEQUENCES = 48
-BATCH = 256
 
-# A cancelled prefill keeps its finished steps, and on a CPU larger ones are no faster.
-_CPU_STEP = 64
+# A cancelled prefill keeps its finished batches, and on a CPU larger ones are no faster.
+_CPU_BATCH, _GPU_BATCH = 64, 512
 _FULL, _ABORTED = 1, 2
 _LOG_ERROR = 4
 _FUNCTION = re.compile(r"^\w+: ")
@@ -54,15 +54,17 @@ class Network:
         self.layers = llama_cpp.llama_model_n_layer(self.model)
         self.offloaded = 0 if not gpu else self.layers if layers < 0 else min(layers, self.layers)
         self.window = min(CELLS, llama_cpp.llama_model_n_ctx_train(self.model))
-        self._context = self._open(path, threads, gpu)
+        self._throttle = Throttle(threads)
+        self._width = _GPU_BATCH if gpu else _CPU_BATCH
+        self._context = self._open(path, gpu)
         self._memory = llama_cpp.llama_get_memory(self._context)
-        self._batch = llama_cpp.llama_batch_init(BATCH, 0, SEQUENCES)
+        self._batch = llama_cpp.llama_batch_init(self._width, 0, SEQUENCES)
         self._size = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(self.model))
 
     def compute(self, cells: Sequence[Cell]) -> None:
         """Gives the wanted cells their logits. What was computed before `Cancelled` or `Full` stays."""
-        for start in range(0, len(cells), BATCH):
-            self._decode(cells[start : start + BATCH])
+        for start in range(0, len(cells), self._width):
+            self._decode(cells[start : start + self._width])
 
     def branch(self, source: int, target: int, length: int) -> None:
         """Makes `target` the first `length` tokens of `source`. The two share those cells."""
@@ -87,6 +89,8 @@ class Network:
             for column, sequence in enumerate(cell.sequences):
                 batch.seq_id[row][column] = sequence
         _errors.clear()
+        threads = self._throttle.threads()
+        llama_cpp.llama_set_n_threads(self._context, threads, threads)
         status = llama_cpp.llama_decode(self._context, batch)
         if status == _ABORTED:
             raise Cancelled
@@ -115,11 +119,11 @@ class Network:
             )
         return llama_cpp.llama_model_p(model)
 
-    def _open(self, path: str, threads: int, gpu: bool) -> llama_cpp.llama_context_p:
+    def _open(self, path: str, gpu: bool) -> llama_cpp.llama_context_p:
         settings = llama_cpp.llama_context_default_params()
         settings.n_ctx, settings.n_seq_max = CELLS, SEQUENCES
-        settings.n_batch, settings.n_ubatch = BATCH, BATCH if gpu else _CPU_STEP
-        settings.n_threads = settings.n_threads_batch = threads
+        settings.n_batch = settings.n_ubatch = self._width
+        settings.n_threads = settings.n_threads_batch = self._throttle.most
         # One pool of cells for all sequences is what lets them share a prefix without copying it.
         settings.kv_unified = settings.swa_full = True
         settings.op_offload = gpu
