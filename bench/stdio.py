@@ -22,7 +22,9 @@ class ServerProcess:
     ) -> None:
         """`on_message` gets the server's notifications and requests, and returns the result of a request."""
         command = [sys.executable, "-m", "assertls", "serve", *arguments]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, env=env)
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, env=env
+        )
         self._on_message = on_message
         self._ids = itertools.count(1)
         self._pending: dict[int, Future[Json]] = {}

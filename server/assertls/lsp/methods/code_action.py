@@ -34,7 +34,7 @@ async def code_action(session: Session, params: types.CodeActionParams) -> list[
     actions = list(menu.conflicts(line_at(snapshot.document.data, offset)))
     if site is not None:
         actions += menu.at_site(site, offset)
-    test = next((test for test in reversed(tests) if test.span.touches(offset)), None)
+    test = site.test if site else next((each for each in reversed(tests) if each.span.touches(offset)), None)
     if test is not None:
         actions += [*menu.in_test(test), *menu.in_file(tests), *menu.switches()]
     only = params.context.only

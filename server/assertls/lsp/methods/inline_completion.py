@@ -29,11 +29,12 @@ async def inline_completion(
         return None
     if answer.site is None or answer.site.kind not in OPEN_KINDS:
         return []
-    return [
-        _item(session, snapshot, offset, answer, suggestion, text)
-        for suggestion in answer.suggestions
-        if (text := ghost(snapshot.document, offset, answer.site, suggestion))
-    ]
+    items: dict[str, types.InlineCompletionItem] = {}
+    for suggestion in answer.suggestions:
+        text = ghost(snapshot.document, offset, answer.site, suggestion)
+        if text is not None and text.text not in items:
+            items[text.text] = _item(session, snapshot, offset, answer, suggestion, text)
+    return list(items.values())
 
 
 def _item(

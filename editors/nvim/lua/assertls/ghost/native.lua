@@ -42,9 +42,13 @@ function M.current()
     table.insert(lines, chunks[1] and chunks[1][2] == 'ComplHint' and chunks[1][1] or '')
   end
   local drawn = table.concat(lines, '\n')
-  return vim.iter(items):find(function(item)
-    return item.row == row and item.text:sub(col - item.col + 1) == drawn and Item.remainder(item) ~= nil
-  end)
+  local fitting = vim.tbl_filter(function(item)
+    return item.row == row and vim.endswith(item.text, drawn) and Item.remainder(item) ~= nil
+  end, items)
+  -- Fast typing pushes the mark along before Neovim draws it anew, and then no item ends where it does.
+  return vim.iter(fitting):find(function(item)
+    return col - item.col + #drawn == #item.text
+  end) or fitting[1]
 end
 
 ---@param item assertls.Item

@@ -1,0 +1,44 @@
+import pytest
+
+from tests.lsp.editor import until
+from tests.lsp.projects import JAVA, PYTHON
+
+
+def conflict_in(editor):
+    editor.open(PYTHON, "assert twice(4) == $0...").act("Run and complete")
+    return until(editor.diagnostics)[0]
+
+
+@pytest.mark.parametrize("shop", [JAVA, PYTHON])
+def test_a_test_without_an_assertion_has_a_hint_until_it_gets_one(editor, shop):
+    (hint,) = editor.open(shop, "$0").diagnostics()
+    assert (hint["code"], hint["severity"]) == ("missing-assertion", 4)
+    assert hint["range"]["end"] == editor.position(editor.text.index("size()") + 4)
+    editor.type("assert cart.size() == 2;")
+    assert editor.diagnostics() == []
+
+
+def test_a_conflict_says_what_disagrees_and_writes_nothing(editor):
+    conflict = conflict_in(editor)
+    assert (conflict["code"], conflict["severity"]) == ("conflict", 2)
+    assert "8" in conflict["message"]
+    assert "12" in conflict["message"]
+    assert editor.text == PYTHON.around("assert twice(4) == ...")
+    assert "conflict" in editor.hover()
+
+
+@pytest.mark.parametrize(("side", "value"), [("Assert the intent", 8), ("Assert what ran", 12)])
+def test_each_side_of_a_conflict_has_an_action(editor, side, value):
+    line = conflict_in(editor)["range"]["start"]["line"]
+    editor.replace(0, 0, "\n")
+    assert editor.diagnostics()[0]["range"]["start"]["line"] == line + 1
+    editor.act(side)
+    assert editor.text == "\n" + PYTHON.around(f"assert twice(4) == {value}")
+    assert editor.diagnostics() == []
+
+
+def test_a_conflict_goes_when_the_code_changes(editor, shops):
+    conflict_in(editor)
+    changes = [{"uri": (shops / PYTHON.source).as_uri(), "type": 2}]
+    editor.server.notify("workspace/didChangeWatchedFiles", {"changes": changes})
+    assert until(editor.diagnostics, lambda found: not found) == []
