@@ -209,8 +209,9 @@ def test_trials_are_judged_one_by_one(warm):
     assert run.failure == ""
 
 
-def test_the_second_run_has_another_hash_seed(warm):
-    seen = [warm.texts("def test_it():\n    $0", "hash('a')", second=second) for second in (False, True)]
+@pytest.mark.parametrize("look", ["hash('a')", "open(__file__).fileno()"])
+def test_the_second_run_has_other_accidents(warm, look):
+    seen = [warm.texts("def test_it():\n    $0", look, second=second) for second in (False, True)]
     assert seen[0] != seen[1]
 
 
@@ -270,6 +271,15 @@ def test_sees_changed_unsaved_and_new_files(sandbox):
         assert sandbox.texts(text, "RATE") == [rate]
     sandbox.write("conftest.py", "import shop\nshop.RATE = 6")
     assert sandbox.texts(text, "RATE") == ["6"]
+
+
+def test_a_base_class_runs_through_a_subclass_in_another_file(sandbox):
+    concrete = "import unittest, base\nclass Case(base.Base, unittest.TestCase):\n    x = 4"
+    sandbox.write("tests/test_concrete.py", concrete)
+    text = "class Base:\n    def test_it(self):\n        $0"
+    assert sandbox.texts(text, "self.x", file="tests/base.py") == ["4"]
+    sandbox.write("conftest.py")
+    assert sandbox.texts(text, "self.x", file="tests/base.py", second=True) == ["4"]
 
 
 def test_a_file_that_was_never_saved_has_its_fixtures(sandbox):

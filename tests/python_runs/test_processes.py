@@ -94,6 +94,21 @@ def test_cancelling_stops_the_test(sandbox, either_way):
     assert sandbox.texts(FINE, "2") == ["2"]
 
 
+def test_cancelling_stops_an_import_in_both_probes(sandbox):
+    sandbox.run(FINE, "1")
+    sandbox.write("slow.py", "import os, time\nopen(f'{os.getpid()}.pid', 'w').close()\ntime.sleep(600)")
+    job = Job()
+
+    def importing():
+        return [path.stem for path in sandbox.root.glob("*.pid")]
+
+    threading.Thread(target=lambda: (eventually(lambda: len(importing()) == 2), job.cancel())).start()
+    with pytest.raises(Cancelled):
+        sandbox.run("import slow\n" + FINE, "1", job=job, file="test_slow.py")
+    assert gone(importing())
+    assert sandbox.texts(FINE, "2", second=True) == ["2"]
+
+
 def test_an_import_that_starts_a_thread_is_not_forked(sandbox):
     sandbox.write(
         "pool.py", "import concurrent.futures as f\npool = f.ThreadPoolExecutor(1)\npool.submit(int)"
@@ -116,7 +131,7 @@ def test_starts_again_after_a_crash_and_ends_on_close(sandbox):
 
 
 def test_ends_when_idle(sandbox, monkeypatch):
-    monkeypatch.setattr(runner, "IDLE_SECONDS", 0.05)
+    monkeypatch.setattr("assertls_engine.python.probes.IDLE_SECONDS", 0.05)
     server = sandbox.texts("import os\n" + FINE, "os.getppid()")
     assert gone(server)
     assert eventually(lambda: not probes(sandbox))

@@ -26,7 +26,7 @@ def test_it():
 def test_looking_consumes_no_iterator(warm):
     text = "import io\ndef test_it():\n    rows = (x for x in (1, 2)); file = io.StringIO('a')\n    $0"
     looks = ("rows", "[rows]", "file", "next(rows)", "file.read()")
-    rows, held, file, first, content = warm.readings(text, *looks, names=("rows", "file"))
+    rows, held, file, first, content = warm.readings(text, *looks, names=("file",))
     assert rows.kind is held.items[0].kind is file.kind is Kind.ITERATOR
     assert (first.text, content.text) == ("1", "a")
 

@@ -10,6 +10,7 @@ from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
 from assertls_engine.python.probe.describe import Describer
 from assertls_engine.python.probe.listings import Listings
+from assertls_engine.python.probe.references import References
 from assertls_engine.targets import Kind, Target, ValueType
 
 SHOP = """
@@ -47,12 +48,14 @@ def test_it():
 """
 LITERALS = {
     "-(2 ** 64)": "-18446744073709551616",
-    "0.1 + 0.2": "0.30000000000000004",
+    "0.1 + 0.2": "0.3",
+    "1e-20 / 3": "3.333333333e-21",
+    "[0.1 + 0.2]": "[0.3]",
     "-0.0": "-0.0",
     "-math.inf": 'float("-inf")',
     "math.nan": 'float("nan")',
     "[math.nan]": None,
-    "[0.1 + 0.2, {1: 1e22}]": "[0.30000000000000004, {1: 1e+22}]",
+    "[[0.1 + 0.2], {1: 1e22}]": "[[0.30000000000000004], {1: 1e+22}]",
     "1 + 2j": "complex(1.0, 2.0)",
     r"'a\\ \r\0\u2028😀'": r'"a\\ \r\x00\u2028😀"',
     """'say "hi"'""": """'say "hi"'""",
@@ -89,7 +92,7 @@ LITERALS = {
     "[shop.Plain()]": None,
     "np.arange(4).reshape(2, 2)": "[[0, 1], [2, 3]]",
     "np.array([0.5, np.nan])": '[0.5, float("nan")]',
-    "np.float32(0.1)": "0.10000000149011612",
+    "np.float32(0.1)": "0.1000000015",
     "np.int64(3)": "3",
     "np.bool_(True)": "True",
     "[np.arange(2)]": None,
@@ -107,6 +110,26 @@ def test_each_literal_is_idiomatic_and_passes_a_second_run(sandbox):
     assert [
         (t.text, rows[0].message) for t, rows in zip(trials, verdicts, strict=True) if not rows[0].passed
     ] == []
+
+
+NAMED = {
+    "make(tmp_path / 'a' / 'b.txt')": 'Path(tmp_path, "a/b.txt")',
+    "make(str(tmp_path / 'a' / 'b.txt'))": 'os.path.join(tmp_path, "a", "b.txt")',
+    "make([str(tmp_path)])": "[str(tmp_path)]",
+    "make('{%s} is in %s/a.' % (1, tmp_path))": 'f"{{1}} is in {tmp_path}/a."',
+    "make((1, thing))": "(1, thing)",
+}
+
+
+def test_a_temporary_path_or_a_plain_object_is_spelled_by_its_variable(warm):
+    head = 'import os\ndef test_it(tmp_path):\n    thing, make, _ = object(), lambda x: x, ""\n'
+    scene, _ = warm.scene(head + "    assert x == $0")
+    readings = warm.readings(head + "    $0", *NAMED, names=("tmp_path", "thing"))
+    checks = [scene.pin(Target(look), value) for look, value in zip(NAMED, readings, strict=True)]
+    assert [check.expected for check in checks] == list(NAMED.values())
+    assert not any(reading.unstable for reading in readings)
+    run = warm.run(head + "    $0", trials=map(scene.render, checks), second=True)
+    assert all(rows[0].passed for rows in run.steps[0].verdicts)
 
 
 def test_follows_the_quotes_and_the_encoding_of_the_file(warm):
@@ -174,7 +197,8 @@ def test_any_literal_reads_back_equal(warm, encoding):
     @settings(max_examples=120, derandomize=True, database=None, deadline=None)
     @given(VALUES)
     def check(live):
-        described = Describer({"characters": MAX_CHARACTERS, "items": MAX_ITEMS}, listings).describe([live])
+        limits = {"characters": MAX_CHARACTERS, "items": MAX_ITEMS}
+        described = Describer(limits, listings, References({})).describe([[live]])
         value = (
             decode_run({"steps": [{"readings": [[described]]}]}, "", Surroundings()).steps[0].readings[0][0]
         )
@@ -182,6 +206,6 @@ def test_any_literal_reads_back_equal(warm, encoding):
             pinned, names = scene.pin(target, value), {}
             source = "\n".join([*pinned.imports, f"read = {pinned.expected}"])
             exec(source.encode(encoding), names)
-            assert names["read"] == [live]
+            assert names["read"] == [[live]]
 
     check()

@@ -4,9 +4,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from assertls_engine.sources import source_files
+
 _PYTEST_FILES = ("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
-_HOME_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml")
+_HOME_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "manage.py")
+_DJANGO_SETTINGS = re.compile(rb"DJANGO_SETTINGS_MODULE\W+([\w.]+)")
 _PYTEST_SECTION = re.compile(rb"^\[(?:tool[.:])?pytest\b", re.MULTILINE)
 _PYTEST_IMPORT = re.compile(rb"^[ \t]*(?:import|from) +pytest\b", re.MULTILINE)
 
@@ -24,7 +27,7 @@ class Layout:
             folder for folder in self._folders() if any((folder / name).is_file() for name in _HOME_FILES)
         )
         # A `pytest.ini` among the tests does not make their folder a project.
-        return next((home for home in homes if not home.name.startswith("test")), self.root)
+        return next((home for home in homes if home.name not in ("test", "tests", "testing")), self.root)
 
     @property
     def import_paths(self) -> list[Path]:
@@ -40,6 +43,12 @@ class Layout:
         names = (*_PYTEST_FILES, *_SHARED_FILES, "__init__.py")
         return [folder / name for folder in self._folders() for name in names]
 
+    @property
+    def django_settings(self) -> str:
+        """The settings module that `manage.py` names, or the empty string."""
+        found = _DJANGO_SETTINGS.search(_read(self.home / "manage.py"))
+        return found[1].decode() if found else ""
+
     def uses_pytest(self, source: bytes) -> bool:
         """Whether anything speaks for pytest. Without it a `TestCase` runs under unittest."""
         return bool(_PYTEST_IMPORT.search(source)) or any(
@@ -47,6 +56,15 @@ class Layout:
             for path in self.settings_files
             if path.is_file()
         )
+
+    def subclassing(self, name: str, own: Path) -> Path | None:
+        """The nearest other file in which a class extends the class `name`."""
+        extending = re.compile(rb"^[ \t]*class \w+\([^)]*\b%b\b" % re.escape(name.encode()), re.MULTILINE)
+        files = sorted(
+            source_files(self.home, (".py",)), key=lambda path: not path.is_relative_to(self.folder)
+        )
+        tests = (path for path in files if "test" in path.name and path != own)
+        return next((path for path in tests if extending.search(_read(path))), None)
 
     def _folders(self) -> list[Path]:
         return [folder for folder in (self.folder, *self.folder.parents) if folder.is_relative_to(self.root)]

@@ -13,7 +13,7 @@ from assertls_engine.python.meanings import Routine
 from assertls_engine.python.outline import Function
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.syntax import last_name, parse_expression
-from assertls_engine.python.taints import Taint
+from assertls_engine.python.taints import PATHS, Taint
 from assertls_engine.sites import HOLE
 from assertls_engine.targets import Target
 from assertls_engine.text import encode, line_number
@@ -65,7 +65,7 @@ def instability(scene: "PythonScene", target: Target) -> str | None:
 
     called = frozenset().union(*(function.code.words | {function.name} for function in around))
     taint = Flow(controlled, called).of(Place(scene.scope), parse_expression(target.actual))
-    return taint.value if taint else None
+    return taint.value if taint and taint not in PATHS else None
 
 
 def hazard(scene: "PythonScene") -> str | None:

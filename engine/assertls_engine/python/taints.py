@@ -10,11 +10,13 @@ class Taint(Enum):
     ENVIRONMENT = "it comes from the environment"
     IDENTITY = "it comes from an object's address or hash"
     ORDER = "it depends on the order of a set"
-    TEMPORARY = "it comes from a temporary path"
+    NAMED_BY_CHANCE = "it comes from a temporary path"
+    TEMPORARY = "it is a temporary path"
     BELOW_TEMPORARY = "it holds a temporary path"
     """Its last part is the test's own."""
 
 
+# The probe recognises these itself, and can spell them by the variable that holds the folder.
 PATHS = frozenset({Taint.TEMPORARY, Taint.BELOW_TEMPORARY})
 TEMPORARY_FIXTURES = frozenset({"tmp_path", "tmpdir", "tmp_path_factory", "tmpdir_factory"})
 
@@ -50,7 +52,6 @@ _PATH_KEEPING = frozenset(
     [
         "str",
         "repr",
-        "len",
         "fspath",
         "Path",
         "abspath",
@@ -90,7 +91,9 @@ def through(operation: str, taint: Taint | None) -> Taint | None:
     """What is left of a taint in the result of a function, a method or an attribute of that name."""
     if taint in PATHS:
         if operation in _LAST_PART:
-            return taint if taint is Taint.TEMPORARY else None
+            return Taint.NAMED_BY_CHANCE if taint is Taint.TEMPORARY else None
+        if operation == "len":
+            return Taint.NAMED_BY_CHANCE
         if operation in _JOINING:
             return Taint.BELOW_TEMPORARY
         # The content of a temporary file is as stable as any other.

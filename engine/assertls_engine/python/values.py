@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from assertls_engine.checks import Check, Relation
+from assertls_engine.observe.rounding import rounded
 from assertls_engine.observe.run import Value
 from assertls_engine.python.quoting import quote_bytes, quote_text
 from assertls_engine.targets import Kind, Target, ValueType
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]*)")
 _FLOAT = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _SPECIAL_FLOATS = {"NaN": "nan", "Infinity": "inf", "-Infinity": "-inf"}
+_TOLERANT = re.compile(r"\b(?:approx|assertAlmostEqual|assert_allclose)\(")
+# The tightest of their defaults: `assertAlmostEqual` takes it as absolute, `assert_allclose` as relative.
+_TOLERANCE = 1e-7
 _NUMBERS = frozenset({Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL})
 
 
@@ -36,12 +40,35 @@ def pin(scene: "PythonScene", target: Target, value: Value) -> Check | None:
     if fitted.kind is Kind.BOOLEAN:
         # NumPy's booleans equal Python's, but are not the same objects.
         target = replace(target, type=ValueType(Kind.OBJECT, fitted.type))
-    writer = _Writer(scene, allows_nan=fitted.kind in (Kind.FLOAT, Kind.ARRAY))
+    exact = _check(scene, target, fitted)
+    if exact is not None and value.type and (neater := _rounded(fitted)) != fitted:
+        near = _check(scene, target, neater)
+        # Whether a tolerance applies depends on the dialect and on how deep the numbers lie.
+        rendered = near and scene.render(near)
+        if rendered and _TOLERANT.search(rendered.text.replace(target.actual, "")):
+            return near
+    return exact
+
+
+def _check(scene: "PythonScene", target: Target, value: Value) -> Check | None:
+    writer = _Writer(scene, allows_nan=value.kind in (Kind.FLOAT, Kind.ARRAY))
     try:
-        source = writer.write(fitted)
+        source = writer.write(value)
     except _NoLiteral:
         return None
     return Check(target, Relation.EQUALS, source, tuple(writer.imports))
+
+
+def _rounded(value: Value) -> Value:
+    if value.kind is Kind.FLOAT and _FLOAT.fullmatch(value.text):
+        number = float(value.text)
+        return replace(value, text=repr(rounded(number, _TOLERANCE * min(1, abs(number)))))
+    if value.kind is Kind.MAP:
+        pairs = ((pair, *pair.items) for pair in value.items)
+        items = tuple(replace(pair, items=(key, _rounded(held))) for pair, key, held in pairs)
+        return replace(value, items=items)
+    ordered = value.kind in (Kind.LIST, Kind.TUPLE, Kind.ARRAY)
+    return replace(value, items=tuple(map(_rounded, value.items))) if ordered else value
 
 
 def _fitted(value: Value, known: ValueType) -> Value | None:
@@ -80,6 +107,11 @@ class _Writer:
                 return self._float(value.text)
             case Kind.DECIMAL if "NaN" not in value.text:
                 return f"{self._name('decimal.Decimal')}({self._string(value.text)})"
+            case Kind.UNKNOWN if all(map(self._can_write, value.text.split("."))):
+                # The probe found this part of the value in a variable of the test.
+                return value.text
+            case Kind.STRING if value.items:
+                return self._template(value)
             case Kind.STRING:
                 return self._string(value.text)
             case Kind.BYTES:
@@ -140,6 +172,15 @@ class _Writer:
             source = self._key(argument) if frozen else self._item(argument)
             arguments.append(f"{name.text}={source}" if name.text else source)
         return f"{callee}({', '.join(arguments)})"
+
+    def _template(self, value: Value) -> str:
+        pieces = (
+            f"{{{self.write(piece)}}}"
+            if piece.kind is Kind.UNKNOWN
+            else piece.text.replace("{", "{{").replace("}", "}}")
+            for piece in value.items
+        )
+        return "f" + self._string("".join(pieces))
 
     def _float(self, text: str) -> str:
         if _FLOAT.fullmatch(text):

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import weakref
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
@@ -22,10 +23,20 @@ _ATTEMPTS = 3
 _GRACE_SECONDS = 2.0
 
 
+@dataclass
+class Libraries:
+    """The installed modules that earlier runs loaded, for a probe to load ahead."""
+
+    names: dict[str, None] = field(default_factory=dict)
+    usable: bool = True
+    """False once one of them has failed to load without the project's set-up."""
+
+
 class WarmProbe:
     """Serves one request at a time. Only `close` may be called from another thread."""
 
-    def __init__(self, interpreter: Interpreter, home: Path, seed: int) -> None:
+    def __init__(self, interpreter: Interpreter, home: Path, seed: int, libraries: Libraries) -> None:
+        self._libraries = libraries
         self._interpreter = interpreter
         self._home = home
         self._seed = seed
@@ -37,15 +48,16 @@ class WarmProbe:
 
     def prepare(self, request: Message) -> None:
         """Starts on what `request` will need, without waiting."""
-        if self._busy:
-            # An earlier preparation has usually ended by now.
-            with contextlib.suppress(TimeoutError):
-                self._outcome(Job(), time.monotonic())
-        if not self._busy:
+        if not self._working():
             self._send({**request, "execute": False})
 
+    def abandon(self) -> None:
+        """Stops a preparation that is still going on."""
+        if self._working():
+            self._interrupt()
+
     def run(self, request: Message, job: Job, timeout: float) -> Message:
-        """The message with the report. Raises `AssertlsError` if there is none."""
+        """The report. Raises `AssertlsError` if there is none."""
         deadline = time.monotonic() + timeout
         try:
             if self._busy:
@@ -54,7 +66,8 @@ class WarmProbe:
                 self._send({**request, "execute": True})
                 outcome = self._outcome(job, deadline)
                 if "report" in outcome:
-                    return outcome
+                    report: Message = outcome["report"]
+                    return report
                 if "retry" not in outcome:
                     raise AssertlsError(outcome.get("error") or self._death(outcome))
         except Cancelled:
@@ -80,10 +93,17 @@ class WarmProbe:
         if self._tidy is not None:
             self._tidy()
 
+    def _working(self) -> bool:
+        if self._busy:
+            with contextlib.suppress(TimeoutError):
+                self._outcome(Job(), time.monotonic())
+        return self._busy
+
     def _send(self, request: Message) -> None:
         child = self._child if self._child is not None and self._child.alive else self._start()
         self._busy, self._worker = True, None
-        child.send({**request, "scratch": self._scratch})
+        libraries = list(self._libraries.names) if self._libraries.usable else []
+        child.send({**request, "scratch": self._scratch, "libraries": libraries})
 
     def _start(self) -> Child:
         self.close()
@@ -127,6 +147,8 @@ class WarmProbe:
                 self.close()
                 return {**outcome, "ready": death.status, "log": death.log}
             self._worker = message.get("working", self._worker)
+            self._libraries.names |= dict.fromkeys(message.get("libraries", ()))
+            self._libraries.usable &= "unloadable" not in message
             outcome |= message
             if "spent" in message:
                 self.close()

@@ -21,6 +21,9 @@ class Channel:
     """Forked processes share it. The engine sends a request only when one of them has said `ready`."""
 
     def __init__(self) -> None:
+        # Each probe takes another number of descriptors, so that a test's own differ in the second run.
+        for _ in range(int(os.environ["PYTHONHASHSEED"])):
+            os.dup(2)
         self.input = os.dup(0)
         self._output = os.dup(1)
         self._requests: SimpleQueue[Message] | None = None

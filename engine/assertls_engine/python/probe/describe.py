@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import sys
-from collections import abc
+from collections import UserString, abc
 from decimal import Decimal
 from enum import Enum, Flag
 from itertools import islice
@@ -13,7 +13,8 @@ from typing import Any, Iterable
 
 from .channel import Message
 from .listings import Listings
-from .objects import construction, is_named, is_recent, type_name
+from .objects import Call, construction, is_named, is_recent, type_name
+from .references import Reference, References
 
 _MAX_DEPTH = 8
 _MAX_PARTS = 400
@@ -31,7 +32,8 @@ _CONTAINERS: tuple[tuple[type, str, type], ...] = (
 class Describer:
     """Goes by `type(value)`: a mock lies to `isinstance`, and a lazy proxy wakes up."""
 
-    def __init__(self, limits: Message, listings: Listings) -> None:
+    def __init__(self, limits: Message, listings: Listings, references: References) -> None:
+        self._references = references
         self._listings = listings
         self._characters: int = limits["characters"]
         self._items: int = limits["items"]
@@ -39,14 +41,37 @@ class Describer:
         self._around: list[int] = []
 
     def describe(self, value: object) -> Message:
+        if type(value) is Reference:
+            return {"kind": "unknown", "text": value.name}
         self._parts += 1
         if id(value) in self._around or len(self._around) > _MAX_DEPTH or self._parts > _MAX_PARTS:
             return {"kind": "object", "type": type_name(type(value)), "cut": True}
         self._around.append(id(value))
         try:
-            return {"type": type_name(type(value)), **(self._scalar(value) or self._compound(value))}
+            described = self._located(value) or self._scalar(value) or self._compound(value)
         finally:
             self._around.pop()
+        opaque = described["kind"] in ("object", "iterator") and "text" not in described
+        if opaque and self._around and (reference := self._references.holding(value)):
+            return self.describe(reference)
+        return {"type": type_name(type(value)), **described}
+
+    def _located(self, value: Any) -> Message | None:
+        """A path or a text that is made of a named path. Its length is an accident, so it has no size."""
+        if call := self._references.path(value):
+            return self._call(call)
+        pieces = self._references.pieces(value) if type(value) is str else []
+        literal = sum(len(piece) for piece in pieces if isinstance(piece, str))
+        if not pieces or literal > self._characters:
+            return None
+        return {"kind": "string", "items": [self.describe(piece) for piece in pieces]}
+
+    def _call(self, call: Call) -> Message:
+        """The text is the callee and `()`; the items are its arguments, each with its keyword."""
+        if call.arguments is None:
+            return {"kind": "object", "text": call.function}
+        arguments = self._elements(call.arguments, len(call.arguments), pairs=True)
+        return {**arguments, "kind": "object", "text": f"{call.function}()", "size": None}
 
     def _scalar(self, value: Any) -> Message | None:
         cls = type(value)
@@ -70,6 +95,8 @@ class Describer:
             return self._text("decimal", Decimal.__str__(value), sized=False)
         if issubclass(cls, str) and _equal(value, text := str.__str__(value)):
             return self._text("string", text)
+        if issubclass(cls, UserString) and type(value.data) is str and _equal(value, value.data):
+            return self._text("string", value.data)
         if issubclass(cls, (bytes, bytearray)):
             return self._text("bytes", bytes(memoryview(value)).decode("latin-1"))
         return None
@@ -83,17 +110,7 @@ class Describer:
         size = _size(value)
         if call := construction(value):
             unstable = "it is today's date or the current time" if is_recent(value) else ""
-            if call.arguments is None:
-                return {"kind": "object", "text": call.function}
-            arguments = self._elements(call.arguments, len(call.arguments), pairs=True)
-            # The text is the callee and `()`; the items are its arguments, each with its keyword.
-            return {
-                **arguments,
-                "kind": "object",
-                "text": f"{call.function}()",
-                "size": size,
-                "unstable": unstable,
-            }
+            return {**self._call(call), "size": size, "unstable": unstable}
         for family, kind, plain in _CONTAINERS:
             if size is not None and issubclass(cls, family) and self._equals_plain(value, size, plain):
                 elements = self._elements(

@@ -34,7 +34,6 @@ class Modules:
         self.shares_state = False
         self._cache = cache
         self._stamps: dict[str, object] = {}
-        self._tried: set[str] = set()
         self._environment = _environment()
         self._standard = (sysconfig.get_path("stdlib") + sep, sysconfig.get_path("platstdlib") + sep)
         self._ignored = (cache, scratch, "/dev/", "/proc/", "/sys/")
@@ -73,13 +72,15 @@ class Modules:
         """Whether anything that this process has read is different now."""
         return any(self._version(path) != stamp for path, stamp in self._stamps.items())
 
-    def preload(self, names: Iterable[str]) -> None:
-        for name in names:
-            if name not in sys.modules and name not in self._tried:
-                self._tried.add(name)
-                # If the test needs it, its own import will report the error.
-                with contextlib.suppress(Exception, SystemExit):
+    def preload(self, names: Iterable[str]) -> bool:
+        """Says whether all of them loaded."""
+        try:
+            for name in names:
+                if name not in sys.modules:
                     importlib.import_module(name)
+        except (Exception, SystemExit):
+            return False
+        return True
 
     def libraries(self) -> list[str]:
         """The installed modules that are loaded, and that a later process may load ahead."""

@@ -31,6 +31,8 @@ def type_name(cls: type) -> str:
     """The qualified name of the nearest class that has one."""
     if cls is type(None):
         return "builtins.NoneType"
+    if cls.__module__.startswith("pathlib") and hasattr(cls, "exists"):
+        return "pathlib.Path"
     named = next(base for base in cls.__mro__ if is_named(base))
     parts = named.__module__.split(".")
     # A class from a private module goes by the name under which its package exports it.
@@ -50,8 +52,7 @@ def construction(value: Any) -> Call | None:
     if issubclass(cls, (date, time, timedelta, timezone)):
         return _temporal(value)
     if issubclass(cls, PurePath) and cls.__module__.startswith("pathlib"):
-        concrete = not cls.__name__.startswith("Pure")
-        return _positional("pathlib.Path" if concrete else type_name(cls), value.as_posix())
+        return _positional(type_name(cls), value.as_posix())
     if not is_named(cls):
         return None
     name = type_name(cls)

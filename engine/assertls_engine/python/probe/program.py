@@ -48,7 +48,10 @@ class Program:
         return [self._before, self._compile([weaver.visit(node) for node in self._open]), self._after]
 
     def _compile(self, body: list[ast.stmt]) -> CodeType:
-        code: CodeType = compile(ast.Module(body, []), self._path, "exec", self._flags, dont_inherit=True)
+        # With `PYTHONOPTIMIZE` set, every `assert` would otherwise pass.
+        code: CodeType = compile(
+            ast.Module(body, []), self._path, "exec", self._flags, dont_inherit=True, optimize=0
+        )
         return code
 
 

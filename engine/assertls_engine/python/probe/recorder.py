@@ -16,6 +16,7 @@ from .channel import Message
 from .describe import Describer
 from .listings import Listings
 from .objects import members_of, type_name
+from .references import References
 
 MAX_MESSAGE = 600
 # Past this many visits, a site keeps only what it has not seen yet, and as much again at most.
@@ -28,6 +29,7 @@ class Recorder:
         self.steps = unreached(steps)
         self.detached: dict[int, CodeType] = {}
         """The code of each step whose site is no statement."""
+        self._looks = [step["looks"] for step in steps]
         self._limits = limits
         self._listings = Listings()
         self._unreached = set(range(len(steps)))
@@ -56,26 +58,27 @@ class Recorder:
         return _Guard(done)
 
     def see(self, step: int, look: int, value: object) -> None:
-        try:
-            reading = Describer(self._limits, self._listings).describe(value)
-            reading.update(members=members_of(value), names=[])
-        except _ORDINARY as error:
-            reading = {"unreadable": f"describing it raised {message_of(error)}"}
-        self._seen[step, look, get_ident()] = value, reading
+        self._seen[step, look, get_ident()] = value, {}
 
-    def compare(self, step: int, look: int, name: str, other: object) -> None:
-        seen = self._seen.get((step, look, get_ident()))
-        if seen and type(other) is type(seen[0]):
-            equal = seen[0] == other
-            # An array compares element by element.
-            if equal is True or (seen[1]["kind"] in ("array", "float", "integer") and _all(equal)):
-                seen[1]["names"].append(name)
+    def offer(self, step: int, look: int, name: str, value: object) -> None:
+        if seen := self._seen.get((step, look, get_ident())):
+            seen[1][name] = value
 
     def keep(self, step: int, look: int) -> None:
-        """Lets go of the value, whose lifetime the test may depend on."""
+        """Describes the value and lets go of it, since the test may depend on its lifetime."""
         seen = self._seen.pop((step, look, get_ident()), None)
-        if seen:
-            _keep(self.steps[step]["readings"][look], seen[1])
+        if seen is None:
+            return
+        value, variables = seen
+        # The names serve all of the step's looks, so this one may be among them.
+        others = {name: held for name, held in variables.items() if name != self._looks[step][look]}
+        try:
+            reading = Describer(self._limits, self._listings, References(others)).describe(value)
+            names = [name for name, held in variables.items() if _same(value, held)]
+            reading.update(members=members_of(value), names=names)
+        except _ORDINARY as error:
+            reading = {"unreadable": f"describing it raised {message_of(error)}"}
+        _keep(self.steps[step]["readings"][look], reading)
 
     def unreadable(self, step: int, look: int, reason: str) -> None:
         _keep(self.steps[step]["readings"][look], {"unreadable": reason})
@@ -166,8 +169,17 @@ def _thrown(error: Any) -> Message:
     }
 
 
-def _all(equal: Any) -> bool:
-    return equal is not False and bool(equal.all())
+def _same(value: Any, other: Any) -> bool:
+    """Equal, and of one type or of a type and its subclass. A flag is no number."""
+    first, second = type(value), type(other)
+    if not (issubclass(first, second) or issubclass(second, first)) or (first is bool) != (second is bool):
+        return False
+    try:
+        equal = value == other
+        # An array compares element by element, and stretches to fit.
+        return equal is True or (first.__module__ == "numpy" and value.shape == other.shape and equal.all())
+    except _ORDINARY:
+        return False
 
 
 def _keep(entries: list[Message], entry: Message) -> None:

@@ -14,6 +14,7 @@ from __future__ import annotations
 import atexit
 import builtins
 import importlib.util
+import shutil
 import sys
 import tempfile
 import traceback
@@ -54,7 +55,11 @@ def _await_stage(channel: Channel, modules: Modules, request: Message) -> Messag
         if modules.stale():
             channel.send(retry=True)
             _exit(0)
-        modules.preload(["unittest", *(["pytest"] if request["pytest"] else []), *request["libraries"]])
+        modules.preload(["unittest", "pytest"] if request["pytest"] else ["unittest"])
+        if not modules.preload(request["libraries"]):
+            # A failed import may have left its package half set up.
+            channel.send(retry=True, unloadable=True)
+            _exit(0)
         status = None
         if "test" in request:
             if not (request["fork"] and can_fork()):
@@ -68,12 +73,13 @@ def _await_stage(channel: Channel, modules: Modules, request: Message) -> Messag
             channel.send(working=getpid())
         else:
             channel.send(ready=status)
-        request = handed or _receive(channel)
+        request = handed or _receive(channel, request["scratch"])
 
 
-def _receive(channel: Channel) -> Message:
+def _receive(channel: Channel, scratch: str = "") -> Message:
     request = channel.receive()
     if request is None:
+        shutil.rmtree(scratch, ignore_errors=True)
         _exit(0)
     channel.send(working=getpid())
     return request
@@ -98,10 +104,13 @@ class _Stage:
             self._modules.watch(path)
         sys.argv = [self._session.path]
         if self._request["pytest"] and importlib.util.find_spec("pytest"):
-            from .under_pytest import run
+            from . import under_pytest
+
+            under_pytest.run(self._session)
         else:
-            from .under_unittest import run
-        run(self._session)
+            from . import under_unittest
+
+            under_unittest.run(self._session, self._request["django"])
         self._finish()
 
     def _see(self, request: Message) -> None:
@@ -117,6 +126,7 @@ class _Stage:
             exec(program.imports, dict(namespace))
             program = self._await_run(program)
             self._modules.watching = False
+            self._session.loaded = True
             self._session.test = test = self._request["test"]
             recorder = Recorder(test["steps"], self._request["limits"])
             self._steps = recorder.steps
@@ -149,7 +159,8 @@ class _Stage:
                 self._leave()
             self._channel.send(working=self._pid)
             self._see(request)
-            same = request["test"]["path"] == first["test"]["path"] and request["pytest"] == first["pytest"]
+            same = all(request["test"][key] == first["test"][key] for key in ("path", "entry"))
+            same = same and request["pytest"] == first["pytest"]
             if not same or not request["test"]["source"].startswith(head) or self._modules.stale():
                 if self._pid == _SERVER:
                     self._channel.send(retry=True)

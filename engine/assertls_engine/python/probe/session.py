@@ -19,12 +19,15 @@ Item = TypeVar("Item")
 class Session:
     def __init__(self, test: Message, scratch: str, finish: Callable[[], NoReturn]) -> None:
         self.test = test
-        self.path: str = test["path"]
+        self.path: str = test["entry"]
+        """The file to collect: that of the test, or that of a subclass."""
         self.scratch = scratch
         self.finish = finish
         """Reports and exits, sparing the time that the framework takes to shut down."""
         self.needs_shutdown = False
         """The project cleans up when the framework does, so this process serves one run only."""
+        self.loaded = False
+        """The file that was collected is the test's own, or has imported it."""
         self.abandoned = False
         self.framework = ""
         self.collected = 0
@@ -49,6 +52,8 @@ class Session:
 
     def select(self, items: Iterable[tuple[Item, type | None, str]]) -> list[Item]:
         """Of tests with their class and name, those that execute the one asked for, inherited or not."""
+        if not self.loaded:
+            return []
         wanted = self.test["classes"][-1:]
         named = [(item, _owners(owner, name), name) for item, owner, name in items if self.is_test(name)]
         ours = [(item, owners, name) for item, owners, name in named if _defines(owners, wanted)]

@@ -15,7 +15,7 @@ import pytest
 from .recorder import MAX_MESSAGE, explain
 from .session import Session
 
-# Options that would write files, start workers, wait for a person, or drop or repeat the test.
+# Options that would write files, start workers, wait for a person, or drop, shuffle or repeat the test.
 _NEUTRAL: dict[str, object] = {
     "allure_report_dir": None,
     "benchmark_autosave": False,
@@ -37,6 +37,8 @@ _NEUTRAL: dict[str, object] = {
     "no_header": True,
     "numprocesses": 0,
     "pastebin": None,
+    "random_order_enabled": False,
+    "randomly_reorganize": False,
     "report_log": None,
     "reruns": 0,
     "stepwise": False,

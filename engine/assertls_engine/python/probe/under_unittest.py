@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import unittest
 from typing import Any, Iterator
 
+from . import under_django
 from .recorder import explain
 from .session import Session
 
 
-def run(session: Session) -> None:
+def run(session: Session, django_settings: str) -> None:
     session.framework = "unittest"
     try:
+        if django_settings:
+            under_django.set_up(django_settings)
         module = session.import_file()
     except unittest.SkipTest as skip:
         session.fail(skip, "was skipped")
@@ -23,7 +27,12 @@ def run(session: Session) -> None:
     loader.testNamePatterns = [f"*.{session.test['name']}*"]
     cases = _cases(loader.loadTestsFromModule(module))
     chosen = session.select((case, type(case), case._testMethodName) for case in cases)
-    unittest.TestSuite(chosen).run(_Result(session))
+    suite = unittest.TestSuite(chosen)
+    try:
+        with under_django.databases(suite) if django_settings and chosen else contextlib.nullcontext():
+            suite.run(_Result(session))
+    except (Exception, SystemExit) as error:
+        session.fail(error)
 
 
 def _cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:

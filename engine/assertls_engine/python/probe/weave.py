@@ -85,9 +85,9 @@ class Weaver(ast.NodeTransformer):
                 continue
             code.append(looking)
             for name in step["names"]:
-                comparing = f"with {RECORDER}.ignoring(): {RECORDER}.compare({place}, {name!r}, ({name}\n))"
-                if not self._fault(comparing):
-                    code.append(comparing)
+                offering = f"with {RECORDER}.ignoring(): {RECORDER}.offer({place}, {name!r}, ({name}\n))"
+                if not self._fault(offering):
+                    code.append(offering)
             code.append(f"{RECORDER}.keep({place})")
         statements = ast.parse("\n".join(code)).body
         for index, trial in enumerate(step["trials"]):
