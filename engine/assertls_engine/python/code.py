@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from assertls_engine.python.bindings import Binding, Role
@@ -11,6 +11,7 @@ from assertls_engine.python.syntax import last_name
 from assertls_engine.text import decode
 
 _WORD = re.compile(rb"\w+")
+_TRANSPARENT = frozenset({"staticmethod", "classmethod", "override", "final", "cache", "lru_cache"})
 _CONTINUES = frozenset({"elif", "else", "except", "finally"})
 
 
@@ -51,6 +52,17 @@ class Code:
     @cached_property
     def decorator_names(self) -> frozenset[str]:
         return frozenset(map(last_name, self.decorators))
+
+    @property
+    def is_wrapped(self) -> bool:
+        """Whether a decorator may change what a call does and gives."""
+        names = self.decorator_names - _TRANSPARENT
+        return any(not name.lower().endswith(("property", "contextmanager")) for name in names)
+
+    @property
+    def is_stub(self) -> bool:
+        """Whether the body only raises or passes, as one does that is there to be overridden."""
+        return all(map(_is_idle, self.nodes))
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
@@ -147,7 +159,15 @@ def continues(statement: Statement) -> bool:
     return statement.opens and statement.keyword in _CONTINUES
 
 
-def docstring(body: tuple[Statement, ...] | list[Statement]) -> str:
+def _is_idle(node: ast.stmt) -> bool:
+    return (
+        isinstance(node.value, ast.Constant)
+        if isinstance(node, ast.Expr)
+        else isinstance(node, ast.Raise | ast.Pass)
+    )
+
+
+def docstring(body: Sequence[Statement]) -> str:
     match body[0].node if body else None:
         case ast.Expr(ast.Constant(str(text))):
             return text

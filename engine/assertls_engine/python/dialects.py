@@ -24,6 +24,8 @@ _METHODS = {
     Relation.NOT_NULL: "assertIsNotNone",
 }
 _NAN = re.compile(r"""float\(["']nan["']\)|\w+\.nan""", re.IGNORECASE)
+_NOISY = re.compile(r"(?<![\w.])\d{1,4}\.\d{13,}(?![\w.])")
+_TYPED_METHOD = re.compile(r"[\w.]+\.assert(List|Tuple|Set|Dict|MultiLine)Equal")
 _BY_IDENTITY = (Kind.BOOLEAN, Kind.NULL, Kind.ENUM, Kind.CLASS)
 
 
@@ -101,11 +103,16 @@ class Writer:
             return ""
         if check.expected == HOLE_NAME:
             return HOLE_NAME
+        typed_method = _TYPED_METHOD.match(self._draft.text)
+        if typed_method and not _suits(typed_method[1], check.expected):
+            return ""
         if form.identity:
             return check.expected if dotted(parse_expression(check.expected)) and not _is_value(check) else ""
         numeric = check.target.type.kind in (Kind.INTEGER, Kind.ARRAY, Kind.DECIMAL, Kind.UNKNOWN)
         inexact = _is_inexact(check, nested=form.style is not Style.UNITTEST)
-        return operand(check.expected) if inexact == form.approximate or (numeric and not inexact) else ""
+        if inexact:
+            return _rounded(check.expected) if form.approximate else ""
+        return operand(check.expected) if numeric or not form.approximate else ""
 
     def _plain(self, check: Check) -> Iterator[Spelling]:
         actual, expected = operand(check.target.actual), operand(check.expected)
@@ -131,7 +138,7 @@ class Writer:
                 claims = [f"{function}({check.target.actual})"]
             case _ if _is_inexact(check, nested=True):
                 function, imports = self._library("pytest.approx")
-                claims = self._compared(actual, "==", f"{function}({check.expected})")
+                claims = self._compared(actual, "==", f"{function}({_rounded(check.expected)})")
             case _:
                 identical = check.target.type.kind in _BY_IDENTITY and not _is_value(check)
                 claims = self._compared(actual, "is" if identical else "==", expected)
@@ -172,7 +179,7 @@ class Writer:
                 yield self._method("assertTrue", f"{function}({actual})"), imports
             case Relation.EQUALS:
                 if _is_inexact(check, nested=False):
-                    yield from self._equal("assertAlmostEqual", actual, expected)
+                    yield from self._equal("assertAlmostEqual", actual, _rounded(expected))
                 yield from self._equal("assertEqual", actual, expected)
                 if check.target.type.kind in (Kind.LIST, Kind.TUPLE, Kind.SET, Kind.MAP):
                     name = check.target.type.kind.title().replace("Map", "Dict")
@@ -222,6 +229,23 @@ def _may_hold(relation: Relation, target: Target) -> bool:
     if relation in (Relation.TRUE, Relation.FALSE):
         return target.type.kind in (Kind.BOOLEAN, Kind.UNKNOWN)
     return target.type.kind in (Kind.NULL, Kind.OBJECT, Kind.UNKNOWN)
+
+
+def _rounded(source: str) -> str:
+    """`1.8` for `1.7999999999999998`, which is far within any default tolerance."""
+    if masked(source) != source:
+        return source
+    return _NOISY.sub(lambda number: repr(float(f"{float(number[0]):.12g}")), source)
+
+
+def _suits(method_type: str, expected: str) -> bool:
+    """Whether a method such as `assertListEqual` takes the value, as far as its spelling shows."""
+    node = parse_expression(expected)
+    if isinstance(node, ast.Constant):
+        return method_type == "MultiLine" and isinstance(node.value, str)
+    return (
+        not isinstance(node, ast.List | ast.Tuple | ast.Set | ast.Dict) or type(node).__name__ == method_type
+    )
 
 
 def _is_value(check: Check) -> bool:

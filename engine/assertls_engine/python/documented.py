@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from assertls_engine.checks import Check, Intent, Relation
-from assertls_engine.python.effects import Tracer
+from assertls_engine.python.effects import effects_of, effects_of_call
 from assertls_engine.python.history import Event
 from assertls_engine.python.imports import spell
 from assertls_engine.python.index import Library
@@ -30,20 +30,18 @@ _EXCEPTION = re.compile(r"[\w.]+")
 _LOOSE = (doctest.SKIP, doctest.ELLIPSIS, doctest.NORMALIZE_WHITESPACE)
 
 
-def documented(
-    scope: Scope, tracer: Tracer, events: Sequence[Event], target: Target, quote: str
-) -> Intent | None:
+def documented(scope: Scope, events: Sequence[Event], target: Target, quote: str) -> Intent | None:
     node = parse_expression(target.actual)
     holders = [each for each in dict.fromkeys(_holders(scope, node)) if _examples(_doc(each))] if node else []
     if node is None or not holders or not _is_undisturbed(scope):
         return None
-    replay = _Replay(scope, tracer)
+    replay = _Replay(scope)
     for event in events:
         replay.run(event.node, shown=event.form is not None)
     wanted = replay.canonical(node)
     for holder in holders:
         module = holder if isinstance(holder, Module) else holder.module
-        theirs = _Replay(Scope(scope.index, module), tracer)
+        theirs = _Replay(Scope(scope.index, module))
         for example in _examples(_doc(holder)):
             statement = parse_statement(example.source)
             matches = isinstance(statement, ast.Expr) and theirs.canonical(statement.value) == wanted
@@ -56,9 +54,8 @@ def documented(
 
 
 class _Replay:
-    def __init__(self, scope: Scope, tracer: Tracer) -> None:
+    def __init__(self, scope: Scope) -> None:
         self._scope = scope
-        self._tracer = tracer
         self._values: dict[str, str] = {}
         self._sources: dict[str, ast.expr] = {}
         self._effects: list[str] = []
@@ -70,7 +67,7 @@ class _Replay:
                 return
             case ast.Assign([ast.Name(name)], value):
                 made = self.canonical(value)
-                self._note(value, made)
+                self._note(value)
                 # Two objects that are made alike are still two.
                 twins = sum(each.startswith(made) for key, each in self._values.items() if key != name)
                 self._values[name] = (
@@ -78,7 +75,7 @@ class _Replay:
                 )
                 self._sources[name] = value
             case _ if shown:
-                self._note(node, self.canonical(node))
+                self._note(node)
             case _:
                 self._take_effect(node, self.canonical(node))
 
@@ -116,9 +113,10 @@ class _Replay:
                 return f"<{name}>"
         return f"<{id(self)} {dotted(node)}>"
 
-    def _note(self, node: ast.AST, text: str) -> None:
-        if any(self._writes(part) for part in ast.walk(node) if isinstance(part, ast.Call)):
-            self._take_effect(node, text)
+    def _note(self, node: ast.AST) -> None:
+        for part in ast.walk(node):
+            if isinstance(part, ast.Call) and self._writes(part):
+                self._take_effect(part, self.canonical(part))
 
     def _writes(self, call: ast.Call) -> bool:
         match call.func:
@@ -126,9 +124,9 @@ class _Replay:
                 owner = class_of(infer(self._scope, self._sources[name]))
                 member = self._scope.index.member(owner, method)
                 if isinstance(member, Function):
-                    return bool(self._tracer.of_routine(self._scope, Routine(member, owner)).writes)
+                    return bool(effects_of(self._scope, Routine(member, owner)).writes)
         consumes = last_name(call) in ("list", "sum", "sorted", "tuple") and any(map(dotted, call.args))
-        return consumes or bool(self._tracer.of_call(self._scope, call).writes)
+        return consumes or bool(effects_of_call(self._scope, call).writes)
 
     def _take_effect(self, node: ast.AST, text: str) -> None:
         self._effects.append(text)

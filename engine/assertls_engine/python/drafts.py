@@ -117,7 +117,7 @@ def _is_complete(scope: Scope, node: ast.stmt, typed: str) -> bool:
     match node:
         case ast.Expr(ast.Call(ast.Attribute(attr=name), arguments, [])) if form.relation is None:
             return len(arguments) > 1 or not re.fullmatch(r"assert(?:[A-Z]\w*|_\w*(?:equal|close))", name)
-    return not re.search(r"approx\(\s*\Z", typed)
+    return not re.search(r"\b(?:approx|len)\(\s*\Z", typed)
 
 
 def _awaits_comparison(scope: Scope, node: ast.stmt | None, typed: str) -> bool:

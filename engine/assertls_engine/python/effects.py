@@ -7,6 +7,7 @@ from functools import lru_cache
 from assertls_engine.python import library
 from assertls_engine.python.bindings import Role
 from assertls_engine.python.code import Code
+from assertls_engine.python.history import events_of
 from assertls_engine.python.index import Library
 from assertls_engine.python.inference import infer
 from assertls_engine.python.kinds import SIZED, value_type
@@ -30,7 +31,6 @@ _LOG_METHODS = frozenset({"debug", "info", "warning", "error", "exception", "cri
 _PRINTERS = ("builtins.print", "click.echo", "click.secho", "sys.stdout.write", "sys.stderr.write")
 _ADAPTERS = ("iter", "map", "filter", "zip", "enumerate")
 _MAX_DEPTH = 3
-_MAX_FUNCTIONS = 20
 
 
 @dataclass
@@ -41,120 +41,159 @@ class Effects:
     """The receiver's attributes."""
     opaque: bool = False
     """It calls something whose effects are not known."""
+    caches: bool = False
+    """It keeps its result for next time, so an early look could make a later one stale."""
     prints: bool = False
     logs: bool = False
 
-    @property
-    def harmless(self) -> bool:
-        return not (self.writes or self.opaque or self.prints)
+    def only_looks(self, scope: Scope, *, getter: bool = False) -> bool:
+        """Whether it is safe to run at `scope`. A property is trusted unless it visibly writes."""
+        if self.writes or (self.caches and _acts_later(scope)):
+            return False
+        return getter or not (self.opaque or self.prints or self.logs)
 
     def absorb(self, other: "Effects") -> None:
         self.writes |= other.writes
         self.reads |= other.reads
         self.opaque |= other.opaque
+        self.caches |= other.caches
         self.prints |= other.prints
         self.logs |= other.logs
 
 
-class Tracer:
-    """Follows calls into the project, and remembers each function for the length of a request."""
-
-    def __init__(self) -> None:
-        self._known: dict[Routine, Effects] = {}
-
-    def of_routine(self, scope: Scope, routine: Routine) -> Effects:
-        return _Trace(self._known).routine(scope, routine, 0)
-
-    def of_call(self, scope: Scope, call: ast.Call) -> Effects:
-        """Its writes are paths that start at the names of `scope`."""
-        return _Trace(self._known).call(scope, call, 0)
-
-    def is_pure(self, scope: Scope, node: ast.AST) -> bool:
-        """Whether evaluating `node` certainly leaves everything as it was."""
-        return all(self._is_pure_step(scope, part) for part in ast.walk(node))
-
-    def _is_pure_step(self, scope: Scope, node: ast.AST) -> bool:
-        match node:
-            case ast.Await() | ast.Yield() | ast.YieldFrom() | ast.NamedExpr():
-                return False
-            case ast.Call():
-                return self.of_call(scope, node).harmless and not _consumes(scope, node)
-            case ast.comprehension(iter=source) | ast.Starred(source):
-                return _is_repeatable(scope, source)
-            case ast.Compare(_, [ast.In() | ast.NotIn()], [container]):
-                return value_type(scope, infer(scope, container)).kind is not Kind.ITERATOR
-            case ast.Subscript(container):
-                return type_name(infer(scope, container)) != "collections.defaultdict"
-            case ast.Attribute(value, name) if getter := _property(
-                scope, class_of(infer(scope, value)), name
-            ):
-                return not self.of_routine(scope, getter).writes
-        return True
+def effects_of(scope: Scope, routine: Routine, depth: int = _MAX_DEPTH) -> Effects:
+    """Those of a function and of `depth` levels of its callees. Callers share the result."""
+    about = [routine.function.module, (routine.receiver or routine.function).module]
+    unknown = Effects(opaque=True)
+    return scope.index.recall(
+        ("effects", routine, depth), about, lambda: _traced(scope, routine, depth), unknown
+    )
 
 
-class _Trace:
-    def __init__(self, known: dict[Routine, Effects]) -> None:
-        self._known = known
-        self._visited = 0
+def effects_of_call(scope: Scope, call: ast.Call, depth: int = _MAX_DEPTH) -> Effects:
+    """Its writes are paths that start at the names of `scope`."""
+    callee = infer(scope, call.func)
+    receiver = call.func.value if isinstance(call.func, ast.Attribute) else None
+    if isinstance(callee, Class):
+        initializer = scope.index.member(callee, "__init__")
+        if not isinstance(initializer, Function):
+            return Effects()
+        callee, receiver = Routine(initializer, callee), None
+    if not isinstance(callee, Routine):
+        return _foreign(call, callee, receiver)
+    inner = effects_of(scope, callee, depth) if depth >= 0 else Effects(opaque=True)
+    own = scope.function is not None and dotted(receiver) == scope.function.receiver
+    writes = _passed(inner.writes, callee.function, call, receiver)
+    return replace(inner, writes=writes, reads=set(inner.reads) if own else set())
 
-    def routine(self, scope: Scope, routine: Routine, depth: int) -> Effects:
-        if routine in self._known:
-            return self._known[routine]
-        self._visited += 1
-        code = routine.function.code
-        if depth > _MAX_DEPTH or self._visited > _MAX_FUNCTIONS:
-            return Effects(opaque=True)
-        # A recursive call finds the entry in the making, and adds nothing to it.
-        effects = self._known[routine] = Effects(opaque=code.is_async or len(code.nodes) < len(code.body))
-        inside = scope.inside(routine.function, routine.receiver)
-        for at, node in _steps_of(code):
-            self._step(inside.at(at), node, effects, depth)
-        return effects
 
-    def call(self, scope: Scope, call: ast.Call, depth: int) -> Effects:
-        callee = infer(scope, call.func)
-        receiver = call.func.value if isinstance(call.func, ast.Attribute) else None
-        if isinstance(callee, Class):
-            initializer = scope.index.member(callee, "__init__")
-            if not isinstance(initializer, Function):
-                return Effects()
-            callee, receiver = Routine(initializer, callee), None
-        if not isinstance(callee, Routine):
-            return _foreign(call, callee, receiver)
-        inner = self.routine(scope, callee, depth + 1)
-        own = scope.function is not None and dotted(receiver) == scope.function.receiver
-        writes = _passed(inner.writes, callee.function, call, receiver)
-        return Effects(writes, set(inner.reads) if own else set(), inner.opaque, inner.prints, inner.logs)
+def is_pure(scope: Scope, node: ast.AST) -> bool:
+    """Whether evaluating `node` certainly leaves everything as it was."""
+    return all(_is_pure_step(scope, part) for part in ast.walk(node))
 
-    def _step(self, scope: Scope, node: ast.AST, effects: Effects, depth: int) -> None:
-        found = Effects()
-        match node:
-            case ast.Global() | ast.Nonlocal():
-                effects.writes.add(ELSEWHERE)
-            case ast.Call():
-                found = self.call(scope, node, depth)
-                # Changing a container that the function made itself is no effect.
-                if found.opaque and last_name(node) in _MUTATORS and found.writes:
-                    found.opaque = any(_shared(scope, path) for path in found.writes)
-            case ast.Attribute(ast.Name(), name, ast.Load()):
-                effects.reads.add(name)
-                if getter := _property(scope, scope.instance, name):
-                    found = self.routine(scope, getter, depth + 1)
-            case ast.Attribute() | ast.Subscript():
-                found.writes.add(_path(node))
-        writes = set(filter(None, (_shared(scope, path) for path in found.writes)))
-        effects.absorb(replace(found, writes=writes))
+
+def _is_pure_step(scope: Scope, node: ast.AST) -> bool:
+    match node:
+        case ast.Await() | ast.Yield() | ast.YieldFrom() | ast.NamedExpr():
+            return False
+        case ast.Call():
+            return effects_of_call(scope, node).only_looks(scope) and not _consumes(scope, node)
+        case ast.comprehension(iter=source) | ast.Starred(source):
+            return _is_repeatable(scope, source)
+        case ast.Compare(_, [ast.In() | ast.NotIn()], [container]):
+            return value_type(scope, infer(scope, container)).kind is not Kind.ITERATOR
+        case ast.Subscript(container):
+            return type_name(infer(scope, container)) != "collections.defaultdict"
+        case ast.Attribute(value, name) if getter := _property(scope, class_of(infer(scope, value)), name):
+            return effects_of(scope, getter).only_looks(scope, getter=True)
+    return True
+
+
+def _traced(scope: Scope, routine: Routine, depth: int) -> Effects:
+    code = routine.function.code
+    unseen = code.is_async or code.is_wrapped or code.is_stub or len(code.nodes) < len(code.body)
+    effects = Effects(opaque=unseen)
+    inside = scope.inside(routine.function, routine.receiver)
+    for at, node in _steps_of(code):
+        here = inside.at(at)
+        found = _step(here, node, depth - 1)
+        writes = set(filter(None, (_shared(here, path) for path in found.writes)))
+        # Changing a container that the function made itself is no effect.
+        private = last_name(node) in _MUTATORS and bool(found.writes) and not writes and _is_own(here, node)
+        effects.absorb(replace(found, writes=writes, opaque=found.opaque and not private))
+    cache = _cache_of(routine.function)
+    effects.caches |= bool(cache) or any("cache" in name for name in code.decorator_names)
+    effects.writes -= cache
+    return effects
+
+
+def _cache_of(function: Function) -> set[str]:
+    """The private attributes that a getter fills only if they are not set yet, and then returns."""
+    code = function.code
+    returned = {dotted(value) for _, value in code.returns}
+
+    def guarded(name: str, at: int) -> bool:
+        tests = (code.statements[header] for header in code.blocks[at][1:])
+        asks = any(each.keyword in ("if", "elif") and name.rpartition(".")[2] in each.text for each in tests)
+        return (
+            asks
+            and code.statements[at].text.count(name) == 1
+            and isinstance(code.statements[at].node, ast.Assign)
+        )
+
+    private = (name for name in returned & code.bound.keys() if name.startswith(f"{function.receiver}._"))
+    return {name for name in private if all(guarded(name, at) for at, _ in code.bound[name])}
+
+
+def _acts_later(scope: Scope) -> bool:
+    """Whether the test goes on to do something after this point, or comes round to it again."""
+    if scope.function is None:
+        return False
+    code = scope.function.code
+    looping = any(code.statements[header].keyword in ("for", "while") for header in scope.blocks)
+    return looping or any(event.acts for event in events_of(code) if event.at >= scope.position)
+
+
+def _step(scope: Scope, node: ast.AST, depth: int) -> Effects:
+    match node:
+        case ast.Call(function, [source]) if f"builtins.{dotted(function)}" in library.CONSUMERS:
+            return _looping(scope, source)
+        case ast.For(iter=source) | ast.comprehension(iter=source):
+            return _looping(scope, source)
+        case ast.Call():
+            return effects_of_call(scope, node, depth)
+        case ast.Attribute(ast.Name(), name, ast.Load()):
+            getter = _property(scope, scope.instance, name)
+            inner = effects_of(scope, getter, depth) if getter and depth >= 0 else Effects()
+            return replace(inner, reads={name, *inner.reads})
+        case ast.Attribute() | ast.Subscript():
+            return Effects({_path(node)})
+    return Effects({ELSEWHERE})
+
+
+def _looping(scope: Scope, source: ast.expr) -> Effects:
+    """A loop uses up an iterator that is kept in a variable."""
+    kept = dotted(source) and value_type(scope, infer(scope, source)).kind is Kind.ITERATOR
+    return Effects({dotted(source)} if kept else set())
+
+
+def _is_own(scope: Scope, call: ast.AST) -> bool:
+    """Whether a method is called on a plain container, as opposed to a file or a socket."""
+    receiver = (
+        call.func.value if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute) else None
+    )
+    return value_type(scope, infer(scope, receiver)).kind in SIZED
 
 
 @lru_cache(maxsize=4096)
 def _steps_of(code: Code) -> tuple[tuple[int, ast.AST], ...]:
-    """The calls, the stores into objects and the reads of the first parameter's attributes."""
+    """The calls, the loops, the stores into objects and the reads of the first parameter's attributes."""
 
     def telling(node: ast.AST) -> bool:
         if isinstance(node, ast.Attribute | ast.Subscript):
             own = isinstance(node, ast.Attribute) and dotted(node.value) in code.parameters[:1]
             return own or not isinstance(node.ctx, ast.Load)
-        return isinstance(node, ast.Call | ast.Global | ast.Nonlocal)
+        return isinstance(node, ast.Call | ast.For | ast.comprehension | ast.Global | ast.Nonlocal)
 
     nodes = ((at, code.statements[at].node) for at in code.body)
     usual = ((at, node) for at, node in nodes if node and not isinstance(node, ast.Raise))

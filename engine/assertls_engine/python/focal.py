@@ -4,10 +4,12 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from assertls_engine.python.history import Event
+from assertls_engine.python.bindings import Role
+from assertls_engine.python.forms import is_expectation
+from assertls_engine.python.history import Event, events_of
 from assertls_engine.python.inference import infer, origins
 from assertls_engine.python.meanings import Routine, class_of
-from assertls_engine.python.outline import Class, Function
+from assertls_engine.python.outline import Class, Function, Module
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.syntax import dotted
 from assertls_engine.targets import words_of
@@ -51,6 +53,33 @@ def focal_of(scope: Scope, events: Sequence[Event], actual: ast.expr | None) -> 
     return max(scored, key=lambda entry: entry[0])[1]
 
 
+def likely_calls(scope: Scope) -> Iterator[str]:
+    """Calls, on the test's inputs, of the imported functions that the test is named after, best first."""
+    test = scope.function
+    if test is None:
+        return
+    topic = words_of(f"{test.name} {test.owner.name if test.owner else ''}")
+    roles = (Role.VALUE, Role.PARAMETER, Role.ELEMENT)
+    variables = sorted(scope.variables.values(), key=lambda each: each.at)
+    names = (each.binding.name for each in variables if each.binding.role in roles)
+    inputs = [name for name in names if name != test.receiver and not is_expectation(ast.Name(name))]
+    named = [(words_of(function.name), text, function) for text, function in _imported_functions(scope)]
+    for words, text, function in sorted(named, key=lambda entry: -len(entry[0])):
+        code = function.code
+        if words and words <= topic and len(code.required) <= len(inputs):
+            by_name = set(code.required) <= set(inputs)
+            yield f"{text}({', '.join(code.required if by_name else inputs[: len(code.required)])})"
+
+
+def _imported_functions(scope: Scope) -> Iterator[tuple[str, Function]]:
+    for name in scope.module.bound:
+        symbol = scope.index.lookup(scope.module, name)
+        if isinstance(symbol, Function):
+            yield name, symbol
+        elif isinstance(symbol, Module):
+            yield from ((f"{name}.{function.name}", function) for function in symbol.functions)
+
+
 def _made_by(scope: Scope, actual: ast.expr) -> Iterator[tuple[Scope, ast.expr]]:
     for part in ast.walk(actual):
         if isinstance(part, ast.Name):
@@ -66,6 +95,9 @@ def _used(scope: Scope, node: ast.AST) -> Iterator[Focal]:
                 yield Focal(callee.function, dotted(part.func).rpartition(".")[0])
             elif isinstance(callee, Class):
                 yield Focal(callee)
+            # A runner or a scheduler gets the function under test as an argument.
+            handed = (infer(scope, each) for each in part.args[:1] if dotted(each))
+            yield from (Focal(each.function) for each in handed if isinstance(each, Routine))
         elif isinstance(part, ast.Attribute):
             member = scope.index.member(class_of(infer(scope, part.value)), part.attr)
             if isinstance(member, Function) and member.is_property:
@@ -80,8 +112,10 @@ def _only_reads(definition: Function | Class) -> bool:
 def _in_fixtures(scope: Scope) -> Iterator[Focal]:
     for fixture in reversed(scope.fixtures()):
         inside = scope.inside(fixture, scope.instance if fixture.owner else None)
-        for node in reversed(fixture.code.nodes):
-            used = _used(inside, node)
+        end = min((at for at, _ in (*fixture.code.yields, *fixture.code.returns)), default=inside.position)
+        for event in reversed(events_of(fixture.code)):
+            set_up = event.at <= end and fixture.code.reaches(event.at, inside.blocks)
+            used = _used(inside.at(event.at), event.node) if set_up else ()
             yield from (
                 Focal(each.definition)
                 for each in used

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from assertls_engine.document import Document
 from assertls_engine.python.bindings import Role
@@ -53,7 +54,7 @@ def import_edits(document: Document, imports: Iterable[str]) -> list[Edit]:
     """Each missing import joins one from its module, or else goes among those of its group, in order."""
     module = Module(document)
     present = [(base, each) for base, each in module.preamble if _is_import(each) and not each.indent]
-    additions: dict[int, list[str]] = {}
+    additions: dict[int, list[tuple[int, str]]] = {}
     joined: dict[Statement, list[str]] = {}
     for line in sorted(set(imports), key=lambda line: _order(module, parse_statement(line))):
         node = parse_statement(line)
@@ -64,7 +65,7 @@ def import_edits(document: Document, imports: Iterable[str]) -> list[Edit]:
             joined.setdefault(host, []).extend(map(ast.unparse, node.names))
         else:
             offset, text = _placed(module, present, line, node)
-            additions.setdefault(offset, []).append(text)
+            additions.setdefault(offset, []).append((_order(module, node)[0], text))
     edits = [_insertion(document, offset, texts, bool(present)) for offset, texts in additions.items()]
     edits += [_joined(base, each, joined[each]) for base, each in present if each in joined]
     return sorted(edits, key=lambda edit: edit.span)
@@ -175,7 +176,7 @@ def _placed(
     key = _order(module, node)
     keyed = [(_order(module, each.node), base, each) for base, each in present]
     peers = [entry for entry in keyed if entry[0][0] == key[0]] or keyed
-    if earlier := [entry for entry in peers if entry[0] < key]:
+    if earlier := [entry for entry in peers if entry[0] <= key]:
         order, base, statement = earlier[-1]
         return line_at(data, base + statement.span.end).end, "\n" * (1 + (order[0] != key[0])) + line
     if peers:
@@ -188,15 +189,13 @@ def _placed(
     return (comments.end() if comments else 0), f"{line}\n"
 
 
-def _insertion(document: Document, offset: int, texts: list[str], among_imports: bool) -> Edit:
-    """The lines for one offset. Those of one group share the blank line that sets them apart."""
-    lines = "\n".join(text.strip("\n") for text in texts)
-    before, after = (
-        texts[0].removesuffix(texts[0].lstrip("\n")),
-        texts[-1].removeprefix(texts[-1].rstrip("\n")),
-    )
+def _insertion(document: Document, offset: int, added: list[tuple[int, str]], among_imports: bool) -> Edit:
+    """The lines for one offset, each with its group. A blank line sets the groups apart."""
+    groups = groupby(added, key=lambda entry: entry[0])
+    lines = "\n\n".join("\n".join(text.strip("\n") for _, text in group) for _, group in groups)
+    first, last = added[0][1], added[-1][1]
+    before, after = first.removesuffix(first.lstrip("\n")), last.removeprefix(last.rstrip("\n"))
     if not among_imports and after and not document.data[offset : offset + 1].isspace():
         after += "\n\n"
-    return Edit(
-        Span(offset, offset), (before + lines + after).replace("\n", newline_at(document.data, offset))
-    )
+    newline = newline_at(document.data, offset)
+    return Edit(Span(offset, offset), (before + lines + after).replace("\n", newline))

@@ -2,8 +2,11 @@
 
 import builtins
 import sys
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from typing import TypeVar, cast
 
 from assertls_engine.document import Document
 from assertls_engine.python.bindings import Binding, Role
@@ -34,6 +37,7 @@ class Global:
 
 
 Symbol = Module | Class | Function | Global | Library
+Fact = TypeVar("Fact")
 
 
 class Index:
@@ -42,9 +46,25 @@ class Index:
     def __init__(self, modules: Modules, document: Document) -> None:
         self.modules = modules
         self.home = modules.sources.summary_of(document)
-        self._imports: dict[tuple[str, object], Module | None] = {}
-        self._members: dict[tuple[Module, str], Symbol | None] = {}
-        self._ancestries: dict[Class, list[Class | Library]] = {}
+        self._lasting = modules.knowledge(self.home)
+        self._facts: dict[Hashable, object] = {}
+        self._imports: dict[tuple[str, Path | None], Module | None] = {}
+
+    def recall(
+        self, key: Hashable, about: Iterable[Module], compute: Callable[[], Fact], circle: Fact
+    ) -> Fact:
+        """Computes a fact once, and keeps it for later requests unless it is about the file being edited.
+
+        `circle` is the answer to a computation that needs its own result.
+        """
+        for facts in (self._facts, self._lasting.facts):
+            if key in facts:
+                return cast(Fact, facts[key])
+        self._facts[key] = circle
+        fact = self._facts[key] = compute()
+        if self.home not in about:
+            self._lasting.facts[key] = fact
+        return fact
 
     @cached_property
     def conventions(self) -> Conventions:
@@ -54,22 +74,22 @@ class Index:
     def conftests(self) -> list[Module]:
         """Those that apply to the home module, nearest first, then the plugins that they name."""
         paths = (folder / "conftest.py" for folder in self.modules.folders(self.home))
-        found = [module for path in paths if (module := self.modules.sources.summary(path))]
+        found = [module for path in paths if (module := self._seen(self.modules.sources.summary(path)))]
         return [*found, *(plugin for module in found for plugin in self._plugins(module))]
 
     def is_test_code(self, module: Module) -> bool:
         """Whether it holds tests or their helpers, as opposed to the code under test."""
         if module is self.home or module.path is None:
             return module is self.home
-        folders = self.modules.folders(module)[:-1]
-        among_tests = any(folder.name in ("test", "tests") for folder in folders)
+        root = self.modules.sources.root
+        among_tests = not {"test", "tests"}.isdisjoint(module.path.parts[len(root.parts) if root else -2 :])
         return among_tests or module.path.name == "conftest.py" or module.path.name.startswith("test_")
 
     def module(self, name: str, importer: Module) -> Module | None:
         key = (name, importer.path if name.startswith(".") else None)
         if key not in self._imports:
             origin = importer if name.startswith(".") else self.home
-            self._imports[key] = self.modules.find(name, origin, self.conventions.import_roots)
+            self._imports[key] = self._seen(self.modules.find(name, origin, self._bases))
         return self._imports[key]
 
     def lookup(self, module: Module, name: str) -> Symbol | None:
@@ -96,7 +116,7 @@ class Index:
             case Library(base):
                 # A package without `__init__.py` looks like a library until one of its modules is named.
                 standard = base.partition(".")[0] in sys.stdlib_module_names
-                module = None if standard else self.module(f"{base}.{name}", self.home)
+                module = None if standard or name[:1].isupper() else self.module(f"{base}.{name}", self.home)
                 return module or Library(f"{base}.{name}")
         return None
 
@@ -120,17 +140,7 @@ class Index:
 
     def ancestry(self, start: Class) -> list[Class | Library]:
         """The class and its bases, in the order in which attributes are looked up."""
-        if start not in self._ancestries:
-            line: list[Class | Library] = [start]
-            self._ancestries[start] = line
-            for base in start.bases:
-                name = next(filter(None, map(dotted, steps(base))), "")
-                parent = start.owner.definitions.get(name) if start.owner else None
-                symbol = parent or (self.resolve(start.module, name) if name else None)
-                more = self.ancestry(symbol) if isinstance(symbol, Class) else [_foreign(symbol, name)]
-                # A base that two parents share comes after both.
-                line[1:] = [*(each for each in line[1:] if each not in more), *more]
-        return self._ancestries[start]
+        return self.recall(("ancestry", start), [start.module], lambda: self._linearize(start), [])
 
     def lineage(self, start: Class) -> list[Class]:
         """The part of the ancestry that is in the project."""
@@ -139,12 +149,30 @@ class Index:
     def library_bases(self, start: Class) -> list[str]:
         return [each.name for each in self.ancestry(start) if isinstance(each, Library)]
 
+    @cached_property
+    def _bases(self) -> list[Path]:
+        return [*self.conventions.import_roots, *self.modules.bases(self.home)]
+
+    def _seen(self, module: Module | None) -> Module | None:
+        if module is None or module.path is None:
+            return module
+        if module.path == self.home.path:
+            return self.home
+        return self._lasting.modules.setdefault(module.path, module)
+
+    def _linearize(self, start: Class) -> list[Class | Library]:
+        line: list[Class | Library] = []
+        for base in start.bases:
+            name = next(filter(None, map(dotted, steps(base))), "")
+            parent = start.owner.definitions.get(name) if start.owner else None
+            symbol = parent or (self.resolve(start.module, name) if name else None)
+            more = self.ancestry(symbol) if isinstance(symbol, Class) else [_foreign(symbol, name)]
+            # A base that two parents share comes after both.
+            line = [*(each for each in line if each not in more), *more]
+        return [start, *line]
+
     def _own(self, module: Module, name: str) -> Symbol | None:
-        if (module, name) not in self._members:
-            # Modules may import a name from each other in a circle.
-            self._members[module, name] = None
-            self._members[module, name] = self._find(module, name)
-        return self._members[module, name]
+        return self.recall(("global", module, name), [module], lambda: self._find(module, name), None)
 
     def _find(self, module: Module, name: str) -> Symbol | None:
         if name in module.definitions:

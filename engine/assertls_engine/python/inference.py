@@ -1,7 +1,9 @@
 """Works out what an expression is, from annotations, constructors, returns and literals."""
 
 import ast
+from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
 
 from assertls_engine.python import library
 from assertls_engine.python.annotations import annotated
@@ -10,6 +12,7 @@ from assertls_engine.python.index import Global, Library, Symbol
 from assertls_engine.python.kinds import builtin_base, element_of, is_enum, item_of, operated
 from assertls_engine.python.meanings import (
     BOOL,
+    INT,
     MOCK,
     NONE,
     STR,
@@ -27,7 +30,7 @@ from assertls_engine.python.syntax import dotted
 
 # Inference may go round in circles or fan out, so each question gets this many steps and levels.
 _STEPS = 300
-_LEVELS = 30
+_LEVELS = 40
 _SAMPLE = 5
 _MAX_KEYS = 12
 
@@ -92,7 +95,7 @@ class _Inference:
                 receiver = base if isinstance(base, Class) else None
                 return self._symbol(scope, scope.index.member(base, name), receiver)
             case Instance(Class() as owner):
-                return self._field(scope, owner, name)
+                return self._recall(scope, (owner, name), [owner], partial(self._field, scope, owner, name))
             case Instance(library.EXCEPTION_INFO | library.RAISES_CONTEXT) if name in ("value", "exception"):
                 return base.argument(0) or Instance("builtins.Exception")
             case Instance(str(owner)):
@@ -102,9 +105,26 @@ class _Inference:
         return None
 
     def returned(self, scope: Scope, routine: Routine) -> Meaning:
+        about = [routine.function, routine.receiver or routine.function]
+        return self._recall(scope, routine, about, lambda: self._returned(scope, routine))
+
+    def _recall(
+        self, scope: Scope, key: Hashable, about: list[Class | Function], compute: Callable[[], Meaning]
+    ) -> Meaning:
+        """What is remembered must not depend on how many steps the first question had left."""
+        if len(self._open) > _LEVELS // 2:
+            return None
+        spent, self._steps = self._steps, 0
+        meaning = scope.index.recall(("meaning", key), [each.module for each in about], compute, None)
+        self._steps = spent
+        return meaning
+
+    def _returned(self, scope: Scope, routine: Routine) -> Meaning:
         code = routine.function.code
         inside = scope.inside(routine.function, routine.receiver)
         declared = code.definition.returns if code.definition else None
+        if code.is_wrapped and not declared:
+            return None
         if code.yields and not declared:
             result: Meaning = Instance(library.ITERATOR, (self._any(results(inside)),))
         elif declared:
@@ -112,9 +132,7 @@ class _Inference:
         elif code.returns:
             result = self._any(results(inside))
         else:
-            # A body that only raises or passes is there to be overridden.
-            abstract = all(isinstance(node, ast.Raise | ast.Pass | ast.Expr) for node in code.nodes[-1:])
-            result = None if abstract and len(code.nodes) <= 1 + bool(code.doc) else NONE
+            result = None if code.is_stub else NONE
         return Instance(library.AWAITABLE, (result,)) if code.is_async and not code.yields else result
 
     def _any(self, options: list[Origin]) -> Meaning:
@@ -282,12 +300,18 @@ class _Inference:
         match name.removeprefix("builtins."):
             case "list" | "sorted" | "set" | "tuple" | "iter" | "reversed" if result:
                 return replace(result, arguments=(element_of(self.expression(scope, first)),))
+            case "enumerate" | "zip" if result:
+                items = [element_of(self.expression(scope, each)) for each in call.args]
+                parts = (INT, *items[:1]) if name.endswith("enumerate") else tuple(items)
+                return replace(result, arguments=(Instance("builtins.tuple", parts),))
+            case "range":
+                return Instance(name, (INT,))
             case "next" | "sum" | "min" | "max" if len(call.args) == 1:
                 return element_of(self.expression(scope, first))
             case "copy.copy" | "copy.deepcopy" | "abs" | "dataclasses.replace":
                 return self.expression(scope, first)
             case "round":
-                return self.expression(scope, first) if call.args[1:] else Instance("builtins.int")
+                return self.expression(scope, first) if call.args[1:] else INT
             case "typing.cast":
                 return annotated(scope, first)
             case "asyncio.run":

@@ -132,12 +132,13 @@ _MEMBERS = {
     "builtins.set": "| union():set intersection():set difference():set issubset():bool",
     "builtins.Exception": "| args:tuple",
     "decimal.Decimal": "| quantize():decimal.Decimal",
+    AWAITABLE: "done():bool | cancelled():bool",
     "io.StringIO": "getvalue():str | closed:bool",
     "io.BytesIO": "getvalue():bytes | closed:bool",
     "re.Match": "group():str groups():tuple | groupdict():dict span():tuple start():int end():int",
     "pandas.DataFrame": "shape:tuple columns.tolist():list empty:bool | tolist():list",
     ARRAY: "shape:tuple | ndim:int size:int tolist():list sum(): mean(): min(): max():",
-    _PATH: f"""exists():bool read_text():str name:str | is_file():bool is_dir():bool read_bytes():bytes
+    _PATH: f"""exists():bool read_text():str | name:str is_file():bool is_dir():bool read_bytes():bytes
         stem:str suffix:str as_posix():str parent:{_PATH} joinpath():{_PATH} resolve():{_PATH}
         with_suffix():{_PATH} relative_to():{_PATH}""",
     _PROCESS: "returncode:int stdout: stderr:",

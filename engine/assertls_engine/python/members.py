@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from assertls_engine.python import library
-from assertls_engine.python.effects import Tracer
+from assertls_engine.python.effects import effects_of
 from assertls_engine.python.inference import member_of, returned
 from assertls_engine.python.kinds import builtin_base, is_exception, item_of, value_type
 from assertls_engine.python.meanings import (
@@ -46,7 +46,6 @@ class Path:
 @dataclass(frozen=True)
 class Members:
     scope: Scope
-    tracer: Tracer
     quote: str
     literals: Sequence[str] = ()
     """Strings of the test, as source, that may be keys."""
@@ -118,11 +117,11 @@ class Members:
     def _accessor(self, routine: Routine) -> tuple[Meaning, frozenset[str]] | None:
         """The type and the reads of a property or a method that only looks."""
         function = routine.function
-        plain = function.is_property or not function.code.decorator_names - {"override", "final"}
-        if not plain or function.code.yields or len(function.code.required) != 1:
+        of_class = function.code.decorator_names & {"classmethod", "staticmethod"}
+        if of_class or function.code.yields or len(function.code.required) != 1:
             return None
-        effects = self.tracer.of_routine(self.scope, routine)
-        if effects.writes if function.is_property else not effects.harmless:
+        effects = effects_of(self.scope, routine)
+        if not effects.only_looks(self.scope, getter=function.is_property):
             return None
         meaning = returned(self.scope, routine)
         return None if meaning == NONE else (meaning, frozenset({*effects.reads, function.name}))

@@ -1,7 +1,8 @@
 """Finds the file behind an import by looking at names. Nothing is ever imported."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from assertls_engine.document import Document
@@ -13,21 +14,46 @@ from assertls_engine.sources import Sources
 _NEAR = 20
 
 
+@dataclass
+class Knowledge:
+    """What was worked out about the modules that the tests of one folder import."""
+
+    modules: dict[Path, Module] = field(default_factory=dict)
+    """The facts hold for as long as none of these changes."""
+    facts: dict[Hashable, object] = field(default_factory=dict)
+
+
 class Modules:
     """The modules of one project, each outlined when it is first needed."""
 
     def __init__(self, root: Path | None, buffers: Mapping[str, Document]) -> None:
         self.sources = Sources(root, SYNTAX, buffers, Module)
         self._stems: tuple[tuple[Path, ...], dict[str, list[Path]]] = ((), {})
+        self._knowledge: dict[Path | None, Knowledge] = {}
 
-    def find(self, name: str, importer: Module, import_roots: Sequence[Path]) -> Module | None:
+    def knowledge(self, home: Module) -> Knowledge:
+        folder = home.path.parent if home.path else None
+        known = self._knowledge.get(folder)
+        seen = list(known.modules.items()) if known else []
+        if not known or not folder or any(self.sources.summary(path) is not each for path, each in seen):
+            known = self._knowledge[folder] = Knowledge()
+        return known
+
+    def changed(self, path: Path) -> None:
+        listed = self._stems[0]
+        self.sources.changed(path)
+        # A new file may be what an import lacked. A change to a known one is noticed when it is next used.
+        if path not in listed:
+            self._knowledge.clear()
+
+    def find(self, name: str, importer: Module, bases: Sequence[Path]) -> Module | None:
         """`name` is dotted, and starts with dots if it is relative."""
         parts = [part for part in name.split(".") if part]
         if level := len(name) - len(name.lstrip(".")):
             parents = importer.path.parents if importer.path else ()
             found = self._under(parents[level - 1], parts) if level <= len(parents) else None
             return found or self._unsaved(parts)
-        for base in (*import_roots, *self._bases(importer)):
+        for base in bases:
             if found := self._under(base, parts):
                 return found
         if parts[0] in sys.stdlib_module_names:
@@ -57,14 +83,14 @@ class Modules:
     def folders(self, module: Module) -> list[Path]:
         """Those from the module's own up to the project's root."""
         root = self.sources.root
-        parents = module.path.parents if module.path else ()
-        return [folder for folder in parents if root is not None and folder.is_relative_to(root)]
+        if root is None or module.path is None or module.path.parts[: len(root.parts)] != root.parts:
+            return []
+        return list(module.path.parents[: len(module.path.parts) - len(root.parts)])
 
-    def _bases(self, importer: Module) -> Iterator[Path]:
+    def bases(self, importer: Module) -> list[Path]:
         """The folders that a test runner or an editable install would put on the import path."""
-        for folder in self.folders(importer):
-            if not (folder / "__init__.py").is_file():
-                yield from (folder, folder / "src")
+        outside = (folder for folder in self.folders(importer) if not (folder / "__init__.py").is_file())
+        return [base for folder in outside for base in (folder, folder / "src") if base.is_dir()]
 
     def _under(self, base: Path, parts: list[str]) -> Module | None:
         stem = base.joinpath(*parts)

@@ -39,7 +39,7 @@ class PythonProject:
                     precedents_of(test.code)
 
     def changed(self, path: Path) -> None:
-        self._modules.sources.changed(path)
+        self._modules.changed(path)
         self._runners.changed(path)
 
     def tests(self, document: Document) -> Sequence[TestCase]:

@@ -6,11 +6,11 @@ import unittest
 from assertls_engine.checks import Assertion, Check, Relation
 from assertls_engine.python.dialects import value_of
 from assertls_engine.python.drafts import Draft
-from assertls_engine.python.effects import Tracer
+from assertls_engine.python.effects import is_pure
 from assertls_engine.python.forms import Form, form_of, is_open
 from assertls_engine.python.inference import infer
 from assertls_engine.python.kinds import value_type
-from assertls_engine.python.meanings import MOCK
+from assertls_engine.python.meanings import MOCK, Routine
 from assertls_engine.python.resolution import resolves
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.statements import masked
@@ -30,7 +30,7 @@ _COMPARABLE = ({Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL, Kind.BOOLEAN}, {Kind.LIS
 _OPEN_KINDS = {Kind.UNKNOWN, Kind.OBJECT, Kind.ENUM, Kind.NULL}
 
 
-def accepted(scope: Scope, tracer: Tracer, draft: Draft, receiver: str, text: str) -> Assertion | None:
+def accepted(scope: Scope, draft: Draft, receiver: str, text: str) -> Assertion | None:
     """`receiver` names the test's `TestCase`, if it has one."""
     text = text.strip()
     text = text[: len(masked(text).rstrip())]
@@ -44,14 +44,14 @@ def accepted(scope: Scope, tracer: Tracer, draft: Draft, receiver: str, text: st
     if parts is None or not _is_comparable(scope, form):
         return None
     for part in (inner for each in parts for inner in _without(each, missing)):
-        if not resolves(scope, part) or not all(tracer.is_pure(scope, each) for each in _around(part, own)):
+        if not resolves(scope, part) or not all(is_pure(scope, each) for each in _around(part, own)):
             return None
     actual = segment(text, form.actual) if form.actual else text
     expected = segment(text, form.expected) if form.expected else ""
     check = None
     if form.actual and form.relation:
         kind = value_type(scope, infer(scope, form.actual))
-        target = Target(actual, kind, written=actual == draft.actual, pure=tracer.is_pure(scope, form.actual))
+        target = Target(actual, kind, written=actual == draft.actual, pure=is_pure(scope, form.actual))
         check = Check(target, form.relation, expected)
     value = value_of(check) if check else expected or "True"
     return Assertion(text, actual, value, tuple(f"import {name}" for name in missing), check=check)
@@ -130,7 +130,9 @@ def _is_trivial(node: ast.stmt, form: Form) -> bool:
 
 
 def _is_comparable(scope: Scope, form: Form) -> bool:
-    """Whether the two sides of an equality could be equal."""
+    """Whether the two sides of an equality could be equal. A method that is not called is always true."""
+    if isinstance(infer(scope, form.actual), Routine):
+        return False
     if form.relation is not Relation.EQUALS:
         return True
     kinds = {value_type(scope, infer(scope, side)).kind for side in (form.actual, form.expected)}

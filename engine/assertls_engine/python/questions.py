@@ -2,21 +2,19 @@
 
 import ast
 import json
-from collections.abc import Iterator, Sequence
 
 from assertls_engine.checks import Check, Relation
 from assertls_engine.predict.question import Context, Question
-from assertls_engine.python.bindings import Role
 from assertls_engine.python.forms import Style, is_expectation
 from assertls_engine.python.habits import Dialect
 from assertls_engine.python.imports import spell
-from assertls_engine.python.index import Global
 from assertls_engine.python.inference import infer
 from assertls_engine.python.kinds import value_type
 from assertls_engine.python.meanings import Instance, class_of
+from assertls_engine.python.names import names_for
 from assertls_engine.python.resolution import resolves
 from assertls_engine.python.scope import Scope
-from assertls_engine.python.syntax import dotted, free_names, operand, parse_expression
+from assertls_engine.python.syntax import operand, parse_expression
 from assertls_engine.targets import Kind, Target
 
 _RULES = r"""
@@ -47,7 +45,6 @@ _VALUES = {
 }
 _NULL_CHOICES = {"None": Relation.NULL, "not None": Relation.NOT_NULL}
 _NUMBERS = {Kind.INTEGER, Kind.FLOAT}
-_MAX_NAMES = 16
 
 
 def question_for(
@@ -95,52 +92,6 @@ def check_for(scope: Scope, target: Target, value: str) -> Check | None:
     if spelled and spelled[1] and value.startswith(spelled[0]):
         return Check(target, Relation.EQUALS, value, spelled[1])
     return Check(target, Relation.EQUALS, value) if resolves(scope, node) else None
-
-
-def names_for(scope: Scope, target: Target) -> list[str]:
-    """The locals, attributes of the test and constants that do not just restate the target."""
-    node = parse_expression(target.actual)
-    if node is None or scope.function is None:
-        return []
-    code = scope.function.code
-    own = {dotted(node), code.parameters[0] if scope.function.receiver else "", "_"}
-    # `x = cart.total()` and then `cart.total() == x` is a tautology, and so is an alias of the target.
-    source = ast.dump(node)
-    origin = scope.lookup(dotted(node))
-    own.add(dotted(origin.binding.value) if origin and origin.binding.role is Role.VALUE else "")
-    local = [
-        name
-        for name, variable in scope.variables.items()
-        if variable.binding.role not in (Role.IMPORT, Role.DEFINITION)
-        and not _derives(variable.binding.value, source, dotted(node))
-    ]
-    names = [*local, *_attributes(scope), *_globals(scope, code.words)]
-    names.sort(key=lambda name: not is_expectation(ast.Name(name)))
-    return [name for name in dict.fromkeys(names) if name not in own][:_MAX_NAMES]
-
-
-def _derives(value: ast.expr | None, source: str, name: str) -> bool:
-    return value is not None and (ast.dump(value) == source or name in free_names(value))
-
-
-def _attributes(scope: Scope) -> Iterator[str]:
-    """Those of the test's instance that it mentions, or whose name says that they are expected."""
-    test = scope.function
-    if test is None or not test.receiver or scope.instance is None:
-        return
-    fields = [name for each in scope.index.lineage(scope.instance) for name in each.bound]
-    for fixture in scope.fixtures():
-        fields += (
-            name.partition(".")[2] for name in fixture.code.bound if name.startswith(f"{fixture.receiver}.")
-        )
-    told = (name for name in fields if name in test.code.words or is_expectation(ast.Name(name)))
-    yield from (f"{test.receiver}.{name}" for name in told if name.isidentifier())
-
-
-def _globals(scope: Scope, mentioned: frozenset[str]) -> Sequence[str]:
-    names = (name for name in scope.module.bound if name.isupper() or name in mentioned)
-    constants = [name for name in names if isinstance(scope.symbol(name), Global) and scope.defines(name)]
-    return sorted(constants, key=lambda name: name not in mentioned)
 
 
 def _fits(scope: Scope, name: str, target: Target) -> bool:

@@ -13,7 +13,6 @@ from assertls_engine.python import stability, values
 from assertls_engine.python.context import context_of
 from assertls_engine.python.dialects import Writer, value_of
 from assertls_engine.python.documented import documented
-from assertls_engine.python.effects import Tracer
 from assertls_engine.python.focal import Focal, focal_of
 from assertls_engine.python.forms import Style
 from assertls_engine.python.habits import Dialect, dialect_of
@@ -21,9 +20,10 @@ from assertls_engine.python.history import Event, events_of
 from assertls_engine.python.imports import Spelling, import_edits, spell
 from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import Instance
+from assertls_engine.python.names import names_for, row_parts
 from assertls_engine.python.outline import Class, Function
 from assertls_engine.python.proposals import accepted
-from assertls_engine.python.questions import check_for, names_for, question_for
+from assertls_engine.python.questions import check_for, question_for
 from assertls_engine.python.resolution import resolves
 from assertls_engine.python.siblings import siblings_of
 from assertls_engine.python.sites import Spot
@@ -42,7 +42,6 @@ class PythonScene:
     def __init__(self, spot: Spot) -> None:
         self._spot = spot
         self._draft = spot.draft
-        self._tracer = Tracer()
         self.test = spot.test
         self.scope = spot.scope
         self.document = spot.test.module.document
@@ -98,7 +97,7 @@ class PythonScene:
         if asked and (negation or isinstance(claim, ast.Compare)):
             # `# assert? total > 0` states what should hold, and a run must not turn it round.
             return Intent(Check(target, Relation.TRUE), "comment", target.actual)
-        return documented(self.scope, self._tracer, self._events, target, self.quote)
+        return documented(self.scope, self._events, target, self.quote)
 
     def spell(self, qualified: str) -> Spelling | None:
         return spell(self.scope, qualified)
@@ -129,10 +128,10 @@ class PythonScene:
         return check_for(self.scope, target, value)
 
     def accept(self, text: str) -> Assertion | None:
-        return accepted(self.scope, self._tracer, self._draft, self._dialect.receiver, text)
+        return accepted(self.scope, self._draft, self._dialect.receiver, text)
 
     def names(self, target: Target) -> Sequence[str]:
-        return names_for(self.scope, target)
+        return [*names_for(self.scope, target), *row_parts(self.scope, target, self.quote)]
 
     def pin(self, target: Target, value: Value) -> Check | None:
         return values.pin(self, target, value)
@@ -197,4 +196,4 @@ class PythonScene:
 
     @cached_property
     def _finder(self) -> Finder:
-        return Finder(self.scope, self._tracer, self._events, self._siblings, self.quote)
+        return Finder(self.scope, self._events, self._siblings, self.quote)

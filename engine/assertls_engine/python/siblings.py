@@ -1,11 +1,13 @@
 """What the other tests of a file assert, and how they write it."""
 
+import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from assertls_engine.python.code import Code
+from assertls_engine.python.forms import is_open
 from assertls_engine.python.history import Event, events_of
 from assertls_engine.python.index import Index
 from assertls_engine.python.outline import Function
@@ -14,6 +16,8 @@ from assertls_engine.python.syntax import free_names, last_name
 # Tests further away than this say little, and would make a long file slow.
 _NEAREST = 80
 _MAX_LENGTH = 80
+_WORD = re.compile(r"\w+")
+_NOT_PATHS = (ast.BoolOp, ast.Lambda, ast.IfExp, ast.List, ast.Dict, ast.Set)
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,8 @@ class Precedent:
     """One assertion of a test, with what led up to it."""
 
     actual: str
-    names: frozenset[str]
+    literals: frozenset[str]
+    """The words of the strings in it."""
     origins: tuple[tuple[str, str], ...]
     """For each local in it, the name of the call that made it."""
     action: frozenset[str]
@@ -77,8 +82,14 @@ def _precedents(code: Code) -> Iterator[Precedent]:
             action, previous = event.words, ""
         elif event.form and event.form.actual and event.actual:
             names = frozenset(free_names(event.form.actual))
-            if names and len(event.actual) <= _MAX_LENGTH and "\n" not in event.actual:
+            parts = list(ast.walk(event.form.actual))
+            is_path = len(event.actual) <= _MAX_LENGTH and not any(isinstance(p, _NOT_PATHS) for p in parts)
+            if names and is_path and not is_open(event.form) and "\n" not in event.actual:
+                texts = (
+                    p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str | bytes)
+                )
+                literals = frozenset(word for text in texts for word in _WORD.findall(repr(text).lstrip("b")))
                 made = ((name, origin_of(code, name, event.at)) for name in sorted(names))
                 origins = tuple((name, origin) for name, origin in made if origin and name != "self")
-                yield Precedent(event.actual, names, origins, action, previous)
+                yield Precedent(event.actual, literals, origins, action, previous)
             previous = event.actual

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from assertls_engine.python import library
 from assertls_engine.python.bindings import Role
-from assertls_engine.python.effects import Effects, Tracer
+from assertls_engine.python.effects import Effects, effects_of_call
 from assertls_engine.python.forms import is_expectation
 from assertls_engine.python.history import Event
 from assertls_engine.python.inference import definitions, infer
@@ -19,6 +19,7 @@ from assertls_engine.targets import Clue
 
 _MAX_SUBJECTS = 12
 _UNTELLING = (Role.IMPORT, Role.DEFINITION)
+_TOOLS = ("tmp_path", "tmpdir", "tmp_path_factory", "monkeypatch", "mocker", "request")
 _RAISING = (library.EXCEPTION_INFO, library.RAISES_CONTEXT)
 
 
@@ -32,7 +33,7 @@ class Subject:
 
 
 class Subjects:
-    def __init__(self, scope: Scope, tracer: Tracer, events: Sequence[Event], focal_receiver: str) -> None:
+    def __init__(self, scope: Scope, events: Sequence[Event], focal_receiver: str) -> None:
         self._scope = scope
         self._events = events
         self._focal_receiver = focal_receiver
@@ -41,8 +42,10 @@ class Subjects:
         """Those of the last action."""
         if self.action:
             for call in self.action.calls:
-                self.effects.absorb(tracer.of_call(scope.at(self.action.at), call))
+                self.effects.absorb(effects_of_call(scope.at(self.action.at), call))
             self.effects.writes |= _stores(self.action.node)
+            if any(map(_expects_raise, _headers(scope.at(self.action.at)))):
+                self.effects.writes.clear()
 
     def all(self) -> list[Subject]:
         """The most recently mentioned first."""
@@ -75,7 +78,7 @@ class Subjects:
             variable is not None and variable.at == action.at and variable.binding.role is not Role.PARAMETER
         )
         if made or (variable and self._has_watched(variable, meaning)):
-            yield from (Clue.RETURNED, Clue.RECENT)
+            yield from (Clue.RETURNED, Clue.RECENT, Clue.FOCAL)
         elif name in self.effects.writes or self._is_filled(name, variable, meaning):
             yield Clue.CHANGED
 
@@ -104,7 +107,8 @@ class Subjects:
                     yield name
         yield from usable
         for fixture in scope.fixtures() if receiver else ():
-            fields = (name.partition(".") for name in fixture.code.bound)
+            public = (name for name in fixture.code.bound if "._" not in name)
+            fields = (name.partition(".") for name in public if scope.index.is_test_code(fixture.module))
             yield from (f"{receiver}.{rest}" for root, _, rest in fields if root == fixture.receiver and rest)
 
     def _is_written(self, name: str) -> bool:
@@ -116,20 +120,20 @@ class Subjects:
 
     def _is_set(self, variable: Variable) -> bool:
         """An assignment that is expected to raise binds nothing, and `as e` is filled after its block."""
-        code = self._scope.function.code if self._scope.function else None
-        if code is None or variable.binding.role is Role.PARAMETER:
+        if variable.binding.role is Role.PARAMETER:
             return True
         if variable.at in self._scope.blocks:
             return not _expects_raise(variable.statement.node)
-        closed = (at for at in variable.scope.blocks if at not in self._scope.blocks)
-        return not any(_expects_raise(code.statements[at].node) for at in closed)
+        still_open = _headers(self._scope)
+        return not any(_expects_raise(each) for each in _headers(variable.scope) if each not in still_open)
 
     def _is_input(self, variable: Variable) -> bool:
         binding, function = variable.binding, self._scope.function
         if is_expectation(ast.Name(binding.name)):
             return True
         if binding.role is Role.PARAMETER:
-            return function is not None and binding.name in parametrized(self._scope, function)
+            columns = parametrized(self._scope, function) if function else {}
+            return binding.name in (*columns, *_TOOLS) and not self._is_written(binding.name)
         value = binding.value
         if value is None or not (is_literal(value) or isinstance(value, ast.JoinedStr | ast.List | ast.Dict)):
             return False
@@ -163,6 +167,10 @@ class Subjects:
         """Whether it comes from a `with` around the last action that catches what the action gives off."""
         watcher = type_name(meaning) in (*_RAISING, library.LOG_WATCHER)
         return watcher and self.action is not None and variable.at in self._scope.at(self.action.at).blocks
+
+
+def _headers(scope: Scope) -> list[ast.stmt | None]:
+    return [scope.function.code.statements[at].node for at in scope.blocks] if scope.function else []
 
 
 def _expects_raise(node: ast.stmt | None) -> bool:

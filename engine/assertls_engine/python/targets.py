@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from assertls_engine.python import library
-from assertls_engine.python.effects import Tracer
+from assertls_engine.python.effects import is_pure
+from assertls_engine.python.focal import likely_calls
 from assertls_engine.python.history import Event
 from assertls_engine.python.inference import infer
 from assertls_engine.python.kinds import value_type
@@ -24,6 +25,10 @@ from assertls_engine.targets import Clue, Kind, Target, ValueType
 
 _DEEP = frozenset({Clue.RETURNED, Clue.CHANGED})
 _INDEX = re.compile(r"\[(\d+)\]")
+# A precedent counts by a high power of its likeness, so that one close test outweighs many distant ones.
+_SHARPNESS = 6
+_ALIKE = 0.3
+_COMMON = 5
 _EXPLORED = 5
 _BORROWED = 14
 _LOOKS_AHEAD = 4
@@ -33,10 +38,9 @@ class Finder:
     """Collects the targets of one site, the most recent first and in no other order."""
 
     def __init__(
-        self, scope: Scope, tracer: Tracer, events: Sequence[Event], siblings: Sequence[Function], quote: str
+        self, scope: Scope, events: Sequence[Event], siblings: Sequence[Function], quote: str
     ) -> None:
         self._scope = scope
-        self._tracer = tracer
         self._events = events
         self._siblings = siblings
         self._quote = quote
@@ -46,9 +50,7 @@ class Finder:
         node = parse_expression(text)
         meaning = infer(self._scope, node)
         kind = ValueType(Kind.VOID, str(NONE.type)) if call and meaning == NONE else self._type(meaning)
-        return Target(
-            text, kind, written=True, pure=node is not None and self._tracer.is_pure(self._scope, node)
-        )
+        return Target(text, kind, written=True, pure=node is not None and is_pure(self._scope, node))
 
     def paths_on(self, target: Target, meaning: Meaning) -> list[Target]:
         """The members of a target, with its own standing."""
@@ -58,10 +60,11 @@ class Finder:
         ]
 
     def all(self, focal_receiver: str) -> list[Target]:
-        subjects = Subjects(self._scope, self._tracer, self._events, focal_receiver)
+        subjects = Subjects(self._scope, self._events, focal_receiver)
         found = subjects.all()
         targets = [
             *self._discarded(subjects.action),
+            *(self._unmade() if subjects.action is None else ()),
             *self._continued(found),
             *self._borrowed(found, subjects.action),
             *(target for place, each in enumerate(found) for target in self._of(each, place < _EXPLORED)),
@@ -75,14 +78,16 @@ class Finder:
             part.value for part in parts if isinstance(part, ast.Constant) and isinstance(part.value, str)
         )
         keys = dict.fromkeys(requoted(ascii(text), self._quote) for text in texts if 0 < len(text) <= 30)
-        return Members(self._scope, self._tracer, self._quote, list(keys))
+        return Members(self._scope, self._quote, list(keys))
 
     def _of(self, subject: Subject, explored: bool) -> Iterator[Target]:
         start = Path(subject.name, subject.meaning)
         if type_name(subject.meaning) == library.CAPTURE:
             yield from self._captured(subject)
             return
-        wanted = Clue.INPUT not in subject.clues and (explored or subject.clues & _DEEP)
+        if Clue.INPUT in subject.clues:
+            return
+        wanted = explored or subject.clues & _DEEP
         paths = list(self._members.of(start)) if wanted else []
         kind = self._type(subject.meaning).kind
         closed = kind is Kind.OBJECT and (type_name(subject.meaning) or Clue.RETURNED not in subject.clues)
@@ -123,6 +128,11 @@ class Finder:
             if len(self._scope.at(action.at).blocks) == len(self._scope.blocks) and "\n" not in text:
                 yield from self._checked(text, frozenset({Clue.RETURNED, Clue.RECENT}))
 
+    def _unmade(self) -> Iterator[Target]:
+        """Where nothing has been called, the function that the test is named after, on the test's inputs."""
+        for call in likely_calls(self._scope):
+            yield from self._checked(call, frozenset({Clue.RETURNED, Clue.RECENT}))
+
     def _continued(self, subjects: Sequence[Subject]) -> Iterator[Target]:
         """What the test has asserted before, and the item after one that it has just asserted."""
         asserted = [event for event in reversed(self._events) if event.actual and "\n" not in event.actual]
@@ -142,20 +152,32 @@ class Finder:
         previous = self._events[-1].actual if self._events else ""
         done = {event.actual for event in self._events if action is None or event.at > action.at}
         words = frozenset().union(*(event.words for event in self._events))
+        acted = action.words if action else frozenset()
         users: dict[str, set[Function]] = {}
         fits: dict[str, float] = {}
+        foreign: set[str] = set()
         for sibling in self._siblings:
             alike = similarity(words, sibling.code.words)
             for precedent in precedents_of(sibling.code):
                 text, before = _translated(precedent, origins)
                 if text and text not in done:
                     users.setdefault(text, set()).add(sibling)
-                    fit = alike + similarity(precedent.action, action.words if action else frozenset())
-                    fits[text] = max(fits.get(text, 0.0), fit + (before == previous))
-        likely = sorted(fits, key=lambda text: -fits[text] - 0.05 * min(len(users[text]), 5))
+                    fit = (alike + similarity(precedent.action, acted)) / 2
+                    fits[text] = fits.get(text, 0.0) + fit**_SHARPNESS * (1.0 if before == previous else 0.05)
+                    if not precedent.literals <= words:
+                        foreign.add(text)
+        likely = sorted(fits, key=lambda text: -fits[text] * (0.5 if text in foreign else 1))
         kept = 0
         for text in likely[: 2 * _BORROWED]:
-            clues = _clues_of(text, subjects) | ({Clue.SIMILAR} if not kept and fits[text] > 1 else set())
+            clues = _clues_of(text, subjects)
+            close = not kept and fits[text] > _ALIKE**_SHARPNESS
+            # A key or an argument that few other tests spell out is their own business.
+            if text in foreign and len(users[text]) < (2 if close else _COMMON):
+                clues |= {Clue.GENERIC}
+            elif close:
+                clues |= {Clue.SIMILAR}
+            if not clues - {Clue.GENERIC} and not _names_in(text) & {each.name for each in subjects}:
+                continue
             for target in self._checked(text, clues) if kept < _BORROWED else ():
                 kept += 1
                 yield replace(target, siblings=len(users[text]), depth=min(target.depth, 1))
@@ -163,7 +185,7 @@ class Finder:
     def _checked(self, text: str, clues: frozenset[Clue]) -> Iterator[Target]:
         """The expression as a target, if it is valid here and only looks."""
         node = parse_expression(text)
-        if node and resolves(self._scope, node) and self._tracer.is_pure(self._scope, node):
+        if node and resolves(self._scope, node) and is_pure(self._scope, node):
             meaning = infer(self._scope, node)
             if meaning != NONE and (kind := self._type(meaning)).kind is not Kind.ITERATOR:
                 depth = sum(isinstance(step, ast.Attribute | ast.Subscript) for step in steps(node))
