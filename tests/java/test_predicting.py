@@ -166,6 +166,7 @@ class Text {
         ('Text.pad("d", 2)', '"d "'),
         ('Text.pad("e", 2)', '"e "'),
         ('Text.pad("long", -1)', None),
+        ('Text.pad("long", Integer.MIN_VALUE)', None),
         ('Text.pad("a", 3)', None),
         ("Text.pad(changed, 2)", None),
         ('Text.pad("&amp;", 1)', None),

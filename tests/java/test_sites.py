@@ -199,6 +199,12 @@ def test_a_test_without_assertions(java, body, after):
         "if (true)\n$0\ncart.pay();",
         "new Object() {\n$0\n};",
         "int count = 3$0;",
+        "$0assertMine(<exp>, cart);",
+        "$0assertEquals(1, cart.size(), <exp>);",
+        "$0assertTrue(cart.contains(<exp>));",
+        "assertEquals(1, cart.size(), $0",
+        "assertEquals(1, $0.size());",
+        "assertThrows(Error.class, () -> {\n    $0cart.add(<exp>);\n});",
     ],
 )
 def test_nothing_is_offered(java, line):

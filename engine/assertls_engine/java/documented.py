@@ -26,6 +26,8 @@ _MARKUP = re.compile(r"\{@(?:code|literal)\s+((?:[^{}]|\{[^{}]*\})*)\}|</?(?:cod
 _ENTITY = re.compile(r"&#?\w+;")
 _ANY = "$any"
 
+_Constant = tuple[str, str | float]
+
 
 def javadoc_of(declaration: Node) -> Node | None:
     before = declaration.prev_sibling
@@ -51,6 +53,9 @@ def documented(
         return None
     # An example says nothing about an object in another state.
     if not use.member.static and not _is_stateless(scope, effects.of(use.member).reads):
+        return None
+    # A cast decides whether a null is the whole array or one element of it.
+    if use.member.varargs and any(argument.type == "cast_expression" for argument in arguments(call)):
         return None
     given = [_constant(_origin(here, argument)[1]) for argument in arguments(call)]
     matching = [
@@ -114,7 +119,7 @@ def _examples(line: str, source: Scope, method: str) -> Iterator[tuple[list[Node
             yield arguments(node), example[2], example[0]
 
 
-def _constant(node: Node | None) -> object:
+def _constant(node: Node | None) -> _Constant | None:
     """The value of a literal or the name of a constant, tagged with its kind; None for anything else."""
     if node is None:
         return None
@@ -127,9 +132,10 @@ def _constant(node: Node | None) -> object:
     return ("name", text) if named or text in ("true", "false", "null") else None
 
 
-def _matches(shown: Node, given: object) -> bool:
+def _matches(shown: Node, given: _Constant | None) -> bool:
     if text_of(shown) != _ANY:
         return given is not None and _constant(shown) == given
     # Tables of examples give the edge cases rows of their own, so a star does not vouch for one.
-    edge = isinstance(given, tuple) and (given[1] in ("", "null") or (given[0] == "int" and given[1] <= 0))
-    return given is not None and not edge
+    if given is None or given[0] == "name":
+        return given is not None and given[1] in ("true", "false")
+    return given[1] != "" if isinstance(given[1], str) else given[1] > 0

@@ -51,8 +51,8 @@ class JavaProject:
     def scene_at(self, document: Document, offset: int) -> JavaScene | None:
         scene = self._scene(document, spot_at(document, offset))
         if scene is not None and scene.ends_unknown_name(offset):
-            return self._scene(document, spot_at(document, offset, typing=True))
-        return scene
+            scene = self._scene(document, spot_at(document, offset, typing=True))
+        return scene if scene is not None and scene.fillable else None
 
     def runner(self, document: Document) -> Runner:
         return self._runners.runner(document)

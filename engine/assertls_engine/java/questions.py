@@ -82,8 +82,7 @@ class Questions:
         if wanted == STRING:
             return ["string"]
         if wanted in (OBJECT, UNKNOWN):
-            # A number could be of any width, and `assertEquals` tells them apart.
-            return ["string", "boolean", "int"] if wanted == OBJECT else ["string", "boolean"]
+            return ["string", "boolean", "int"]
         if wanted.name in ("java.math.BigDecimal", "java.math.BigInteger") and not wanted.dims:
             number = "decimal" if wanted.simple == "BigDecimal" else "int"
             opening = _quoted(f'new {self._imports.type(wanted.name).text}("')
@@ -115,7 +114,7 @@ class Questions:
                 Spelling(text) if wanted in (OBJECT, UNKNOWN) or wanted.unboxed == Type("boolean") else None
             )
         if (number := number_of(node)) is not None and not wanted.dims:
-            literal = _number("int" if wanted == OBJECT else name, number)
+            literal = _number("int" if wanted in (OBJECT, UNKNOWN) else name, number)
             return Spelling(literal) if literal else None
         if name.startswith("java.math.Big") and node.type == "object_creation_expression":
             digits = "".join(text_of(argument).strip('"') for argument in arguments(node))

@@ -108,6 +108,21 @@ class JavaScene:
         expected = form.expected or (form.relation.value if form.relation else form.matcher)
         return self._finished(Assertion(self._spot.code, form.actual, expected, check=check))
 
+    @property
+    def fillable(self) -> bool:
+        """False if an assertion could only take the site by dropping something that the user wrote."""
+        form, code = self._form, self._spot.code
+        if GAP not in code:
+            return True
+        after = code.partition(GAP)[2].strip(") \t\r\n;")
+        if form is None:
+            return not self._spot.site.placeholder and not after
+        if GAP in form.message + form.delta or (GAP in form.subject and GAP not in form.actual):
+            return False
+        if GAP in form.actual:
+            return form.actual == GAP or not (self._spot.site.placeholder or after)
+        return bool(form.actual) or not (self._spot.site.placeholder or form.expected)
+
     def ends_unknown_name(self, offset: int) -> bool:
         """Whether the cursor ends a name that does not exist, in an assertion that looks finished."""
         if self._spot.site.kind is not SiteKind.EXISTING:
