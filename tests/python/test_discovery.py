@@ -55,7 +55,9 @@ def test_the_projects_settings(bench, file, settings):
     if not file.endswith("toml"):
         rows = rows.replace('"', "")
     bench.write(file, settings.format(rows))
-    source = "def it_adds(): ...\ndef sum_check(): ...\ndef test_no(): ...\nclass DescribeA:\n  def it_is(self): ..."
+    source = (
+        "def it_adds(): ...\ndef sum_check(): ...\ndef test_no(): ...\nclass DescribeA:\n def it_is(_): 1"
+    )
     assert names(bench, source, "specs/spec_a.py") == ["it_adds", "sum_check", "DescribeA.it_is"]
     assert names(bench, source, "test_a.py") == []
 

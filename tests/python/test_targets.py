@@ -41,7 +41,7 @@ def test_an_exception_of_unittest(bench):
         "@attr.s\nclass Box:\n    size: int = attr.ib()",
         "class Box(pydantic.BaseModel):\n    size: Annotated[int, 'a'] = pydantic.Field(0)",
         "class Box(NamedTuple):\n    size: 'Optional[int]'",
-        "class Base:\n    @property\n    def size(self):\n        return len(self._all)\nclass Box(Base): ...",
+        "class Base:\n    @property\n    def size(self):\n        return len(ALL)\nclass Box(Base): ...",
         "class Box[T]:\n    def __init__(self, size=0):\n        self.size = size",
     ],
 )
@@ -244,7 +244,7 @@ def test_the_focal_function_through_fixtures_and_set_up(bench):
         ("def f(): return f()", Kind.UNKNOWN),
         ("def f(): yield 1", Kind.ITERATOR),
         (
-            "import contextlib\n@contextlib.contextmanager\ndef g(): yield 1\ndef f():\n  with g() as x: return x",
+            "@contextmanager\ndef g(): yield 1\ndef f():\n  with g() as x: return x",
             Kind.INTEGER,
         ),
         ("from lib import wrap\n@wrap\ndef f(): return 1", Kind.UNKNOWN),

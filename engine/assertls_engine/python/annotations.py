@@ -1,12 +1,13 @@
 """Reads type annotations."""
 
 import ast
+from functools import reduce
 
 from assertls_engine.python import library
 from assertls_engine.python.index import Global, Library, Symbol
 from assertls_engine.python.meanings import NONE, Instance, Meaning, merge
 from assertls_engine.python.outline import Class
-from assertls_engine.python.scope import Scope
+from assertls_engine.python.scope import Scope, Variable
 from assertls_engine.python.syntax import dotted, last_name, parse_expression
 
 _WRAPPERS = frozenset({"Annotated", "Final", "ClassVar", "Required", "NotRequired", "Mapped", "InitVar"})
@@ -37,7 +38,11 @@ def _symbol(scope: Scope, name: str) -> Symbol | None:
     nested = scope.index.member(scope.instance, name) if scope.instance else None
     if isinstance(nested, Class):
         return nested
-    return scope.index.resolve(scope.module, name) if name else None
+    first, *rest = name.split(".")
+    found = scope.symbol(first)
+    # A parameter may be named after its own type, as in `date: date`.
+    symbol = scope.index.lookup(scope.module, first) if isinstance(found, Variable) else found
+    return reduce(scope.index.member, rest, symbol)
 
 
 def _named(scope: Scope, symbol: Symbol | None, depth: int) -> Meaning:

@@ -43,6 +43,7 @@ class Writer:
             first = draft.form.expected_first if draft.frame else dialect.expected_first
             dialect = replace(dialect, style=style, expected_first=first)
         self._dialect = dialect
+        self._spelled: dict[str, Spelling] = {}
 
     def render(self, check: Check) -> Assertion | None:
         check = _normalized(check)
@@ -61,10 +62,10 @@ class Writer:
 
     def skeleton(self, target: Target) -> Assertion:
         """With a hole, unless what is typed has already said what the value is."""
-        stated = [Check(target, relation) for relation in _METHODS if _may_hold(relation, target)]
-        spellings = [*self._spellings(Check(target, Relation.EQUALS, HOLE_NAME))]
-        spellings += [each for check in stated if self._spot.site.typed for each in self._spellings(check)]
-        text, imports = self._fitting(iter(spellings)) or spellings[0]
+        stated = (Check(target, relation) for relation in _METHODS if _may_hold(relation, target))
+        checks = [Check(target, Relation.EQUALS, HOLE_NAME), *stated]
+        spellings = (each for check in checks for each in self._spellings(check))
+        text, imports = self._fitting(spellings) or next(self._spellings(checks[0]))
         found = re.search(rf"\b{HOLE_NAME}\b", masked(text))
         if found is None:
             return Assertion(text, target.actual, None, imports)
@@ -211,7 +212,10 @@ class Writer:
             yield f"with {function[0]}({check.expected}):{body}", function[1]
 
     def _library(self, qualified: str) -> Spelling:
-        return spell(self._spot.scope, qualified) or (qualified, (f"import {qualified.partition('.')[0]}",))
+        if qualified not in self._spelled:
+            fallback = qualified, (f"import {qualified.partition('.')[0]}",)
+            self._spelled[qualified] = spell(self._spot.scope, qualified) or fallback
+        return self._spelled[qualified]
 
 
 def value_of(check: Check) -> str:

@@ -21,21 +21,24 @@ _CHECKS = re.compile(
     r"|Expect\w+|RaisesGroup|\w*fnmatch_lines)\s*\("
 )
 _TEST_BASE = re.compile(r"(?:TestCase|Tests?|TestBase)\Z")
+_METHODS = ("test", "runTest")
 _HELPER_DEPTH = 2
 
 
 def tests_among(index: Index, functions: list[Function]) -> list[Function]:
     """Those of the home module's `functions` that a runner would collect, itself or through a subclass."""
     named = _is_test_file(index)
+    pytest_named = index.conventions.names_function
+    functions = [each for each in functions if each.name.startswith(_METHODS) or pytest_named(each.name)]
     owners = {function.owner for function in functions}
     cases = {owner for owner in owners if owner and is_test_case(index, owner)}
-    holders = {owner for owner in owners if named and (owner is None or _holds_tests(index, owner))}
+    holders = {each for each in owners if named and (not each or each in cases or _holds_tests(index, each))}
     return [
         function
         for function in functions
         if (
-            (function.owner in cases and function.name.startswith(("test", "runTest")))
-            or (function.owner in holders and index.conventions.names_function(function.name))
+            (function.owner in cases and function.name.startswith(_METHODS))
+            or (function.owner in holders and pytest_named(function.name))
         )
         and function not in (function.owner or function.module).fixtures
     ]
@@ -81,9 +84,13 @@ def _holds_tests(index: Index, owner: Class) -> bool:
 
 def _users(index: Index, owner: Class) -> list[Class]:
     """The subclasses of a class in its own module."""
-    classes = [member for member in owner.module.members if isinstance(member, Class)]
-    mentioned = any(owner.name in each.header.text for each in classes if each is not owner)
-    return [each for each in classes if mentioned and each is not owner and owner in index.ancestry(each)]
+    later = owner.module.members[owner.module.members.index(owner) + 1 :] if owner.owner is None else []
+    names, found = [owner.name], []
+    for each in (member for member in later if isinstance(member, Class)):
+        if any(name in each.header.text for name in names) and owner in index.ancestry(each):
+            names.append(each.name)
+            found.append(each)
+    return found
 
 
 def _asserts(scope: Scope, depth: int) -> bool:

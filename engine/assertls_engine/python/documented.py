@@ -17,6 +17,7 @@ from assertls_engine.python.imports import spell
 from assertls_engine.python.index import Library
 from assertls_engine.python.inference import infer, origins
 from assertls_engine.python.meanings import Routine, class_of
+from assertls_engine.python.origins import Origin
 from assertls_engine.python.outline import Class, Function, Module
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.strings import requoted
@@ -32,7 +33,9 @@ _LOOSE = (doctest.SKIP, doctest.ELLIPSIS, doctest.NORMALIZE_WHITESPACE)
 
 def documented(scope: Scope, events: Sequence[Event], target: Target, quote: str) -> Intent | None:
     node = parse_expression(target.actual)
-    holders = [each for each in dict.fromkeys(_holders(scope, node)) if _examples(_doc(each))] if node else []
+    sources = _sources(scope, node) if node else []
+    called = {last_name(source) for _, source in sources} - {""}
+    holders = [each for each in dict.fromkeys(_holders(sources)) if _shows(_doc(each), called)]
     if node is None or not holders or not _is_undisturbed(scope):
         return None
     replay = _Replay(scope)
@@ -146,15 +149,23 @@ def _rebinds(node: ast.AST, name: str) -> bool:
     )
 
 
-def _holders(scope: Scope, node: ast.expr) -> Iterator[Documented]:
-    """The definitions whose documentation may show `node`."""
+def _sources(scope: Scope, node: ast.expr) -> list[Origin]:
+    """The expression, and those that made its variables."""
     names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
-    made = [origin for name in names for origin in origins(scope, name)[:1]]
-    for where, source in [(scope, node), *made]:
+    return [(scope, node), *(origin for name in names for origin in origins(scope, name)[:1])]
+
+
+def _shows(doc: str, names: set[str]) -> bool:
+    return any(name in example.source for example in _examples(doc) for name in names)
+
+
+def _holders(sources: list[Origin]) -> Iterator[Documented]:
+    """The definitions whose documentation may show the expressions."""
+    for where, source in sources:
         for part in ast.walk(source):
             found = infer(where, part) if isinstance(part, ast.Name | ast.Attribute) else None
             if isinstance(part, ast.Attribute) and not isinstance(found, Routine | Class):
-                member = scope.index.member(class_of(infer(where, part.value)), part.attr)
+                member = where.index.member(class_of(infer(where, part.value)), part.attr)
                 found = Routine(member) if isinstance(member, Function) else None
             holder = found.function if isinstance(found, Routine) else found
             if isinstance(holder, Function | Class):

@@ -19,7 +19,7 @@ Spelling = tuple[str, tuple[str, ...]]
 """An expression, and the import statements that it needs."""
 
 # Their functions are conventionally written with the module's name.
-_WHOLE_MODULES = ("pytest", "math", "numpy", "datetime", "re")
+_WHOLE_MODULES = ("pytest", "math", "numpy", "datetime", "os", "re")
 _LEADING_COMMENTS = re.compile(rb"(?:#[^\r\n]*+(?:\r\n?|\n))*+")
 _LINE_WIDTH = 88
 

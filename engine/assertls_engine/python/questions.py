@@ -65,7 +65,8 @@ def question_for(
         choices = ("True", "False", *(["None"] if optional else []))
         return Question(context, shown, lead, close, choices=choices, typed=typed)
     constants = _constants(scope, target, dialect.quote)
-    fitting = [name for name in names_for(scope, target) if _fits(scope, name, target)]
+    names = names_for(scope, target)
+    fitting = [name for name in names if _fits(scope, name, target)]
     if kind is Kind.OBJECT and not typed and not any(is_expectation(ast.Name(name)) for name in fitting):
         # Only where None is possible does a check for it say anything.
         nullable = Question(context, shown, f"assert {operand(shown)} is ", "\n", choices=(*_NULL_CHOICES,))
@@ -74,7 +75,7 @@ def question_for(
     options = [*([rule] if rule else []), *constants, *map(_quoted, fitting)]
     if not options or kind in (Kind.VOID, Kind.ITERATOR):
         return None
-    items = " | ".join(["literal", *map(_quoted, names_for(scope, target))])
+    items = " | ".join(["literal", *map(_quoted, names)])
     value = " | ".join([*options, *(['"None"'] if optional else [])])
     return Question(context, shown, lead, close, f"value ::= {value}\nany ::= {items}{_RULES}", typed=typed)
 

@@ -168,7 +168,7 @@ class _Locator:
         after = Span(span.end, line_at(self._data, span.end).end)
         for place in (after, above):
             comment = self._data[place.start : place.end].strip()
-            words = decode(comment[1:]).strip()
+            words = decode(comment).removeprefix("#").strip()
             if comment.startswith(b"#") and request_in(comment) is None and not _PRAGMA.match(words):
                 return words
         return ""

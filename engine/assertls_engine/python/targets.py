@@ -151,7 +151,7 @@ class Finder:
         origins = {name: origin_of(code, name, self._scope.position) for name in self._scope.variables}
         previous = self._events[-1].actual if self._events else ""
         done = {event.actual for event in self._events if action is None or event.at > action.at}
-        words = frozenset().union(*(event.words for event in self._events))
+        words = code.words
         acted = action.words if action else frozenset()
         users: dict[str, set[Function]] = {}
         fits: dict[str, float] = {}
