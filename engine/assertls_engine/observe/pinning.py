@@ -48,12 +48,12 @@ def sighting(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
     literal = None if first.cut else scene.pin(target, first)
     if any(value != first for value in values):
         reason = f"`{target.actual}` differs from row to row, and no parameter holds its value."
-        return Sighting(target, (*named, *weak), reason, varying=literal)
+        return Sighting(target, tuple(named), reason, varying=literal)
     if literal is None:
         why = "is too large to write out" if first.cut and first.size else "has no literal"
         reason = f"`{target.actual}` {why}."
         return Sighting(target, (*named, *_fragment(scene, target, first), *weak), reason, opaque=first)
-    return Sighting(target, (*(named if _distinctive(values) else []), literal, *weak))
+    return Sighting(target, (*(named if _distinctive(values) else []), literal))
 
 
 def _troubled(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
@@ -103,11 +103,11 @@ def _weak(scene: Scene, target: Target, values: Sequence[Value], *, sized: bool)
         return []
     typed = _refined(target, first)
     checks = []
-    # An address or a path changes its length too.
-    steady = sized and not (first.unstable and first.kind in (Kind.STRING, Kind.BYTES))
+    # An address or a path changes its length too, and a path's class depends on the system.
+    steady = sized and not (first.unstable and first.kind in (Kind.STRING, Kind.BYTES, Kind.OBJECT))
     if steady and first.kind in _SIZED and {value.size for value in values} == {first.size} != {None}:
         checks.append(Check(typed, Relation.SIZE, str(first.size)))
-    if first.kind is Kind.OBJECT and first.type != first.declared:
+    if steady and first.kind is Kind.OBJECT and first.type != first.declared:
         instance = scene.type_check(typed, first.type, raised=False)
         checks += [instance] if instance else []
     return [*checks, Check(typed, Relation.NOT_NULL)]
