@@ -1,11 +1,14 @@
 import re
+from pathlib import Path
 
+import llama_cpp
 import pytest
 
 from assertls_engine.errors import AssertlsError
-from assertls_engine.llm import catalogue
+from assertls_engine.llm import catalogue, hardware
 from assertls_engine.llm.catalogue import locate, offer
-from assertls_engine.llm.worker.devices import memory_of
+from assertls_engine.llm.child import start
+from assertls_engine.llm.worker.devices import GPU_KINDS, memory_of
 from assertls_engine.options import Options
 
 GB = 10**9
@@ -82,3 +85,14 @@ def test_a_wrong_setting_is_refused(tmp_path, monkeypatch, model, cause):
 def test_devices_are_read_from_llama_cpp():
     (memory,) = memory_of(kinds=(0,))
     assert memory > GB
+
+
+def test_a_gpu_build_is_asked_for_its_devices(tmp_path, monkeypatch):
+    for library in Path(llama_cpp.__file__).with_name("lib").iterdir():
+        (tmp_path / library.name).symlink_to(library)
+    (tmp_path / "unused-ggml-cuda").touch()
+    monkeypatch.setenv("LLAMA_CPP_LIB_PATH", str(tmp_path))
+    asked = []
+    monkeypatch.setattr(hardware, "start", lambda module: asked.append(module) or start(module))
+    assert hardware.gpu_memory.__wrapped__() == sum(memory_of(GPU_KINDS))
+    assert asked == ["devices"]

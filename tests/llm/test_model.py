@@ -116,6 +116,13 @@ def test_the_working_directory_is_not_imported(model, tmp_path, monkeypatch):
     assert answer(model) == "7"
 
 
+def test_damaged_weights_give_no_prediction(tiny, tmp_path):
+    path = tmp_path / "damaged.gguf"
+    path.write_bytes(tiny.path.read_bytes()[:-20_000] + b"\xff" * 20_000)
+    with closing(Model(ModelFile("damaged", path), Options())) as model, pytest.raises(AssertlsError):
+        answer(model)
+
+
 @pytest.mark.parametrize("size", [4, 2000, -2000])
 def test_a_corrupt_file_is_one_sentence(tiny, tmp_path, size):
     path = tmp_path / "cut.gguf"

@@ -104,10 +104,10 @@ def _download(entry: Entry, file: str, folder: Path, job: Job) -> Path:
 
 
 def _convert(source: Path, folder: Path, name: str, job: Job) -> Path:
-    target = folder / "model.gguf"
+    plain, target = folder / "unquantized.gguf", folder / "model.gguf"
     child = start("convert")
     try:
-        child.send({"source": str(source), "target": str(target)})
+        child.send({"source": str(source), "plain": str(plain), "target": str(target)})
         while "progress" in (message := child.receive(job)):
             job.report(f"Converting {name}", message["progress"])
     except ChildDied as death:
@@ -116,6 +116,7 @@ def _convert(source: Path, folder: Path, name: str, job: Job) -> Path:
         ) from death
     finally:
         child.kill()
+        plain.unlink(missing_ok=True)
     if "error" in message:
         raise AssertlsError(message["error"])
     return target

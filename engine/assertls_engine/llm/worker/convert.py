@@ -6,6 +6,7 @@ import math
 import os
 import re
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +37,9 @@ _QUANTIZED = re.compile(rb"\[ *(\d+)/ *(\d+)\]")
 def main() -> None:
     channel = Channel()
     request = channel.receive()
-    source = Path(request["source"])
+    source, plain, target = (Path(request[name]) for name in ("source", "plain", "target"))
     try:
-        convert(source, Path(request["target"]), lambda share: channel.send({"progress": share}))
+        convert(source, plain, target, lambda share: channel.send({"progress": share}))
         channel.send({})
     except AssertlsError as error:
         channel.send({"error": str(error)})
@@ -48,7 +49,8 @@ def main() -> None:
     channel.receive()
 
 
-def convert(source: Path, target: Path, progress: Callable[[float], None]) -> None:
+def convert(source: Path, plain: Path, target: Path, progress: Callable[[float], None]) -> None:
+    """Goes by way of `plain`, an unquantized GGUF file, which is the caller's to delete."""
     config, tokenizer = _read(source / "config.json"), _read(source / "tokenizer.json")
     if config.get("model_type") != "llama":
         raise _unsupported(source, f"its architecture is {config.get('model_type')}, not llama")
@@ -61,18 +63,12 @@ def convert(source: Path, target: Path, progress: Callable[[float], None]) -> No
             tensors |= found
     if not tensors:
         raise AssertlsError(f"{source} has no .safetensors file; give the folder that holds the weights.")
-    plain = target.with_suffix(".plain")
-    writer = gguf.GGUFWriter(plain, "llama")
-    try:
+    with closing(gguf.GGUFWriter(plain, "llama")) as writer:
         _describe(writer, config | rope)
         _add_vocabulary(writer, source, tokenizer, config["vocab_size"])
         _write_tensors(writer, source, config, tensors, lambda share: progress(0.1 * share))
-        writer.close()
-        small = sum(math.prod(tensor.shape) for tensor in tensors.values()) < _SMALL
-        _quantize(plain, target, small, lambda share: progress(0.1 + 0.9 * share))
-    finally:
-        writer.close()
-        plain.unlink(missing_ok=True)
+    small = sum(math.prod(tensor.shape) for tensor in tensors.values()) < _SMALL
+    _quantize(plain, target, small, lambda share: progress(0.1 + 0.9 * share))
 
 
 def _read(path: Path) -> Json:

@@ -102,6 +102,8 @@ class Network:
             if cell.wanted:
                 logits = llama_cpp.llama_get_logits_ith(self._context, row)
                 cell.logits = np.ctypeslib.as_array(logits, (self._size,)).copy()
+                if np.isnan(cell.logits).any():
+                    raise AssertlsError("The model's weights are damaged; delete its file and pull it again.")
 
     def _load(self, path: str, layers: int) -> llama_cpp.llama_model_p:
         settings = llama_cpp.llama_model_default_params()
