@@ -87,7 +87,7 @@ def test_names_are_compared_deeply_and_by_type(warm):
 def test_an_object_offers_the_members_that_read_its_fields(warm):
     warm.main(
         "Item",
-        "public class Item { private int price; private int key; public String tag; int getPrice() { return price; } }",
+        "class Item { private int price, key; String tag; int getPrice() { return price; } }",
     )
     assert warm.readings(in_test("$0"), "new Item()")[0].members == (".getPrice()", ".tag")
 

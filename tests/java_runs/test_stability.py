@@ -58,6 +58,7 @@ _FIXED = 'Order order = new Order("a", java.time.Clock.fixed(null, null));'
         ("var stamp = new Order.Stamp(null, System.nanoTime());", "stamp.at()", "clock"),
         ("var stamp = new Order.Stamp(null, System.nanoTime());", "stamp.by()", None),
         ("Calendar day = Calendar.getInstance(); day.set(2020, 1, 1);", "day.get(Calendar.YEAR)", None),
+        ("mockStatic(UUID.class);", "UUID.randomUUID()", None),
         ("", "made.luck()", "random"),
         ("int die = new Random().nextInt(6);", "Order.first(die, 1)", "random"),
         ("int die = new Random().nextInt(6);", "Order.first(1, die)", None),

@@ -25,8 +25,7 @@ _OURS = "@Test void works() {\n    int x = 2;\n    $0\n}\n"
 )
 def test_another_member_does_not_stop_the_test(warm, other):
     assert warm.texts(in_class(f"{_OURS}{other}"), "x") == ["2"]
-    if "if (true)" not in other:
-        assert warm.texts(in_class(f"{other}\n{_OURS}"), "x") == ["2"]
+    assert warm.texts(in_class(f"{other}\n{_OURS}"), "x") == ["2"]
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ class Frames:
         return self._spread([self.test, *fixtures], owners)[0]
 
     def within(self, owner: str) -> tuple[list[Frame], list[Call]]:
-        """The frames that may write the fields of a class, and the calls of its members that have no source."""
+        """The frames that may write a class's fields, and the calls of its members without source."""
         if owner not in self._within:
             unit = self._classes.unit_of(owner)
             classes = list(unit.classes) if unit else []

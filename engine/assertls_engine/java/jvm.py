@@ -83,12 +83,13 @@ class Jvm:
             self._stop()
             if running:
                 raise AssertlsError(
-                    f"{name} did not finish within {timeout:g} s; look for an endless loop, or raise `timeout`."
+                    f"{name} did not finish within {timeout:g} s; "
+                    "look for an endless loop, or raise `timeout`."
                 ) from None
-            raise AssertlsError(f"Compiling took over {_COMPILE_SECONDS} s; set `classpath`.") from None
+            raise AssertlsError(f"Compiling took over {_COMPILE_SECONDS} s; try again.") from None
         except ChildDied as death:
             self._stop()
-            raise _died(name, death, running=running) from None
+            raise Cancelled() if self._closed else _died(name, death, running=running) from None
 
     def _settle(self, job: Job) -> None:
         """Waits for the end of a request that was cancelled."""

@@ -60,7 +60,7 @@ class Runners:
             report = jvm.ask(request, test.name, self._options.timeout, job)
         except OSError as error:
             raise AssertlsError(
-                f"Cannot use {error.filename}: {error.strerror}. Check it, or move the cache with ASSERTLS_CACHE."
+                f"Cannot use {error.filename}: {error.strerror}. Check it, or set ASSERTLS_CACHE."
             ) from error
         environment = f"JDK {jvm.jdk.version} ({jvm.jdk.home}) and {jvm.module.tool}"
         root = self._root or Path(jvm.module.tests.directory)

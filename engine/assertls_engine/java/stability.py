@@ -20,16 +20,16 @@ if TYPE_CHECKING:
 
 _LOOPS = frozenset({"for_statement", "enhanced_for_statement", "while_statement", "do_statement"})
 _HAZARDS = {
-    "it starts containers": rb"""@(Testcontainers|Container)\b | \bnew\s+\w*(SQL|DB|Generic|Kafka|Compose|Redis|Stack)Container\b
-        | \bDockerImageName\b""",
-    "it starts processes": rb"\bProcessBuilder\b | \bgetRuntime\(\)\s*\.\s*(exec|halt|exit)\b | \bSystem\s*\.\s*exit\b",
-    "it uses the network": rb"""\b(new\s+(Server|Datagram)?Socket|\w*SocketChannel|Http(Client|Server|URLConnection)|OkHttpClient
-        |(Test)?RestTemplate|WebClient|RestAssured|MockWebServer|WireMock\w*|DriverManager)\b
-        | \.\s*openConnection\s*\( | \b(RANDOM|DEFINED)_PORT\b""",
-    "it writes files": rb"""\bFiles\s*\.\s*(write\w*|create\w+|delete\w*|move|copy|new(BufferedWriter|OutputStream)|set\w+)\s*\(
-        | \bnew\s+(File(OutputStream|Writer)|RandomAccessFile)\b | \bnew\s+Print(Writer|Stream)\s*\(\s*("|new\s+File\b)
-        | \bFileUtils\s*\.\s*(write|delete|force|copy|move|clean|touch)
-        | \.\s*(createNewFile|createTempFile|mkdirs?|renameTo|deleteOnExit|newFile|newFolder)\s*\( | \.\s*delete\s*\(\s*\)""",
+    "it starts containers": rb"""@(Testcontainers|Container)\b | \bDockerImageName\b
+        | \bnew\s+\w*(SQL|DB|Generic|Kafka|Compose|Redis|Stack)Container\b""",
+    "it starts processes": rb"\b(ProcessBuilder | getRuntime\(\)\s*\.(exec|halt|exit) | System\.exit)\b",
+    "it uses the network": rb"""\b(new\s+(Server|Datagram)?Socket | \w*SocketChannel | DriverManager
+        | Http(Client|Server|URLConnection) | OkHttpClient | (Test)?RestTemplate | WebClient | RestAssured
+        | MockWebServer | WireMock\w* | openConnection | (RANDOM|DEFINED)_PORT)\b""",
+    "it writes files": rb"""\bFiles\.(write|create|delete|move|copy|set|new(BufferedWriter|OutputStream))
+        | \bnew\s+(File(OutputStream|Writer)\b | RandomAccessFile\b | Print(Writer|Stream)\(("|new\ File\b))
+        | \bFileUtils\.(write|delete|force|copy|move|clean|touch) | \.delete\(\)
+        | \.(createNewFile|createTempFile|mkdirs?|renameTo|deleteOnExit|newFile|newFolder)\(""",
 }
 _PATTERNS = {reason: re.compile(pattern, re.VERBOSE) for reason, pattern in _HAZARDS.items()}
 

@@ -24,6 +24,7 @@ from assertls_engine.java.syntax import (
 )
 from assertls_engine.java.types import STRING
 from assertls_engine.java.wells import CLEAN, CONTAGIOUS, DECISIVE, Taint, Taints, passed_on, well
+from assertls_engine.text import encode
 
 _MAX_DEPTH = 60
 _MAX_STEPS = 600
@@ -121,12 +122,15 @@ class Tracer:
             given = []
         if name.startswith("getPropert") and given and self._is_settled(text_of(given[0])):
             return CLEAN
-        return well(f"{last_name(owner)}.{name}({len(given)})")
+        mocked = self._mentions(f"mockStatic({last_name(owner)}.class")
+        return CLEAN if mocked else well(f"{last_name(owner)}.{name}({len(given)})")
 
     def _is_settled(self, key: str) -> bool:
-        """A line separator differs between systems, but so does any text with one; that is the author's choice."""
-        sets = f"setProperty({key}".encode() in self._frames.test.scope.document.data
-        return sets or _SEPARATOR.fullmatch(key) is not None
+        """The test may set a property itself. Separators are let through, or no text with lines would be."""
+        return self._mentions(f"setProperty({key}") or _SEPARATOR.fullmatch(key) is not None
+
+    def _mentions(self, code: str) -> bool:
+        return encode(code) in self._frames.test.scope.document.data
 
     def _lacks_hash(self, frame: Frame, subject: Node) -> bool:
         of = type_of(frame.at(subject), subject)

@@ -38,7 +38,8 @@ _WELLS = {
     Taint.ENVIRONMENT: r"""System\.(getenv|getPropert\w+)\(\d\) | InetAddress\.getLocalHost\(0\)
         | (ZoneId\.systemDefault|Runtime\.version|ProcessHandle\.current|\w*\.getLocalPort)\(0\)
         | Runtime\.(availableProcessors|\w+Memory)\(0\)""",
-    Taint.DEFAULT: r"(Locale|TimeZone)\.getDefault\(\d\) | Charset\.defaultCharset\(0\) | Thread\.currentThread\(0\)",
+    Taint.DEFAULT: r"""(Locale|TimeZone)\.getDefault\(\d\) | Charset\.defaultCharset\(0\)
+        | Thread\.currentThread\(0\)""",
     Taint.TEMPORARY: r"Files?\.createTemp\w+\(\d\) | TemporaryFolder\.(new\w+|getRoot)\(\d\)",
     Taint.UNORDERED: r"""new\ ((Concurrent|Identity|Weak)?Hash(Map|Set)|Hashtable|Properties)\(\d\)
         | Set\.(of\(([2-9]|\d\d)\)|copyOf\(1\)) | Map\.(of\(([468]|\d\d)\)|(ofEntries|copyOf)\(\d+\))
@@ -47,20 +48,19 @@ _WELLS = {
 }
 _PATTERNS = {taint: re.compile(pattern, re.VERBOSE) for taint, pattern in _WELLS.items()}
 
-_COUNTS = re.compile(
-    r"size|isEmpty|count|isPresent|getClass|exists|is(Regular)?File|isDirectory|version|variant"
-)
+_COUNTS = re.compile(r"size|isEmpty|count|isPresent|getClass|exists|is(Regular)?File|isDirectory")
 _VIEWS = re.compile(
-    r"keySet|values|entrySet|stream|map\w*|flatMap|filter|distinct|boxed|(unmodifiable|synchronized)(Set|Map|Collection)"
-    r"|Linked\w*Hash(Set|Map)"
+    r"keySet|values|entrySet|stream|map\w*|flatMap|filter|distinct|boxed|Linked\w*Hash(Set|Map)"
+    r"|(unmodifiable|synchronized)(Set|Map|Collection)"
 )
 _LISTINGS = re.compile(
-    r"toString|valueOf|format(ted)?|join|append|\w*[iI]terator|toArray|toList|find(First|Any)|limit|skip|addAll"
-    r"|keys|elements|(Array|Linked)(List|Deque)"
+    r"toString|valueOf|format(ted)?|join|append|\w*[iI]terator|toArray|toList|find(First|Any)|limit|skip"
+    r"|addAll|keys|elements|(Array|Linked)(List|Deque)"
 )
 _SORTS = re.compile(r"sort(ed)?|Tree(Set|Map)|sum|min|max|contains\w*|\w+Match")
 _PATHS = re.compile(
-    r"resolve\w*|to(File|Path|Ur[il]|UR[IL]|String|\w+Path)|get(Absolute|Canonical)?(Path|File)|normalize|File|valueOf"
+    r"resolve\w*|to(File|Path|Ur[il]|UR[IL]|String|\w+Path)|get(Absolute|Canonical)?(Path|File)"
+    r"|normalize|File|valueOf"
 )
 
 

@@ -56,8 +56,12 @@ class Build:
     folder: Path
 
     def commands(self) -> list[list[str]]:
-        """The wrapper's, then that of the installed tool, which serves if the wrapper cannot download its own."""
+        """The wrapper, then the installed tool, which serves if the wrapper cannot download its own."""
         return launchers(self.folder, self.tool.wrapper, self.tool.program)
+
+    def stamps(self) -> dict[str, str]:
+        """The state of the build files that are known without asking."""
+        return _stamps(map(str, self.tool.watched(self.folder)))
 
     def cached(self) -> Description | None:
         """The last answer, current or not. Runs nothing."""
@@ -116,8 +120,7 @@ class Build:
         # A failed download may succeed next time, so it is never stored.
         if problem := next((each.problem for each in sets if each.problem and self._owns(each)), None):
             raise self.failure(problem)
-        watched = [*map(str, self.tool.watched(self.folder)), *answer["inputs"]]
-        stamps = _stamps([*watched, *_products(sets)])
+        stamps = self.stamps() | _stamps([*answer["inputs"], *_products(sets)])
         draft = self._cache / "description.tmp"
         draft.write_text(json.dumps({"sets": answer["sets"], "stamps": stamps}))
         draft.replace(self._cache / "description.json")

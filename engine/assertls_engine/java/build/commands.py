@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from assertls_engine.errors import AssertlsError
@@ -19,19 +19,21 @@ from assertls_engine.storage import cache_dir
 # A first build may download all of a project's dependencies.
 _LIMIT_SECONDS = 900
 _POLL_SECONDS = 0.05
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_NOISE = re.compile(r"\x1b\[[\d;]*m|Picked up \w+: .*\n")
 
 
-def execute(command: Sequence[str], cwd: Path, job: Job, env: Mapping[str, str] | None = None) -> str:
+def execute(command: Sequence[str], cwd: Path, jdk: Jdk, job: Job) -> str:
     """Returns the output. Nothing that the command started outlives it."""
     name = Path(command[0]).name
+    # These JVMs live for seconds, and the optimizing compiler would only slow them down.
+    options = f"-XX:TieredStopAtLevel=1 {os.environ.get('JAVA_TOOL_OPTIONS', '')}"
     deadline = time.monotonic() + _LIMIT_SECONDS
     with tempfile.TemporaryFile() as log:
         try:
             process = subprocess.Popen(
                 command,
                 cwd=cwd,
-                env={**os.environ, **(env or {})},
+                env={**os.environ, "JAVA_HOME": str(jdk.home), "JAVA_TOOL_OPTIONS": options},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -52,7 +54,7 @@ def execute(command: Sequence[str], cwd: Path, job: Job, env: Mapping[str, str] 
         finally:
             kill_tree(process)
         log.seek(0)
-        return _COLOUR.sub("", log.read().decode(errors="replace"))
+        return _NOISE.sub("", log.read().decode(errors="replace"))
 
 
 def compiled(sources: Sequence[Path], classpath: Sequence[Path], jdk: Jdk, job: Job) -> Path:
@@ -67,8 +69,8 @@ def compiled(sources: Sequence[Path], classpath: Sequence[Path], jdk: Jdk, job: 
     try:
         path = os.pathsep.join(map(str, [draft, *classpath]))
         options = ["-source", "8", "-target", "8", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-cp", path]
-        command = [jdk.tool("javac"), "-J-XX:TieredStopAtLevel=1", *options, "-d", str(draft)]
-        output = execute([*command, *map(str, sources)], draft, job)
+        command = [jdk.tool("javac"), *options, "-d", str(draft)]
+        output = execute([*command, *map(str, sources)], draft, jdk, job)
         if re.search(r"\berror\b", output) or not any(draft.iterdir()):
             cause = next((line for line in output.splitlines() if "error" in line), output.strip())
             raise AssertlsError(f"The JDK in {jdk.home} cannot compile ({cause}); set `java` to another one.")

@@ -32,7 +32,7 @@ def describe(command: list[str], folder: Path, answer: Path, jdk: Jdk, job: Job)
         f"-Dassertls.answer={answer}",
         ":assertlsAnswer",
     ]
-    output = execute([*command, *arguments], _root(folder), job, {"JAVA_HOME": str(jdk.home)})
+    output = execute([*command, *arguments], _root(folder), jdk, job)
     error = _ERROR.search(output)
     return " ".join(error[1].replace("> ", "").split()) if error else output.strip().partition("\n")[0]
 

@@ -26,7 +26,7 @@ def exclusive(path: Path, job: Job) -> Iterator[None]:
 
 
 def free_folder(parent: Path) -> tuple[Path, BaseFileLock]:
-    """The first numbered folder that nobody uses, and its lock. The lock ends with the process at the latest."""
+    """The first numbered folder that nobody uses, and its lock. A killed process leaves none held."""
     attempts = ((parent / str(number), _taken(parent / f"{number}.lock")) for number in itertools.count())
     return next((folder, lock) for folder, lock in attempts if lock is not None)
 

@@ -17,14 +17,17 @@ _ERROR = re.compile(r"^\[(?:ERROR|FATAL)\] +(?:\[(?:ERROR|FATAL)\] +)?(\S.*?)\s*
 
 def describe(command: list[str], folder: Path, answer: Path, jdk: Jdk, job: Job) -> str:
     """Has the module in `folder` and the siblings that it needs described in `answer`. Returns any error."""
-    env = {"JAVA_HOME": str(jdk.home)}
     top = _aggregator(folder)
-    banner = execute([*command, "--batch-mode", "--version"], top, job, env)
-    home = _HOME.search(banner)
-    if home is None:
-        return banner.strip().rpartition("\n")[2]
+    libraries = Path(command[-1]).resolve().parent.parent / "lib"
+    if not any(libraries.glob("maven-core-*.jar")):
+        # Only a wrapper knows where its Maven is.
+        banner = execute([*command, "--batch-mode", "--version"], top, jdk, job)
+        home = _HOME.search(banner)
+        if home is None:
+            return banner.strip().rpartition("\n")[2]
+        libraries = Path(home[1], "lib")
     sources = [*sorted(_EXTENSION.glob("*.java")), _HERE.parent / "probe" / "Json.java"]
-    classes = compiled(sources, sorted(Path(home[1], "lib").glob("*.jar")), jdk, job)
+    classes = compiled(sources, sorted(libraries.glob("*.jar")), jdk, job)
     arguments = [
         "--batch-mode",
         "--fail-never",
@@ -35,11 +38,11 @@ def describe(command: list[str], folder: Path, answer: Path, jdk: Jdk, job: Job)
     ]
     if top != folder:
         selection = ["--projects", folder.relative_to(top).as_posix(), "--also-make"]
-        output = execute([*command, *selection, *arguments], top, job, env)
+        output = execute([*command, *selection, *arguments], top, jdk, job)
         # The module may belong to a profile that is not active.
         if "Could not find the selected project" not in output:
             return _first_error(output)
-    return _first_error(execute([*command, *arguments], folder, job, env))
+    return _first_error(execute([*command, *arguments], folder, jdk, job))
 
 
 def watched(folder: Path) -> list[Path]:

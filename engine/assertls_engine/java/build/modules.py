@@ -1,6 +1,7 @@
 """Finds the module of a test file."""
 
 import codecs
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +14,15 @@ from assertls_engine.java.build.plain import plain_module, source_root
 from assertls_engine.job import Job
 from assertls_engine.options import Options
 
+# A broken build is not asked again for every test of a file, unless one of its files has changed.
+_RETRY_SECONDS = 20
+
 
 class Modules:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._descriptions: dict[Build, Description] = {}
+        self._failures: dict[Build, tuple[dict[str, str], float, str]] = {}
 
     def of(self, document: Document, path: Path, job: Job) -> Module:
         """Asks the build tool if its last answer is out of date."""
@@ -41,8 +46,16 @@ class Modules:
 
     def describe(self, build: Build, job: Job) -> Description:
         description = self._descriptions.get(build)
-        if description is None or not description.current:
+        if description is not None and description.current:
+            return description
+        stamps, until, message = self._failures.get(build, ({}, 0.0, ""))
+        if time.monotonic() < until and stamps == build.stamps():
+            raise AssertlsError(message)
+        try:
             description = self._descriptions[build] = build.describe(find_jdk(self._options.java), job)
+        except AssertlsError as error:
+            self._failures[build] = (build.stamps(), time.monotonic() + _RETRY_SECONDS, str(error))
+            raise
         return description
 
 

@@ -25,26 +25,23 @@ def plain_module(document: Document, path: Path, classpath: Sequence[str]) -> Mo
     home = _home(root)
     candidates = (home / name for name in _MAIN_FOLDERS)
     main = next((each for each in candidates if each.is_dir() and not root.is_relative_to(each)), None)
-    # Beside the sources there may be anything, such as a whole project; only a package's folder is copied.
-    beside = [root] if root != home and not root.name == "java" else []
 
-    def source_set(roots: list[Path], resources: list[Path], *, test: bool) -> SourceSet:
+    def source_set(sources: Path, *, test: bool) -> SourceSet:
+        # Other layouts than Maven's keep resources among the sources. The project's folder may hold anything.
+        mixed = [] if sources.name == "java" or sources == home else [sources]
         return SourceSet(
             str(home),
             test=test,
-            sources=[str(each) for each in roots],
-            resources=[str(each) for each in resources],
+            sources=[str(sources)],
+            resources=[str(each) for each in (sources.parent / "resources", *mixed)],
             classpath=entries,
             runtime=entries,
             encoding="UTF-8" if document.encoding.startswith("utf") else document.encoding,
             compiler_arguments=["-parameters"],
         )
 
-    tests = source_set([root], [root.parent / "resources", *beside], test=True)
-    if main is None:
-        return Module(TOOL, (tests,))
-    resources = [main.parent / "resources", *([] if main.name == "java" else [main])]
-    return Module(TOOL, (source_set([main], resources, test=False), tests))
+    mains = [source_set(main, test=False)] if main else []
+    return Module(TOOL, (*mains, source_set(root, test=True)))
 
 
 def expanded(classpath: Sequence[str]) -> list[str]:

@@ -22,11 +22,13 @@ final class Access {
         if (type.isArray()) {
             return canName(type.getComponentType());
         }
-        boolean internal = type.getName().matches("(sun|jdk\\.internal|com\\.sun\\.proxy|jdk\\.proxy\\d*)\\..*|.*\\$(MockitoMock|\\$).*");
+        boolean internal = type.getName()
+                .matches("(sun|jdk\\.internal|com\\.sun\\.proxy|jdk\\.proxy\\d*)\\..*|.*\\$(MockitoMock|\\$).*");
         if (internal || type.isSynthetic() || type.getCanonicalName() == null) {
             return false;
         }
-        return canReach(type, type.getModifiers()) && (type.getEnclosingClass() == null || canName(type.getEnclosingClass()));
+        return canReach(type, type.getModifiers())
+                && (type.getEnclosingClass() == null || canName(type.getEnclosingClass()));
     }
 
     /** The class itself, else its closest superclass that has a name here, else such an interface. */
@@ -36,7 +38,10 @@ final class Access {
                 return parent;
             }
         }
-        return Stream.of(type.getInterfaces()).filter(each -> !type.isArray() && canName(each)).findFirst().orElse(Object.class);
+        return Stream.of(type.getInterfaces())
+                .filter(each -> !type.isArray() && canName(each))
+                .findFirst()
+                .orElse(Object.class);
     }
 
     /** Paths such as `.getName()` for the fields that the test can read, directly or through their accessors. */
@@ -59,11 +64,14 @@ final class Access {
     /** The components of a record that the test could construct, else null. */
     List<Object> components(Object value) throws ReflectiveOperationException {
         Class<?> type = value.getClass();
-        if (type.getSuperclass() == null || !type.getSuperclass().getName().equals("java.lang.Record") || !canName(type)) {
+        if (type.getSuperclass() == null
+                || !type.getSuperclass().getName().equals("java.lang.Record")
+                || !canName(type)) {
             return null;
         }
         List<Field> fields = instanceFields(type);
-        Constructor<?> constructor = type.getDeclaredConstructor(fields.stream().map(Field::getType).toArray(Class<?>[]::new));
+        Constructor<?> constructor =
+                type.getDeclaredConstructor(fields.stream().map(Field::getType).toArray(Class<?>[]::new));
         if (!canReach(type, constructor.getModifiers()) || type.getClassLoader() == null) {
             return null;
         }
@@ -85,8 +93,10 @@ final class Access {
     private Method accessor(Class<?> type, Field field) {
         String name = field.getName();
         return Stream.concat(Stream.of(type.getDeclaredMethods()), Stream.of(type.getMethods()))
-                .filter(method -> method.getParameterCount() == 0 && method.getReturnType().isAssignableFrom(field.getType()))
-                .filter(method -> Stream.of("", "get", "is").anyMatch(prefix -> method.getName().equalsIgnoreCase(prefix + name)))
+                .filter(method -> method.getParameterCount() == 0
+                        && method.getReturnType().isAssignableFrom(field.getType()))
+                .filter(method -> Stream.of("", "get", "is")
+                        .anyMatch(prefix -> method.getName().equalsIgnoreCase(prefix + name)))
                 .filter(method -> !Modifier.isStatic(method.getModifiers()) && canReach(type, method.getModifiers()))
                 .findFirst()
                 .orElse(null);

@@ -47,7 +47,9 @@ final class Describer {
 
     Json describe(Object value) throws ReflectiveOperationException {
         Json description = describe(value, 0, new int[] {4 * maxItems});
-        return description.string("kind").equals("object") ? description.with("members", access.readers(value.getClass())) : description;
+        return description.string("kind").equals("object")
+                ? description.with("members", access.readers(value.getClass()))
+                : description;
     }
 
     String nameOf(Class<?> type) {
@@ -73,7 +75,14 @@ final class Describer {
                     ? out.with("kind", "enum").with("text", ((Enum<?>) value).name())
                     : out.with("kind", "class").with("text", type.getCanonicalName());
         }
-        if (value instanceof Iterator || value instanceof BaseStream || value instanceof Enumeration || value instanceof Spliterator) {
+        // A mock would count our calls among the test's.
+        if (value.getClass().getName().contains("$MockitoMock$")) {
+            return out.with("kind", "object");
+        }
+        if (value instanceof Iterator
+                || value instanceof BaseStream
+                || value instanceof Enumeration
+                || value instanceof Spliterator) {
             return out.with("kind", "iterator");
         }
         Collection<?> items = itemsOf(value, out);
@@ -92,12 +101,20 @@ final class Describer {
         if (components == null) {
             return withPlainForm(out, value);
         }
-        return withItems(out.with("text", value.getClass().getTypeParameters().length > 0 ? "<>" : ""), components, depth, budget);
+        return withItems(
+                out.with("text", value.getClass().getTypeParameters().length > 0 ? "<>" : ""),
+                components,
+                depth,
+                budget);
     }
 
     private static String scalarKind(Object value) {
         Class<?> type = value.getClass();
-        if (type == Integer.class || type == Long.class || type == Short.class || type == Byte.class || type == BigInteger.class) {
+        if (type == Integer.class
+                || type == Long.class
+                || type == Short.class
+                || type == Byte.class
+                || type == BigInteger.class) {
             return "integer";
         }
         if (type == Double.class || type == Float.class) {
@@ -106,7 +123,9 @@ final class Describer {
         if (type == BigDecimal.class) {
             return "decimal";
         }
-        return type == String.class ? "string" : type == Character.class ? "char" : type == Boolean.class ? "boolean" : null;
+        return type == String.class
+                ? "string"
+                : type == Character.class ? "char" : type == Boolean.class ? "boolean" : null;
     }
 
     /** The items of a container, whose kind is then set in `out`; else null. */
@@ -174,14 +193,17 @@ final class Describer {
             return sortKey(item.<Json>list("items").get(0));
         }
         // Shorter numbers come first, so that 9 stands before 10.
-        return item.string("kind").equals("integer") ? (char) item.string("text").length() + item.string("text") : item.toString();
+        return item.string("kind").equals("integer")
+                ? (char) item.string("text").length() + item.string("text")
+                : item.toString();
     }
 
     private Json withText(Json out, String text) {
         if (out.string("kind").equals("string")) {
             out.with("size", text.length());
         }
-        return out.with("text", text.substring(0, Math.min(text.length(), maxCharacters))).with("cut", text.length() > maxCharacters);
+        return out.with("text", text.substring(0, Math.min(text.length(), maxCharacters)))
+                .with("cut", text.length() > maxCharacters);
     }
 
     /** The JDK's value types can be made again from a text. */
@@ -198,7 +220,10 @@ final class Describer {
                 return withText(out.with("type", base.getName()), value.toString());
             }
         }
-        boolean plain = type == File.class || type == URI.class || type == UUID.class || type.getName().matches("java\\.time\\.\\w+");
+        boolean plain = type == File.class
+                || type == URI.class
+                || type == UUID.class
+                || type.getName().matches("java\\.time\\.\\w+");
         return plain ? withText(out, value.toString()) : out;
     }
 
@@ -207,8 +232,11 @@ final class Describer {
         Class<?> type = access.nearest(value.getClass());
         int constant = Modifier.PUBLIC | Modifier.STATIC | Modifier.FINAL;
         for (Field field : type.getDeclaredFields()) {
-            boolean candidate = (field.getModifiers() & constant) == constant && field.getType().isInstance(value);
-            if (candidate && !field.isAnnotationPresent(Deprecated.class) && Access.open(field).get(null) == value) {
+            boolean candidate = (field.getModifiers() & constant) == constant
+                    && field.getType().isInstance(value);
+            if (candidate
+                    && !field.isAnnotationPresent(Deprecated.class)
+                    && Access.open(field).get(null) == value) {
                 return field.getName();
             }
         }

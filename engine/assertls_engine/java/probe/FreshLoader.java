@@ -16,8 +16,16 @@ import java.util.stream.Stream;
  */
 final class FreshLoader extends URLClassLoader {
     private static final String[] FRAMEWORKS = {
-        "junit.", "org.junit.", "org.opentest4j.", "org.apiguardian.", "org.testng.", "org.hamcrest.",
-        "org.assertj.core.", "org.mockito.", "net.bytebuddy.", "org.objenesis."
+        "junit.",
+        "org.junit.",
+        "org.opentest4j.",
+        "org.apiguardian.",
+        "org.testng.",
+        "org.hamcrest.",
+        "org.assertj.core.",
+        "org.mockito.",
+        "net.bytebuddy.",
+        "org.objenesis."
     };
 
     static {
@@ -45,7 +53,8 @@ final class FreshLoader extends URLClassLoader {
 
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-        boolean shared = name.startsWith("assertls.probe.") || sharing && Stream.of(FRAMEWORKS).anyMatch(name::startsWith);
+        boolean shared = name.startsWith("assertls.probe.")
+                || sharing && Stream.of(FRAMEWORKS).anyMatch(name::startsWith);
         if (shared) {
             return getSystemClassLoader().loadClass(name);
         }

@@ -73,7 +73,8 @@ final class Javac {
         files.setLocation(StandardLocation.CLASS_OUTPUT, folder(output));
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         try {
-            JavacTask task = (JavacTask) COMPILER.getTask(new StringWriter(), new Manager(), diagnostics, options, null, drafts);
+            JavacTask task =
+                    (JavacTask) COMPILER.getTask(new StringWriter(), new Manager(), diagnostics, options, null, drafts);
             Iterable<? extends CompilationUnitTree> trees = task.parse();
             List<Problem> problems = problems(diagnostics, byUri);
             if (!problems.isEmpty()) {
@@ -84,7 +85,8 @@ final class Javac {
             }
             task.analyze();
             if (problems(diagnostics, byUri).isEmpty()) {
-                trees.forEach(tree -> inspector.inspect(task, tree, byUri.get(tree.getSourceFile().toUri())));
+                trees.forEach(tree -> inspector.inspect(
+                        task, tree, byUri.get(tree.getSourceFile().toUri())));
                 task.generate();
             }
             return problems(diagnostics, byUri);
@@ -105,7 +107,9 @@ final class Javac {
         String elsewhere = null;
         for (Diagnostic<? extends JavaFileObject> diagnostic : diagnostics.getDiagnostics()) {
             if (diagnostic.getKind() == Diagnostic.Kind.ERROR) {
-                Draft draft = diagnostic.getSource() == null ? null : drafts.get(diagnostic.getSource().toUri());
+                Draft draft = diagnostic.getSource() == null
+                        ? null
+                        : drafts.get(diagnostic.getSource().toUri());
                 if (draft != null) {
                     problems.add(new Problem(draft, diagnostic));
                 } else if (elsewhere == null) {
@@ -138,8 +142,8 @@ final class Javac {
         }
 
         @Override
-        public JavaFileObject getJavaFileForOutput(Location location, String name, JavaFileObject.Kind kind, FileObject source)
-                throws IOException {
+        public JavaFileObject getJavaFileForOutput(
+                Location location, String name, JavaFileObject.Kind kind, FileObject source) throws IOException {
             if (source != null && kind == JavaFileObject.Kind.CLASS) {
                 written.computeIfAbsent(source.toUri(), uri -> new HashSet<>()).add(name);
             }

@@ -47,7 +47,8 @@ final class Launch implements Framework.Listener {
             }
         }
         if (variants.isEmpty()) {
-            throw new Refusal(classes.get(open).getSimpleName() + " is abstract and no test class extends it; add one.");
+            throw new Refusal(
+                    classes.get(open).getSimpleName() + " is abstract and no test class extends it; add one.");
         }
     }
 
@@ -57,7 +58,8 @@ final class Launch implements Framework.Listener {
         collect(method.getAnnotations(), marks);
         if (marks.contains("org.junit.platform.commons.annotation.Testable")) {
             if (has("org.junit.jupiter.api.Test") && !has("org.junit.jupiter.engine.JupiterTestEngine")) {
-                throw new Refusal("The classpath lacks junit-jupiter-engine; add it, in the version of junit-jupiter-api.");
+                throw new Refusal(
+                        "The classpath lacks junit-jupiter-engine; add it, in the version of junit-jupiter-api.");
             }
             return has("org.junit.platform.launcher.Launcher") ? "Platform" : "JupiterWithoutLauncher";
         }
@@ -65,7 +67,8 @@ final class Launch implements Framework.Listener {
         if (marks.contains("org.testng.annotations.Test")) {
             return "TestNg";
         }
-        boolean old = !marks.contains("org.junit.runner.RunWith") && extendsTestCase(variants.get(0).get(0));
+        boolean old = !marks.contains("org.junit.runner.RunWith")
+                && extendsTestCase(variants.get(0).get(0));
         if (!old && !has("org.junit.runner.JUnitCore")) {
             throw new Refusal("No framework on the classpath runs " + method.getName() + "; use JUnit or TestNG.");
         }
@@ -98,7 +101,8 @@ final class Launch implements Framework.Listener {
                     .map(frame -> " at line " + draft.lineOf(frame.getLineNumber()))
                     .findFirst()
                     .orElse("");
-            failure = "the test failed" + place + " with " + Probe.summary(error).replaceAll("\\s+", " ");
+            failure =
+                    "the test failed" + place + " with " + Probe.summary(error).replaceAll("\\s+", " ");
         }
     }
 
@@ -123,7 +127,8 @@ final class Launch implements Framework.Listener {
     }
 
     private static boolean extendsTestCase(Class<?> type) {
-        return type != null && (type.getName().equals("junit.framework.TestCase") || extendsTestCase(type.getSuperclass()));
+        return type != null
+                && (type.getName().equals("junit.framework.TestCase") || extendsTestCase(type.getSuperclass()));
     }
 
     /** The annotations' names, with those of the annotations on them. */

@@ -113,7 +113,9 @@ final class Library {
                 }
             }
             for (Problem problem : problems) {
-                if (!mended.contains(problem.draft) && drafts.remove(problem.draft) && !set.isPrebuilt(problem.draft.source)) {
+                if (!mended.contains(problem.draft)
+                        && drafts.remove(problem.draft)
+                        && !set.isPrebuilt(problem.draft.source)) {
                     results.get(problem.draft).lost = topLevelClasses(problem.draft.source);
                 }
             }
@@ -172,7 +174,8 @@ final class Library {
     /** A class file names every class that it uses, even one whose constant it has inlined. */
     private void invalidateUsers(Set<String> names, Set<String> except) throws IOException {
         List<String> needles = names.stream()
-                .map(name -> new String(name.replace('.', '/').getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1))
+                .map(name -> new String(
+                        name.replace('.', '/').getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1))
                 .collect(Collectors.toList());
         for (Unit unit : units.values()) {
             if (needles.isEmpty() || unit.stamp.isEmpty() || except.contains(unit.path)) {

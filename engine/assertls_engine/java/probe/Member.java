@@ -54,11 +54,17 @@ final class Member {
 
     /** Neither a constructor nor an enum constant with a body. */
     boolean isMethod() {
-        return isCallable() && parent != null && !name.equals(parent.name) && !header.matches("(?s),.*|[\\w$]+\\s*\\(.*");
+        return isCallable()
+                && parent != null
+                && !name.equals(parent.name)
+                && !header.matches("(?s),.*|[\\w$]+\\s*\\(.*");
     }
 
     boolean isTest() {
-        return isMethod() && (namedAsTest || annotations.stream().anyMatch(each -> TEST.matcher(each).matches()));
+        return isMethod()
+                && (namedAsTest
+                        || annotations.stream()
+                                .anyMatch(each -> TEST.matcher(each).matches()));
     }
 
     boolean isImport() {
@@ -72,7 +78,10 @@ final class Member {
     /** Whether it can act without being named, as a fixture or an initializer does. */
     boolean actsUnasked() {
         boolean initializer = body >= 0 && !isType && !isMethod();
-        return initializer || !isTest() && !annotations.stream().allMatch(each -> HARMLESS.matcher(each).matches());
+        return initializer
+                || !isTest()
+                        && !annotations.stream()
+                                .allMatch(each -> HARMLESS.matcher(each).matches());
     }
 
     /** A type's binary name without its package. */

@@ -77,7 +77,14 @@ public final class Probe {
     public static boolean failed(int site, int trial, Throwable error) {
         boolean broken = !(error instanceof AssertionError);
         String message = broken || messageOf(error).isEmpty() ? summary(error) : messageOf(error);
-        current.sites.get(site).addVerdict(trial, new Json().with("passed", false).with("message", message).with("broken", broken));
+        current.sites
+                .get(site)
+                .addVerdict(
+                        trial,
+                        new Json()
+                                .with("passed", false)
+                                .with("message", message)
+                                .with("broken", broken));
         return false;
     }
 
@@ -102,7 +109,8 @@ public final class Probe {
     }
 
     static String summary(Throwable error) {
-        Throwable cause = error instanceof ExceptionInInitializerError && error.getCause() != null ? error.getCause() : error;
+        Throwable cause =
+                error instanceof ExceptionInInitializerError && error.getCause() != null ? error.getCause() : error;
         String message = messageOf(cause);
         return cause.getClass().getSimpleName() + (message.isEmpty() ? "" : ": " + message);
     }
@@ -135,7 +143,8 @@ public final class Probe {
         if (error instanceof NullPointerException) {
             return (message.isEmpty() || message.startsWith("Cannot ")) && !thrower.matches(".*(NonNull|[nN]otNull)");
         }
-        boolean fromJvm = error instanceof ArrayIndexOutOfBoundsException && message.matches("-?\\d+|Index -?\\d+ out of bounds.*");
+        boolean fromJvm = error instanceof ArrayIndexOutOfBoundsException
+                && message.matches("-?\\d+|Index -?\\d+ out of bounds.*");
         return error instanceof IndexOutOfBoundsException && (fromJvm || thrower.matches("(java|jdk)\\..*"));
     }
 }

@@ -24,7 +24,11 @@ final class Problem {
     }
 
     static String messageOf(Diagnostic<?> diagnostic) {
-        return diagnostic.getMessage(Locale.ROOT).trim().replaceAll("\\s*\\R\\s*", "; ").replaceAll(" +", " ");
+        return diagnostic
+                .getMessage(Locale.ROOT)
+                .trim()
+                .replaceAll("\\s*\\R\\s*", "; ")
+                .replaceAll(" +", " ");
     }
 
     @Override

@@ -78,7 +78,9 @@ final class Sandbox {
                 continue;
             }
             thread.join(thread.getState() == Thread.State.WAITING ? 1 : 5 * POLL_MILLIS);
-            if (thread.isAlive() && (thread.getState() != Thread.State.WAITING || thread.getName().startsWith("process reaper"))) {
+            if (thread.isAlive()
+                    && (thread.getState() != Thread.State.WAITING
+                            || thread.getName().startsWith("process reaper"))) {
                 return false;
             }
         }
@@ -86,8 +88,10 @@ final class Sandbox {
     }
 
     private static boolean belongsToJdk(Thread thread) {
-        if (thread instanceof ForkJoinWorkerThread && ((ForkJoinWorkerThread) thread).getPool() == ForkJoinPool.commonPool()) {
-            return thread.getState() != Thread.State.RUNNABLE || ForkJoinPool.commonPool().isQuiescent();
+        if (thread instanceof ForkJoinWorkerThread
+                && ((ForkJoinWorkerThread) thread).getPool() == ForkJoinPool.commonPool()) {
+            return thread.getState() != Thread.State.RUNNABLE
+                    || ForkJoinPool.commonPool().isQuiescent();
         }
         return thread.getName().matches("Attach Listener|Cleaner-\\d+|Keep-Alive-Timer|FileSystemWatchService");
     }

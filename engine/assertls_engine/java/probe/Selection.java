@@ -53,7 +53,10 @@ final class Selection {
         int before = chosen.size();
         for (Source source : sources) {
             for (Member member : source.outline().members) {
-                if (member.isType && member.parent == null && wanted.contains(member.name) && !source.path.equals(test.path)) {
+                if (member.isType
+                        && member.parent == null
+                        && wanted.contains(member.name)
+                        && !source.path.equals(test.path)) {
                     add(source);
                 }
             }

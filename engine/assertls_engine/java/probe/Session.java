@@ -68,7 +68,8 @@ final class Session {
                 onDemand.addAll(set.sources().values());
             }
         }
-        library.retain(path -> Stream.concat(sets.stream(), Stream.of(frameworks)).anyMatch(set -> set.sources().containsKey(path)));
+        library.retain(path -> Stream.concat(sets.stream(), Stream.of(frameworks))
+                .anyMatch(set -> set.sources().containsKey(path)));
         Selection selection = new Selection(onDemand);
         Set<String> words = test.words();
         words.addAll(request.list("mentioned"));
@@ -87,18 +88,20 @@ final class Session {
 
     private void compile(TestDraft test, Selection selection, IntConsumer progress) throws IOException {
         update(selection, progress);
-        if (selection.chosen().stream().anyMatch(library::isBroken) && selection.addDeclaring(test.words(), test.draft.source)) {
+        if (selection.chosen().stream().anyMatch(library::isBroken)
+                && selection.addDeclaring(test.words(), test.draft.source)) {
             update(selection, progress);
         }
         Javac javac = sets.get(sets.size() - 1).javac();
         while (true) {
             empty(testClasses);
-            List<Problem> problems =
-                    javac.compile(Collections.singleton(test.draft), testClasses, (task, tree, draft) -> test.inspect(task, tree));
+            List<Problem> problems = javac.compile(
+                    Collections.singleton(test.draft), testClasses, (task, tree, draft) -> test.inspect(task, tree));
             if (problems.isEmpty()) {
                 return;
             }
-            boolean unknown = problems.stream().anyMatch(problem -> problem.piece == null && problem.message.startsWith("cannot find"));
+            boolean unknown = problems.stream()
+                    .anyMatch(problem -> problem.piece == null && problem.message.startsWith("cannot find"));
             if (unknown && selection.addDeclaring(test.words(), test.draft.source)) {
                 update(selection, progress);
                 continue;
@@ -124,14 +127,21 @@ final class Session {
     private void update(Selection selection, IntConsumer progress) throws IOException {
         for (SourceSet set : sets) {
             Collection<Source> all = set.sources().values();
-            library.update(set, set.onDemand ? all.stream().filter(selection.chosen()::contains).collect(Collectors.toList()) : all, progress);
+            library.update(
+                    set,
+                    set.onDemand
+                            ? all.stream().filter(selection.chosen()::contains).collect(Collectors.toList())
+                            : all,
+                    progress);
         }
     }
 
-    private Json launch(TestDraft test, List<String> subclasses, FreshLoader loader, BooleanSupplier cancelled, Consumer<Json> tell)
+    private Json launch(
+            TestDraft test, List<String> subclasses, FreshLoader loader, BooleanSupplier cancelled, Consumer<Json> tell)
             throws IOException, ReflectiveOperationException, InterruptedException {
         String owner = test.owner();
-        Probe probe = Probe.install(test.sites, new Describer(owner, module.number("maxCharacters"), module.number("maxItems")));
+        Probe probe = Probe.install(
+                test.sites, new Describer(owner, module.number("maxCharacters"), module.number("maxItems")));
         try {
             Launch launch = new Launch(test, subclasses, loader);
             Framework framework = framework(launch.framework(), loader);
@@ -147,7 +157,9 @@ final class Session {
             reply.with("failure", launch.failure(test.sites.stream().anyMatch(Site::wasVisited)));
             return reply.with("steps", test.sites.stream().map(Site::report).collect(Collectors.toList()));
         } catch (NoClassDefFoundError error) {
-            throw probe.missing == null ? new Refusal("The classpath lacks " + error.getMessage() + "; add it.") : needs(probe.missing);
+            throw probe.missing == null
+                    ? new Refusal("The classpath lacks " + error.getMessage() + "; add it.")
+                    : needs(probe.missing);
         }
     }
 
@@ -155,7 +167,8 @@ final class Session {
         Selection selection = new Selection(new ArrayList<>(frameworks.sources().values()));
         selection.addNamed(Collections.singleton(name));
         library.update(frameworks, selection.chosen(), count -> {});
-        return (Framework) loader.loadClass("assertls.frameworks." + name).getConstructor().newInstance();
+        return (Framework)
+                loader.loadClass("assertls.frameworks." + name).getConstructor().newInstance();
     }
 
     private static Refusal needs(String problem) {

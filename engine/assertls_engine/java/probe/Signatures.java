@@ -51,9 +51,13 @@ final class Signatures {
         }
         for (Element member : declaration.getEnclosedElements()) {
             // A private field can stand for accessors that an annotation processor adds.
-            if (!member.getModifiers().contains(Modifier.PRIVATE) || member.getKind().isField()) {
-                Object constant = member instanceof VariableElement ? ((VariableElement) member).getConstantValue() : null;
-                add(owner + "#" + member.getSimpleName(), member.getModifiers() + " " + member.asType() + " " + constant);
+            if (!member.getModifiers().contains(Modifier.PRIVATE)
+                    || member.getKind().isField()) {
+                Object constant =
+                        member instanceof VariableElement ? ((VariableElement) member).getConstantValue() : null;
+                add(
+                        owner + "#" + member.getSimpleName(),
+                        member.getModifiers() + " " + member.asType() + " " + constant);
             }
         }
         types.directSupertypes(type).forEach(parent -> addMembers(owner, parent));

@@ -46,7 +46,10 @@ final class Site {
             String id = index + ", " + trials.size();
             // The rethrow never happens. It makes the compiler ask for checked exceptions as it will later.
             String failed = "if (" + PROBE + ".failed(" + id + ", $thrown)) throw $thrown;";
-            add(trials, trial, new Piece(attempt(trial.string("code") + "\n" + PROBE + ".passed(" + id + ");", failed), ""));
+            add(
+                    trials,
+                    trial,
+                    new Piece(attempt(trial.string("code") + "\n" + PROBE + ".passed(" + id + ");", failed), ""));
         }
         pieces.add(new Piece("}"));
     }
@@ -87,7 +90,10 @@ final class Site {
     synchronized Json report() {
         return new Json()
                 .with("readings", report(looks, problem -> new Json().with("unreadable", problem)))
-                .with("verdicts", report(trials, problem -> new Json().with("passed", false).with("message", problem).with("broken", true)));
+                .with("verdicts", report(trials, problem -> new Json()
+                        .with("passed", false)
+                        .with("message", problem)
+                        .with("broken", true)));
     }
 
     private List<List<Json>> report(List<Slot> slots, Function<String, Json> broken) {

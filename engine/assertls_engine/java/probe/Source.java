@@ -37,7 +37,8 @@ final class Source {
 
     Source(Path path, String text) {
         this.path = path;
-        this.stamp = UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
+        this.stamp =
+                UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
         this.modified = Long.MAX_VALUE;
         this.encoding = StandardCharsets.UTF_8;
         this.text = text;

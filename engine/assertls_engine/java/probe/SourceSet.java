@@ -50,15 +50,17 @@ final class SourceSet {
     void scan(List<Source> buffers) throws IOException {
         Map<Path, Source> found = new TreeMap<>();
         for (Path root : roots) {
-            Files.walkFileTree(root, EnumSet.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new Visitor(root, found));
-            buffers.stream().filter(buffer -> buffer.path.startsWith(root)).forEach(buffer -> found.put(buffer.path, buffer));
+            Files.walkFileTree(
+                    root, EnumSet.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new Visitor(root, found));
+            buffers.stream()
+                    .filter(buffer -> buffer.path.startsWith(root))
+                    .forEach(buffer -> found.put(buffer.path, buffer));
         }
         // Everything runs on the classpath, as in the unnamed module.
         found.keySet().removeIf(path -> path.endsWith("module-info.java"));
         // A source that has not changed keeps what was read from it.
-        found.replaceAll((path, source) -> sources.containsKey(path) && sources.get(path).stamp.equals(source.stamp)
-                ? sources.get(path)
-                : source);
+        found.replaceAll((path, source) ->
+                sources.containsKey(path) && sources.get(path).stamp.equals(source.stamp) ? sources.get(path) : source);
         sources = found;
     }
 
@@ -80,7 +82,8 @@ final class SourceSet {
 
         @Override
         public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-            boolean hidden = !folder.equals(root) && folder.getFileName().toString().startsWith(".");
+            boolean hidden =
+                    !folder.equals(root) && folder.getFileName().toString().startsWith(".");
             return hidden ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
         }
 

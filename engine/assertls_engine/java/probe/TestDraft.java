@@ -84,7 +84,8 @@ final class TestDraft {
         if (!mended) {
             Problem problem = problems.get(0);
             boolean caused = earlier != null && problem.message.startsWith("cannot find symbol");
-            throw new Refusal("The test cannot run, because " + problem + (caused ? " and " + earlier : "") + "; mend that first.");
+            throw new Refusal("The test cannot run, because " + problem + (caused ? " and " + earlier : "")
+                    + "; mend that first.");
         }
     }
 
@@ -93,8 +94,11 @@ final class TestDraft {
         new TreePathScanner<Void, Void>() {
             @Override
             public Void visitMethodInvocation(MethodInvocationTree call, Void unused) {
-                if (call.getArguments().size() == 3 && call.getMethodSelect().toString().equals(Site.SAW)) {
-                    TypeMirror type = Trees.instance(task).getTypeMirror(new TreePath(getCurrentPath(), call.getArguments().get(2)));
+                if (call.getArguments().size() == 3
+                        && call.getMethodSelect().toString().equals(Site.SAW)) {
+                    TypeMirror type = Trees.instance(task)
+                            .getTypeMirror(new TreePath(
+                                    getCurrentPath(), call.getArguments().get(2)));
                     String erased = task.getTypes().erasure(type).toString().replaceAll("@\\S+ ", "");
                     sites.get(number(call, 0)).declare(number(call, 1), erased);
                 }
@@ -110,7 +114,9 @@ final class TestDraft {
     /** The other tests would cost time to compile, and may be unfinished. Those that the rest names stay. */
     private void stubOtherTests() {
         String text = Lexer.withoutComments(draft.source.text());
-        List<Member> others = outline.members.stream().filter(each -> each.isTest() && each != method).collect(Collectors.toList());
+        List<Member> others = outline.members.stream()
+                .filter(each -> each.isTest() && each != method)
+                .collect(Collectors.toList());
         char[] rest = text.toCharArray();
         others.forEach(other -> Lexer.fill(rest, other.start, other.end));
         Set<String> named = Source.wordsOf(new String(rest));
@@ -146,7 +152,8 @@ final class TestDraft {
             }
             // A site further down would see a state that the finished test will not have.
             boolean above = sites.stream().anyMatch(site -> site.start >= start && site.end > start);
-            if (draft.replace(start, end, above ? "if (true) " + Probe.throwing("unfinished", problem.toString()) : "")) {
+            if (draft.replace(
+                    start, end, above ? "if (true) " + Probe.throwing("unfinished", problem.toString()) : "")) {
                 return true;
             }
             if (problem.piece == null && problem.offset < end) {

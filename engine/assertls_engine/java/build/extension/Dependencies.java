@@ -41,9 +41,11 @@ final class Dependencies {
         this.project = project;
         this.session = session;
         this.repositories = repositories;
-        reactor.forEach((each, settings) -> siblings.put(each.getGroupId() + ":" + each.getArtifactId() + ":" + each.getVersion(), settings));
+        reactor.forEach((each, settings) ->
+                siblings.put(each.getGroupId() + ":" + each.getArtifactId() + ":" + each.getVersion(), settings));
         DefaultDependencyResolutionRequest request = new DefaultDependencyResolutionRequest(project, session);
-        request.setResolutionFilter((node, parents) -> node.getArtifact() == null || sibling(node.getArtifact()) == null);
+        request.setResolutionFilter(
+                (node, parents) -> node.getArtifact() == null || sibling(node.getArtifact()) == null);
         DependencyResolutionResult result;
         try {
             result = resolver.resolve(request);
@@ -59,11 +61,13 @@ final class Dependencies {
     List<String> classpath(boolean test) {
         List<String> entries = new ArrayList<>();
         if (test) {
-            entries.add(siblings.get(project.getGroupId() + ":" + project.getArtifactId() + ":" + project.getVersion()).output(false));
+            entries.add(siblings.get(project.getGroupId() + ":" + project.getArtifactId() + ":" + project.getVersion())
+                    .output(false));
         }
         for (Dependency dependency : all) {
             Artifact artifact = dependency.getArtifact();
-            if (!artifact.getExtension().equals("jar") || !test && dependency.getScope().equals("test")) {
+            if (!artifact.getExtension().equals("jar")
+                    || !test && dependency.getScope().equals("test")) {
                 continue;
             }
             if (sibling(artifact) != null) {
@@ -91,12 +95,17 @@ final class Dependencies {
 
     /** The jars of an artifact and its dependencies; none if they cannot be had. */
     List<String> tool(String group, String name, String classifier, String version) {
-        org.apache.maven.artifact.Artifact managed = project.getManagedVersionMap().get(group + ":" + name + ":jar");
+        org.apache.maven.artifact.Artifact managed =
+                project.getManagedVersionMap().get(group + ":" + name + ":jar");
         String chosen = version != null ? version : managed != null ? managed.getVersion() : version(name);
         Dependency root = new Dependency(new DefaultArtifact(group, name, classifier, "jar", chosen), "runtime");
-        CollectRequest request = new CollectRequest(Collections.singletonList(root), null, project.getRemoteProjectRepositories());
+        CollectRequest request =
+                new CollectRequest(Collections.singletonList(root), null, project.getRemoteProjectRepositories());
         try {
-            return repositories.resolveDependencies(session, new DependencyRequest(request, null)).getArtifactResults().stream()
+            return repositories
+                    .resolveDependencies(session, new DependencyRequest(request, null))
+                    .getArtifactResults()
+                    .stream()
                     .map(result -> result.getArtifact().getFile().getPath())
                     .collect(Collectors.toList());
         } catch (RepositoryException unavailable) {

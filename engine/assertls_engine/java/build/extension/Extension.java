@@ -39,7 +39,9 @@ public class Extension extends AbstractMavenLifecycleParticipant {
             for (MavenProject pom = project; pom != null && pom.getFile() != null; pom = pom.getParent()) {
                 inputs.add(pom.getFile());
             }
-            File output = new File(answer(session).getParentFile(), "resources/" + project.getGroupId() + "-" + project.getArtifactId());
+            File output = new File(
+                    answer(session).getParentFile(),
+                    "resources/" + project.getGroupId() + "-" + project.getArtifactId());
             inputs.addAll(Pruning.prune(project, output));
         }
     }
@@ -48,7 +50,8 @@ public class Extension extends AbstractMavenLifecycleParticipant {
     public void afterSessionEnd(MavenSession session) throws MavenExecutionException {
         List<Json> sets = new ArrayList<>();
         settings.forEach((project, each) -> {
-            Dependencies dependencies = new Dependencies(project, settings, session.getRepositorySession(), resolver, repositories);
+            Dependencies dependencies =
+                    new Dependencies(project, settings, session.getRepositorySession(), resolver, repositories);
             sets.add(each.describe(false, dependencies));
             sets.add(each.describe(true, dependencies));
         });

@@ -15,11 +15,11 @@ import org.apache.maven.project.MavenProject;
 final class Pruning {
     /** Without a phase in the POM, a goal's name is all that is known before its plugin is downloaded. */
     private static final Pattern GENERATOR = Pattern.compile(
-            "(?i).*:(add-(test-)?(re)?source|.*generate.*|filter-(test-)?sources|antlr4?|.*javacc|jjtree|xjc|wsdl2java|wsimport"
-                    + "|(idl-)?protocol|schema)|(protobuf|protoc-jar|.*thrift).*");
+            "(?i).*:(add-(test-)?(re)?source|.*generate.*|filter-(test-)?sources|antlr4?|.*javacc|jjtree|xjc"
+                    + "|wsdl2java|wsimport|(idl-)?protocol|schema)|(protobuf|protoc-jar|.*thrift).*");
 
-    private static final Pattern HARMFUL = Pattern.compile(
-            "(?i).*(format|spotless|sort|license|frontend|checkstyle|enforcer|rewrite|maven-compiler|docker|site|javadoc).*");
+    private static final Pattern HARMFUL = Pattern.compile("(?i).*(format|spotless|sort|license|frontend|checkstyle"
+            + "|enforcer|rewrite|maven-compiler|docker|site|javadoc).*");
 
     /** Returns the files and folders from which the remaining executions read. */
     static List<File> prune(MavenProject project, File output) {
@@ -29,12 +29,18 @@ final class Pruning {
         build.setTestResources(rewritten(build.getTestResources(), project, inputs));
         build.setOutputDirectory(new File(output, "main").getPath());
         build.setTestOutputDirectory(new File(output, "test").getPath());
-        boolean copies = !build.getResources().isEmpty() || !build.getTestResources().isEmpty();
+        // A generator may insist on its project's dependencies, and a sibling's jar may never have been built.
+        if (!project.getPackaging().equals("pom") && new File(build.getOutputDirectory()).mkdirs()) {
+            project.getArtifact().setFile(new File(build.getOutputDirectory()));
+        }
+        boolean copies =
+                !build.getResources().isEmpty() || !build.getTestResources().isEmpty();
         boolean generates = false;
         for (Plugin plugin : build.getPlugins()) {
             List<PluginExecution> kept = new ArrayList<>();
             for (PluginExecution execution : plugin.getExecutions()) {
-                if (plugin.getArtifactId().equals("maven-resources-plugin") && execution.getId().startsWith("default-")) {
+                if (plugin.getArtifactId().equals("maven-resources-plugin")
+                        && execution.getId().startsWith("default-")) {
                     if (copies) {
                         kept.add(moved(execution, "process-sources"));
                     }
@@ -61,7 +67,8 @@ final class Pruning {
     private static List<Resource> rewritten(List<Resource> resources, MavenProject project, List<File> inputs) {
         // What is copied from the project's own folder is its licence and the like.
         List<Resource> found = resources.stream()
-                .filter(resource -> isRewritten(resource) && !new File(resource.getDirectory()).equals(project.getBasedir()))
+                .filter(resource ->
+                        isRewritten(resource) && !new File(resource.getDirectory()).equals(project.getBasedir()))
                 .collect(Collectors.toList());
         found.forEach(resource -> inputs.add(new File(resource.getDirectory())));
         return found;
@@ -70,10 +77,12 @@ final class Pruning {
     private static boolean generates(Plugin plugin, PluginExecution execution) {
         String phase = execution.getPhase() == null ? "" : execution.getPhase();
         boolean early = phase.matches("|validate|initialize|(generate|process)-(test-)?(re)?sources");
-        return early && execution.getGoals().stream()
-                .map(goal -> plugin.getArtifactId() + ":" + goal)
-                .filter(goal -> !HARMFUL.matcher(goal).matches())
-                .anyMatch(goal -> phase.matches("generate-(test-)?sources") || GENERATOR.matcher(goal).matches());
+        return early
+                && execution.getGoals().stream()
+                        .map(goal -> plugin.getArtifactId() + ":" + goal)
+                        .filter(goal -> !HARMFUL.matcher(goal).matches())
+                        .anyMatch(goal -> phase.matches("generate-(test-)?sources")
+                                || GENERATOR.matcher(goal).matches());
     }
 
     private static PluginExecution moved(PluginExecution execution, String phase) {

@@ -1,7 +1,6 @@
 package assertls.maven;
 
 import assertls.probe.Json;
-import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -69,7 +68,8 @@ final class Settings {
             arguments.add("-D" + name + "=" + first(value(variable, "value"), variable.getValue(), ""));
         }
         Json environment = new Json();
-        children(surefire, "environmentVariables").forEach(each -> environment.with(each.getName(), first(each.getValue(), "")));
+        children(surefire, "environmentVariables")
+                .forEach(each -> environment.with(each.getName(), first(each.getValue(), "")));
         List<String> runtime = new ArrayList<>(classpath);
         children(surefire, "additionalClasspathElements").forEach(each -> runtime.add(absolute(each.getValue())));
         return set.with("jvm_arguments", arguments)
@@ -100,7 +100,11 @@ final class Settings {
         }
         List<String> jars = new ArrayList<>();
         for (Xpp3Dom path : children(compiler, "annotationProcessorPaths")) {
-            jars.addAll(dependencies.tool(value(path, "groupId"), value(path, "artifactId"), value(path, "classifier"), value(path, "version")));
+            jars.addAll(dependencies.tool(
+                    value(path, "groupId"),
+                    value(path, "artifactId"),
+                    value(path, "classifier"),
+                    value(path, "version")));
         }
         return jars.isEmpty() ? null : jars;
     }
@@ -123,13 +127,16 @@ final class Settings {
     }
 
     private boolean hasOtherLanguages() {
-        return build.getPlugins().stream().anyMatch(plugin -> plugin.getArtifactId().matches("(kotlin|scala|gmaven).*"));
+        return build.getPlugins().stream()
+                .anyMatch(plugin -> plugin.getArtifactId().matches("(kotlin|scala|gmaven).*"));
     }
 
     private Xpp3Dom configuration(String artifact, String execution) {
         Plugin plugin = build.getPluginsAsMap().get("org.apache.maven.plugins:" + artifact);
-        PluginExecution found = plugin == null ? null : plugin.getExecutionsAsMap().get(execution);
-        Object configuration = found != null ? found.getConfiguration() : plugin != null ? plugin.getConfiguration() : null;
+        PluginExecution found =
+                plugin == null ? null : plugin.getExecutionsAsMap().get(execution);
+        Object configuration =
+                found != null ? found.getConfiguration() : plugin != null ? plugin.getConfiguration() : null;
         return configuration instanceof Xpp3Dom ? (Xpp3Dom) configuration : new Xpp3Dom("configuration");
     }
 
@@ -147,7 +154,11 @@ final class Settings {
     }
 
     private String absolute(String path) {
-        return project.getBasedir().toPath().resolve(first(path, "")).normalize().toString();
+        return project.getBasedir()
+                .toPath()
+                .resolve(first(path, ""))
+                .normalize()
+                .toString();
     }
 
     /** A compiler setting that has not been interpolated is as good as none. */
@@ -162,12 +173,15 @@ final class Settings {
     }
 
     private static String value(Xpp3Dom parent, String name) {
-        String value = parent.getChild(name) == null ? null : parent.getChild(name).getValue();
+        String value =
+                parent.getChild(name) == null ? null : parent.getChild(name).getValue();
         return value == null || value.isEmpty() ? null : value;
     }
 
     private static List<Xpp3Dom> children(Xpp3Dom parent, String name) {
-        return parent.getChild(name) == null ? Collections.emptyList() : Arrays.asList(parent.getChild(name).getChildren());
+        return parent.getChild(name) == null
+                ? Collections.emptyList()
+                : Arrays.asList(parent.getChild(name).getChildren());
     }
 
     private static String first(String... choices) {

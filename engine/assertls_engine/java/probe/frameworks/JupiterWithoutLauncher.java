@@ -32,7 +32,8 @@ public final class JupiterWithoutLauncher implements Framework {
     private final ClassLoader loader = getClass().getClassLoader();
 
     @Override
-    public void run(List<Class<?>> classes, Method method, Listener listener) throws IOException, ReflectiveOperationException {
+    public void run(List<Class<?>> classes, Method method, Listener listener)
+            throws IOException, ReflectiveOperationException {
         DiscoverySelector selector = Platforms.select(classes, method);
         ConfigurationParameters parameters = parameters();
         EngineDiscoveryRequest discovery = proxy(EngineDiscoveryRequest.class, (self, call, arguments) -> {
@@ -49,7 +50,9 @@ public final class JupiterWithoutLauncher implements Framework {
             }
             return null;
         });
-        TestEngine engine = (TestEngine) loader.loadClass("org.junit.jupiter.engine.JupiterTestEngine").getConstructor().newInstance();
+        TestEngine engine = (TestEngine) loader.loadClass("org.junit.jupiter.engine.JupiterTestEngine")
+                .getConstructor()
+                .newInstance();
         TestDescriptor root = engine.discover(discovery, UniqueId.forEngine(engine.getId()));
         engine.execute(request(root, events, parameters));
     }
@@ -72,7 +75,8 @@ public final class JupiterWithoutLauncher implements Framework {
                 return value.map(Boolean::valueOf);
             }
             @SuppressWarnings("unchecked")
-            Function<String, Object> convert = arguments.length > 1 ? (Function<String, Object>) arguments[1] : text -> text;
+            Function<String, Object> convert =
+                    arguments.length > 1 ? (Function<String, Object>) arguments[1] : text -> text;
             return value.map(convert);
         });
     }
