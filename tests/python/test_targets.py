@@ -136,6 +136,46 @@ def test_names_of_a_row(bench):
     assert {"wanted[i]", "row['a']"} <= set(scene.names(scene.targets[0]))
 
 
+@pytest.mark.parametrize(
+    ("body", "first"),
+    [
+        ("fake = mock.Mock()\n    app.Alarm(fake).ring()", "fake.send.call_count"),
+        ("with mock.patch('app.log') as spy:\n        app.note()", "spy.warning.call_count"),
+        ("with mock.patch.object(app, 'note') as spy:\n        app.Alarm(0).ring()", "spy.call_count"),
+    ],
+)
+def test_the_part_of_a_mock_that_is_called(bench, body, first):
+    source = """
+        def note():
+            log.warning(1)
+        class Alarm:
+            def __init__(self, mailer):
+                self._mailer = mailer
+            def ring(self):
+                self._mailer.send(note())
+    """
+    bench.write("app.py", source)
+    assert (
+        actuals(bench.scene(f"from unittest import mock\nimport app\ndef test_it():\n    {body}\n    $0"))[0]
+        == first
+    )
+
+
+def test_a_lookup_of_a_string_of_the_test(bench):
+    source = """
+        class Stock:
+            def __init__(self):
+                self._counts = {}
+            def put(self, name):
+                self._counts[name] = 1
+            def count_of(self, name) -> int:
+                return self._counts[name]
+    """
+    bench.write("stock.py", source)
+    scene = bench.plain("import stock\nshelf = stock.Stock()\nshelf.put('tea')\n$0")
+    assert actuals(scene)[0] == "shelf.count_of('tea')"
+
+
 def test_captured_output(bench):
     bench.write(
         "talk.py",

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from assertls_engine.excerpts import after_site, head, tail, tidy
 from assertls_engine.predict.question import Context, Example
 from assertls_engine.python.code import Code
 from assertls_engine.python.focal import Focal
@@ -19,20 +20,24 @@ from assertls_engine.python.siblings import siblings_of
 from assertls_engine.python.sites import Spot
 from assertls_engine.python.statements import Statement
 from assertls_engine.python.syntax import SYNTAX
-from assertls_engine.text import Edit, Span, apply_edits, decode, line_at
+from assertls_engine.sites import SiteKind
+from assertls_engine.text import Edit, Span, apply_edits, decode
 
-_LINE_END = re.compile(r"\r\n?")
+_REST_OF_LINE = re.compile(r"[^\r\n]*")
 _WORD = re.compile(r"\w+")
 _FOCAL_CHARACTERS = 1200
 _DOC_CHARACTERS = 240
 _FIXTURE_CHARACTERS = 900
+_PREFIX_LINES = 40
+_SUFFIX_LINES = 8
 _NEIGHBOURS = 3
 
 
 def context_of(spot: Spot, dialect: Dialect, focal: Focal | None, siblings: Sequence[Function]) -> Context:
     test = spot.test
     margin = test.code.statements[test.code.header].indent
-    prefix, suffix = _halves(spot, margin)
+    prefix = _prefix(spot, margin)
+    below = _REST_OF_LINE.sub("", after_site(test.module.document.data, spot.site), count=1)
     used = frozenset(_WORD.findall(f"{prefix} {spot.draft.actual}"))
     return Context(
         language=SYNTAX.name,
@@ -44,33 +49,21 @@ def context_of(spot: Spot, dialect: Dialect, focal: Focal | None, siblings: Sequ
         test_name=test.name,
         prefix=prefix,
         indent=spot.site.indent.removeprefix(margin),
-        suffix=suffix,
+        suffix=head(tidy(below, margin), _SUFFIX_LINES, SYNTAX.comment),
         examples=tuple(_examples(test, siblings)) or tuple(_distant_examples(spot.scope.index, test)),
     )
 
 
-def _halves(spot: Spot, margin: str) -> tuple[str, str]:
-    """The test above and below the site, without the other open sites above and with them numbered below."""
+def _prefix(spot: Spot, margin: str) -> str:
+    """The test above the site without its other open sites, and the words beside the site."""
     test, site = spot.test, spot.site
-    data = test.module.document.data
-    start, end = min(site.span.start, test.span.end), min(site.span.end, test.span.end)
-    others = [span for span in site.test.placeholders if span.end <= start or span.start >= end]
-    above = [Edit(_shifted(span, test.start), "") for span in others if span.end <= start]
-    below = [span for span in others if span.start >= end]
-    numbered = [Edit(_shifted(span, end), f"<AssertPlaceholder{n}>") for n, span in enumerate(below, 2)]
-    prefix = decode(apply_edits(data[test.start : start], above))
-    suffix = apply_edits(data[end : test.span.end], numbered)
-    return _tidy(prefix, margin), _tidy(decode(suffix[line_at(suffix, 0).end :]), margin)
-
-
-def _shifted(span: Span, origin: int) -> Span:
-    return Span(span.start - origin, span.end - origin)
-
-
-def _tidy(source: str, margin: str) -> str:
-    """LF line ends, no margin and no empty lines."""
-    lines = _LINE_END.sub("\n", source).split("\n")
-    return "\n".join(line.removeprefix(margin).rstrip() for line in lines if line.strip())
+    above = Span(test.start, min(site.span.start, test.span.end))
+    others = (span for span in site.test.placeholders if above.covers(span))
+    cuts = [Edit(Span(span.start - above.start, span.end - above.start), "") for span in others]
+    code = decode(apply_edits(test.module.document.data[above.start : above.end], cuts))
+    if site.kind is not SiteKind.WORDS and site.words not in code:
+        code += f"\n{site.indent}# {site.words}"
+    return tail(tidy(code, margin), _PREFIX_LINES, SYNTAX.comment)
 
 
 def _focal_source(definition: Function | Class) -> str:
@@ -94,11 +87,11 @@ def _function_source(code: Code, limit: int) -> str:
             summary = " ".join(code.doc.strip().partition("\n\n")[0].split())
             text = f'"""{summary[:_DOC_CHARACTERS]}"""'
         lines.append(statement.indent + "    " * (statement.width - len(statement.indent)) + text)
-    return _clipped(_tidy("\n".join(lines), margin), limit)
+    return _clipped(tidy("\n".join(lines), margin), limit)
 
 
 def _statement_source(statement: Statement) -> str:
-    return _tidy(statement.text, statement.indent)
+    return tidy(statement.text, statement.indent)
 
 
 def _clipped(source: str, limit: int) -> str:
@@ -143,7 +136,7 @@ def _example_source(code: Code) -> str:
     finished = not placeholders_in(code) and len(code.nodes) == len(code.body)
     if not finished or not any(event.actual for event in events_of(code)):
         return ""
-    return _tidy(decode(code.source), code.statements[code.header].indent)
+    return tidy(decode(code.source), code.statements[code.header].indent)
 
 
 def _distant_examples(index: Index, test: Function) -> Iterator[Example]:

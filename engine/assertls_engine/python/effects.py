@@ -39,6 +39,8 @@ class Effects:
     """Dotted paths that start at a parameter, such as `self.items`, or `ELSEWHERE`."""
     reads: set[str] = field(default_factory=set)
     """The receiver's attributes."""
+    calls: set[str] = field(default_factory=set)
+    """What it calls, as its source spells it."""
     opaque: bool = False
     """It calls something whose effects are not known."""
     caches: bool = False
@@ -55,6 +57,7 @@ class Effects:
     def absorb(self, other: "Effects") -> None:
         self.writes |= other.writes
         self.reads |= other.reads
+        self.calls |= other.calls
         self.opaque |= other.opaque
         self.caches |= other.caches
         self.prints |= other.prints
@@ -121,6 +124,8 @@ def _traced(scope: Scope, routine: Routine, depth: int) -> Effects:
         # Changing a container that the function made itself is no effect.
         private = last_name(node) in _MUTATORS and bool(found.writes) and not writes and _is_own(here, node)
         effects.absorb(replace(found, writes=writes, opaque=found.opaque and not private))
+        if isinstance(node, ast.Call):
+            effects.calls.add(dotted(node.func))
     cache = _cache_of(routine.function)
     effects.caches |= bool(cache) or any("cache" in name for name in code.decorator_names)
     effects.writes -= cache

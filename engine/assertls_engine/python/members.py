@@ -28,8 +28,16 @@ from assertls_engine.targets import Kind
 
 _SEQUENCES = (Kind.LIST, Kind.TUPLE)
 _COMMON = re.compile(r"copy|clone|model_config|objects|log(?:ger)?")
+_LOOKUP = re.compile(
+    r"(?:get|find|has|is|contains|count|lookup)(?:_|\Z)|\w+_(?:of|for)\Z|__(?:contains|getitem)__"
+)
+_OPERATORS = {"__contains__": "{key} in {base}", "__getitem__": "{base}[{key}]"}
 _MAX_MEMBERS = 40
 _MAX_LITERALS = 3
+
+
+# The expression, what it is, the attributes that it reads, and whether it is generic.
+_Step = tuple[str, Meaning, frozenset[str], bool]
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,7 @@ class Members:
             path = Path(text, meaning, start.depth + 1, reads, generic or start.generic)
             yield replace(path, reads=start.reads) if start.depth else path
 
-    def _steps(self, start: Path) -> Iterator[tuple[str, Meaning, frozenset[str], bool]]:
+    def _steps(self, start: Path) -> Iterator[_Step]:
         base, meaning = start.text, start.meaning
         none = frozenset[str]()
         if type_name(meaning) in (library.EXCEPTION_INFO, library.RAISES_CONTEXT):
@@ -68,6 +76,7 @@ class Members:
             yield f"str({base})", STR, none, False
         if owner := class_of(meaning):
             yield from self._of_class(base, owner)
+            yield from self._lookups(base, owner) if self.literals else ()
         for path, result in library.accessors(type_name(meaning)):
             yield f"{base}.{path}", result, none, False
         kind = value_type(self.scope, meaning).kind
@@ -84,10 +93,10 @@ class Members:
         if kind in (Kind.MAP, Kind.SET):
             yield from ((f"{key} in {base}", BOOL, none, False) for key in self.literals[:1])
 
-    def _of_class(self, base: str, owner: Class) -> Iterator[tuple[str, Meaning, frozenset[str], bool]]:
+    def _of_class(self, base: str, owner: Class) -> Iterator[_Step]:
         instance = Instance(owner)
         keyed = builtin_base(self.scope, owner) == "typing.TypedDict"
-        for name in self.names(owner)[:_MAX_MEMBERS]:
+        for name in self._names(owner)[:_MAX_MEMBERS]:
             member = self.scope.index.member(owner, name)
             generic = bool(_COMMON.fullmatch(name))
             if not isinstance(member, Function):
@@ -100,7 +109,19 @@ class Members:
             if isinstance(member, Function) and (accessor := self._accessor(Routine(member, owner))):
                 yield f"{function}({base})", result, accessor[1], function == "str"
 
-    def names(self, owner: Class) -> list[str]:
+    def _lookups(self, base: str, owner: Class) -> Iterator[_Step]:
+        """The methods that only look something up, on the strings of the test."""
+        methods = (method for each in self.scope.index.lineage(owner) for method in each.functions)
+        for name in dict.fromkeys(method.name for method in methods if _LOOKUP.match(method.name)):
+            member = self.scope.index.member(owner, name)
+            if isinstance(member, Function) and (
+                found := self._accessor(Routine(member, owner), arguments=1)
+            ):
+                form = _OPERATORS.get(name, "{base}.{name}({key})")
+                for key in self.literals[:1]:
+                    yield form.format(base=base, name=name, key=key), *found, False
+
+    def _names(self, owner: Class) -> list[str]:
         """The public fields, then the properties and the methods without parameters, inherited ones last."""
         fields: list[str] = []
         accessors: list[str] = []
@@ -114,11 +135,11 @@ class Members:
                     accessors.append(method.name)
         return [name for name in dict.fromkeys([*fields, *accessors]) if not name.startswith("_")]
 
-    def _accessor(self, routine: Routine) -> tuple[Meaning, frozenset[str]] | None:
+    def _accessor(self, routine: Routine, arguments: int = 0) -> tuple[Meaning, frozenset[str]] | None:
         """The type and the reads of a property or a method that only looks."""
         function = routine.function
         of_class = function.code.decorator_names & {"classmethod", "staticmethod"}
-        if of_class or function.code.yields or len(function.code.required) != 1:
+        if of_class or function.code.yields or len(function.code.required) != 1 + arguments:
             return None
         effects = effects_of(self.scope, routine)
         if not effects.only_looks(self.scope, getter=function.is_property):

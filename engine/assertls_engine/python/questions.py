@@ -62,7 +62,9 @@ def question_for(
     lead = f"{dialect.receiver}.assertEqual({shown}, " if method else f"assert {operand(shown)} == "
     close = ")\n" if method else "\n"
     if kind is Kind.BOOLEAN:
-        choices = ("True", "False", *(["None"] if optional else []))
+        stated = (name for name in names_for(scope, target) if is_expectation(ast.Name(name)))
+        named = [name for name in stated if _fits(scope, name, target)]
+        choices = ("True", "False", *(["None"] if optional else []), *named)
         return Question(context, shown, lead, close, choices=choices, typed=typed)
     constants = _constants(scope, target, dialect.quote)
     names = names_for(scope, target)

@@ -11,6 +11,7 @@ from assertls_engine.python.forms import is_expectation
 from assertls_engine.python.history import Event
 from assertls_engine.python.inference import definitions, infer
 from assertls_engine.python.meanings import MOCK, NONE, Instance, Meaning, type_name
+from assertls_engine.python.mocks import called_parts
 from assertls_engine.python.origins import parametrized
 from assertls_engine.python.scope import Scope, Variable
 from assertls_engine.python.siblings import last_action
@@ -30,6 +31,8 @@ class Subject:
     clues: frozenset[Clue]
     written: frozenset[str]
     """Its attributes that the last action changed."""
+    called: Sequence[str] = ()
+    """For a mock, the parts of it that the code under test calls."""
 
 
 class Subjects:
@@ -57,12 +60,15 @@ class Subjects:
                 prefix = f"{name}."
                 inner = (path.removeprefix(prefix) for path in self.effects.writes if path.startswith(prefix))
                 written = frozenset(path.partition(".")[0] for path in inner)
-                found.append(Subject(name, meaning, frozenset(self.clues(name, meaning)), written))
+                called = (
+                    called_parts(self._scope, name, self._events, self.effects) if meaning == MOCK else []
+                )
+                found.append(Subject(name, meaning, frozenset(self._clues(name, meaning)), written, called))
             if len(found) == _MAX_SUBJECTS:
                 break
         return found
 
-    def clues(self, name: str, meaning: Meaning) -> Iterator[Clue]:
+    def _clues(self, name: str, meaning: Meaning) -> Iterator[Clue]:
         variable, action = self._scope.lookup(name), self.action
         last = self._events[-1] if self._events else None
         if variable and self._is_input(variable):

@@ -12,7 +12,7 @@ from assertls_engine.python.focal import likely_calls
 from assertls_engine.python.history import Event
 from assertls_engine.python.inference import infer
 from assertls_engine.python.kinds import value_type
-from assertls_engine.python.meanings import NONE, STR, Meaning, class_of, type_name
+from assertls_engine.python.meanings import MOCK, NONE, STR, Meaning, class_of, type_name
 from assertls_engine.python.members import Members, Path
 from assertls_engine.python.outline import Function
 from assertls_engine.python.resolution import resolves
@@ -86,6 +86,10 @@ class Finder:
             yield from self._captured(subject)
             return
         if Clue.INPUT in subject.clues:
+            return
+        if subject.called:
+            calls = (path for part in subject.called for path in self._members.of(Path(part, MOCK)))
+            yield from (self._target(path, subject) for path in calls)
             return
         wanted = explored or subject.clues & _DEEP
         paths = list(self._members.of(start)) if wanted else []
