@@ -176,6 +176,7 @@ def test_the_language_level_comes_from_the_build_file(java):
     ("before", "after"),
     [
         ("", "import static b.B.b;\n\nimport b.B;\n\n"),
+        ("\ufeff", "\ufeffimport static b.B.b;\n\nimport b.B;\n\n"),
         ("package p; // c\n", "package p; // c\n\nimport static b.B.b;\n\nimport b.B;\n"),
         ("import a.A;\nimport c.C;\n", "import static b.B.b;\n\nimport a.A;\nimport b.B;\nimport c.C;\n"),
         (

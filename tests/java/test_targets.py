@@ -305,3 +305,20 @@ def test_the_root_is_the_outermost_module(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     assert JAVA.root_of(tmp_path / "libs/core/src/test/java/T.java") == tmp_path
+
+
+def test_the_parameter_of_a_visiting_lambda(java):
+    body = "Map<String, Cart> carts = load();\ncarts.forEach((name, cart) -> {\n$0\n});"
+    assert java.actuals(body)[0] == "cart.size()"
+
+
+def test_without_its_jar_a_library_type_has_the_getters_of_other_tests(java):
+    given = "my.Reply reply = send();\n"
+    sibling = (
+        f"@Test void other() {{ {given} assertTrue(reply.getHead().isOk()); assertNull(reply.read()); }}"
+    )
+    targets = java.scene(given + "$0", members=sibling).targets
+    assert [(target.actual, target.type.name) for target in targets[:1]] == [
+        ("reply.getHead().isOk()", "boolean")
+    ]
+    assert "reply.read()" not in [target.actual for target in targets]

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from assertls_engine.java.build.modules import known_set
+from assertls_engine.document import Document
+from assertls_engine.java.build.modules import known_encoding, known_set
 from assertls_engine.java.hosts import Library
 
 _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
@@ -48,6 +49,12 @@ def build_facts(path: Path | None) -> BuildFacts:
         tuple(library for pattern, library in _DEPENDENCIES.items() if re.search(pattern, dependencies)),
         "4.13" in dependencies,
     )
+
+
+def literal_encoding(document: Document) -> str:
+    """A file may be saved in one encoding and compiled in another; ASCII reads the same in both."""
+    compiled = known_encoding(document.path) if document.path else None
+    return document.encoding if compiled in (None, document.encoding) else "ascii"
 
 
 def root_of(path: Path) -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from assertls_engine.document import Document, span_of
+from assertls_engine.excerpts import after_site, head, tail, tidy
 from assertls_engine.java.cases import Method, methods_in
 from assertls_engine.java.documented import javadoc_lines, javadoc_of
 from assertls_engine.java.focal import Focal
@@ -18,9 +19,8 @@ from assertls_engine.java.summaries import class_node
 from assertls_engine.java.syntax import SYNTAX, child, field_text, members_of
 from assertls_engine.java.types import Type
 from assertls_engine.predict.question import Context, Example
-from assertls_engine.text import Edit, Span, apply_edits, decode, indent_at
+from assertls_engine.text import Span, indent_at
 
-_LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _FOCAL_LINES = 30
 _FIXTURE_LINES = 20
 _PREFIX_LINES = 40
@@ -44,11 +44,13 @@ def context_of(spot: Spot, scope: Scope, focal: Focal | None, library: Library) 
         framework=library.value,
         focal_name=focal.name if focal else "",
         focal=_focal(scope, focal) if focal else "",
-        fixture=_head("\n".join(_fixture(scope, prefix + spot.code + spot.asked)), _FIXTURE_LINES),
+        fixture=head(
+            "\n".join(_fixture(scope, prefix + spot.code + spot.asked)), _FIXTURE_LINES, SYNTAX.comment
+        ),
         test_name=site.test.name,
-        prefix=_tail(prefix, _PREFIX_LINES),
+        prefix=tail(prefix, _PREFIX_LINES, SYNTAX.comment),
         indent=site.indent.removeprefix(margin),
-        suffix=_head(_suffix(spot, margin), _SUFFIX_LINES),
+        suffix=head(tidy(after_site(document.data, site), margin), _SUFFIX_LINES, SYNTAX.comment),
         examples=tuple(_other_tests(spot, scope)),
     )
 
@@ -57,7 +59,7 @@ def _focal(scope: Scope, focal: Focal) -> str:
     facts = {} if scope.classes.is_own(focal.member.owner) else scope.classes.knowledge.facts
     if ("source", focal.member) not in facts:
         source = body_of(scope.classes, focal.member)
-        code = _head(_source(source.document, source.node), _FOCAL_LINES) if source else ""
+        code = head(_source(source.document, source.node), _FOCAL_LINES, SYNTAX.comment) if source else ""
         facts["source", focal.member] = (_summary(source.node) if source else "") + code
     text: str = facts["source", focal.member]
     return text
@@ -112,16 +114,6 @@ def _fixture(scope: Scope, test: str) -> Iterator[str]:
     yield from set_ups
 
 
-def _suffix(spot: Spot, margin: str) -> str:
-    rest = Span(spot.site.span.end, spot.method.node.end_byte)
-    later = [span for span in spot.site.test.placeholders if rest.covers(span)]
-    tags = [
-        Edit(Span(span.start - rest.start, span.end - rest.start), f"<AssertPlaceholder{number}>")
-        for number, span in enumerate(later, 2)
-    ]
-    return _tidy(decode(apply_edits(spot.draft.clean.data[rest.start : rest.end], tags)), margin)
-
-
 def _other_tests(spot: Spot, scope: Scope) -> Iterator[Example]:
     clean, blanks = spot.draft.clean, spot.draft.blanks
     count = 0
@@ -156,25 +148,4 @@ def _source(document: Document, node: Node) -> str:
 
 
 def _code(document: Document, span: Span, margin: str) -> str:
-    return _tidy(margin + document.text(span), margin)
-
-
-def _tidy(code: str, margin: str) -> str:
-    lines = (line.removeprefix(margin).rstrip() for line in _LINE_BREAK.split(code))
-    return "\n".join(line[:_LINE_LENGTH] for line in lines if line)
-
-
-def _head(code: str, count: int) -> str:
-    lines = code.split("\n")
-    return code if len(lines) <= count else "\n".join([*lines[: count - 2], "    // ...", lines[-1]])
-
-
-def _tail(code: str, count: int) -> str:
-    """The signature, the first statements and the latest ones."""
-    lines = code.split("\n")
-    start = count // 4
-    return (
-        code
-        if len(lines) <= count
-        else "\n".join([*lines[:start], "    // ...", *lines[start + 1 - count :]])
-    )
+    return tidy(margin + document.text(span), margin)

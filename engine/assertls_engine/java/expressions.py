@@ -1,5 +1,6 @@
 """The type of an expression, and the member that a call or a name means."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,8 +9,8 @@ from tree_sitter import Node
 from assertls_engine.document import text_of
 from assertls_engine.java.classes import Classes, Use
 from assertls_engine.java.declarations import CONSTRUCTOR
-from assertls_engine.java.scope import Scope
-from assertls_engine.java.syntax import FLOATS, INTEGERS, arguments, child, field_text, parts
+from assertls_engine.java.scope import Local, Scope
+from assertls_engine.java.syntax import FLOATS, INTEGERS, arguments, child, field_text, find, parts
 from assertls_engine.java.types import BOOLEAN, INT, NULL, STRING, UNKNOWN, Type, promoted
 
 # Stands for the type of a lambda or a method reference, which only its use decides.
@@ -30,6 +31,14 @@ _LOGICAL = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"})
 _TYPE_CHECKS = frozenset(
     {"assertThrows", "assertThrowsExactly", "expectThrows", "assertInstanceOf", "catchThrowableOfType"}
 )
+_USUAL = {
+    r"(?:is|has)[A-Z]\w*|contains|containsKey|equals|startsWith|endsWith|exists": BOOLEAN,
+    r"size|length": INT,
+    r"toString|getMessage": STRING,
+}
+# These methods hand a lambda the items of these containers.
+_VISITS = frozenset({"forEach", "forEachOrdered", "ifPresent", "peek"})
+_VISITED = ("java.util.Map", "java.lang.Iterable", "java.util.Optional", "java.util.stream.Stream")
 # Deeper than this, typing would exhaust Python's stack.
 _MAX_DEPTH = 100
 
@@ -71,6 +80,34 @@ def type_of(scope: Scope, node: Node | None, depth: int = 0) -> Type:
         case "ternary_expression":
             return _either(*(type_of(scope, branch, depth) for branch in parts(node)[1:3]))
     return _FIXED.get(kind, UNKNOWN)
+
+
+def likely_type(scope: Scope, node: Node | None) -> Type:
+    """The type, or for a method of a class that cannot be read, what its name suggests."""
+    found = type_of(scope, node)
+    if found.known or node is None or node.type != "method_invocation":
+        return found
+    name = field_text(node, "name")
+    return next((usual for pattern, usual in _USUAL.items() if re.fullmatch(pattern, name)), UNKNOWN)
+
+
+def type_of_local(scope: Scope, local: Local) -> Type:
+    """That of a variable whose type is inferred."""
+    if local.initializer is not None:
+        found = type_of(scope.at(local.initializer), local.initializer)
+        return scope.classes.item_type(found) if local.declaration.type == "enhanced_for_statement" else found
+    call = local.declaration.parent.parent if local.declaration.parent is not None else None
+    if (
+        call is None
+        or local.declaration.type != "lambda_expression"
+        or field_text(call, "name") not in _VISITS
+    ):
+        return UNKNOWN
+    visited = type_of(scope.at(call), child(call, "object"))
+    containers = (scope.classes.seen_as(visited, name) for name in _VISITED)
+    items = next((container.args for container in containers if container), ())
+    names = [text_of(name) for name in find(child(local.declaration, "parameters") or call, "identifier")]
+    return dict(zip(names, items, strict=False)).get(local.name, UNKNOWN).upper
 
 
 def resolve(scope: Scope, node: Node, depth: int = 0) -> Use | None:

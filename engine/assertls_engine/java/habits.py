@@ -9,7 +9,7 @@ from tree_sitter import Node
 from assertls_engine.checks import Relation
 from assertls_engine.document import text_of
 from assertls_engine.java.effects import SOMETHING, Effects, depends_on
-from assertls_engine.java.expressions import resolve, type_of
+from assertls_engine.java.expressions import likely_type, resolve, type_of
 from assertls_engine.java.history import History, index_of
 from assertls_engine.java.paths import SCALARS
 from assertls_engine.java.scope import Scope
@@ -64,9 +64,17 @@ class Habits:
         events, actions = self._history.events, self._history.actions
         after = call_name(actions[0].node) if actions else ""
         previous = split_path(events[0].assertion.actual)[1] if events and events[0].assertion else None
-        for habit in self._siblings.alike:
-            if habit.root in keys and habit.previous == previous and (previous or habit.after == after):
-                yield habit.path, counts.get(habit.path, 0), True
+        done = {parsed.actual for parsed in self._history.standing}
+        due = [
+            habit.path
+            for habit in self._siblings.alike
+            if habit.root in keys
+            and habit.previous == previous
+            and (previous or habit.after == after)
+            and root.actual + habit.path not in done
+        ]
+        closest = next(filter(self._concerns_test, due), None)
+        yield from ((path, counts.get(path, 0), path == closest) for path in due)
         yield from ((path, counts.get(path, 0), True) for path in self._earlier(root, previous))
         fitting = (path for path in counts if self._concerns_test(path))
         yield from ((path, counts[path], False) for path, _ in zip(fitting, range(_PER_ROOT), strict=False))
@@ -96,14 +104,10 @@ class Habits:
     def _target(self, root: Root, path: str) -> Target | None:
         node = parse_expression(root.actual + path)
         steps = chain(node) if node is not None else []
-        if node is None or text_of(steps[0]) != root.actual or not compiles(self._scope, node):
+        if node is None or text_of(steps[0]) != root.actual or not self._holds(steps):
             return None
-        value_type = self._scope.classes.value_type(type_of(self._scope, node))
-        if value_type.kind in (Kind.VOID, Kind.UNKNOWN, Kind.ITERATOR) or not self._effects.pure(
-            self._scope, node
-        ):
-            return None
-        if not all(map(self._exists, steps[1:])):
+        value_type = self._scope.classes.value_type(likely_type(self._scope, node))
+        if value_type.kind in (Kind.VOID, Kind.ITERATOR) or not self._effects.pure(self._scope, node):
             return None
         first = resolve(self._scope, steps[1]) if len(steps) > 1 else None
         reads = (
@@ -112,12 +116,23 @@ class Habits:
             else SOMETHING
         )
         clues = root.clues | ({Clue.CHANGED} if depends_on(reads, root.touches) else set())
-        return Target(
-            root.actual + path,
-            value_type,
-            clues=clues,
-            depth=len(steps) - 1 + ("(" in path.replace("()", "")),
-        )
+        clues |= {Clue.TYPE_GUESSED} if value_type.kind is Kind.UNKNOWN else set()
+        depth = len(steps) - 1 + bool(_ARGUMENTS.search(path))
+        return Target(root.actual + path, value_type, clues=clues, depth=depth)
+
+    def _holds(self, steps: list[Node]) -> bool:
+        """Whether a path compiles and finds what it looks for.
+
+        Past a class that cannot be read, the other test is the proof, as long as only getters follow.
+        """
+        for step in steps[:-1]:
+            held = type_of(self._scope, step)
+            if held.known and not held.dims and not self._scope.classes.complete(held):
+                rest = steps[steps.index(step) + 1 :]
+                getters = all(each.type == "method_invocation" and not arguments(each) for each in rest)
+                if getters and resolve(self._scope, rest[0]) is None:
+                    return self._holds(steps[: -len(rest)])
+        return compiles(self._scope, steps[-1]) and all(map(self._exists, steps[1:]))
 
     def _exists(self, step: Node) -> bool:
         """Whether a step that takes an element out of something is known to find one."""

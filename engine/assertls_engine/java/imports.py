@@ -1,6 +1,7 @@
 """Spells a class or a static member so that it compiles in one file, and adds the imports for that."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -118,7 +119,8 @@ def import_edits(document: Document, statements: Iterable[str]) -> list[Edit]:
             end = _end_of(data, max(present.values()).end if present else package or 0)
             edits.append(Edit(Span(end, end), newline * 2 + newline.join(lines)))
         elif lines:
-            edits.append(Edit(Span(0, 0), newline.join(lines) + newline * 2))
+            start = len(BOM_UTF8) * data.startswith(BOM_UTF8)
+            edits.append(Edit(Span(start, start), newline.join(lines) + newline * 2))
     return sorted(edits, key=lambda edit: edit.span)
 
 

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from assertls_engine.checks import Check, Relation
 from assertls_engine.document import text_of
+from assertls_engine.java.buildfiles import literal_encoding
 from assertls_engine.java.imports import Imports, Spelling
 from assertls_engine.java.literals import char_literal, number_of, string_literal, unquoted
 from assertls_engine.java.scope import Scope
@@ -97,7 +98,7 @@ class Questions:
 
     def _literal(self, wanted: Type, node: Node) -> Spelling | None:
         """`node` as a literal of exactly the type `wanted`, if it is one of its values."""
-        text, name, encoding = text_of(node), wanted.unboxed.name, self._scope.document.encoding
+        text, name = text_of(node), wanted.unboxed.name
         if text in self._constants(wanted):
             return Spelling(text, self._imports.type(wanted.boxed.name).imports)
         if (
@@ -105,10 +106,14 @@ class Questions:
             and wanted in (STRING, OBJECT, UNKNOWN)
             and not text.startswith('"""')
         ):
-            return Spelling(string_literal(unquoted(text), encoding))
+            return Spelling(string_literal(unquoted(text), literal_encoding(self._scope.document)))
         if node.type == "character_literal" and wanted.unboxed == Type("char"):
             fits = len(unquoted(text)) == 1 and ord(unquoted(text)) <= 0xFFFF
-            return Spelling(char_literal(unquoted(text), encoding)) if fits else None
+            return (
+                Spelling(char_literal(unquoted(text), literal_encoding(self._scope.document)))
+                if fits
+                else None
+            )
         if text in _PLAIN:
             return (
                 Spelling(text) if wanted in (OBJECT, UNKNOWN) or wanted.unboxed == Type("boolean") else None

@@ -14,7 +14,7 @@ from assertls_engine.java.context import context_of
 from assertls_engine.java.dialects import Dialects
 from assertls_engine.java.documented import documented
 from assertls_engine.java.effects import Effects
-from assertls_engine.java.expressions import type_of
+from assertls_engine.java.expressions import likely_type, type_of
 from assertls_engine.java.focal import Focal, focal_of
 from assertls_engine.java.habits import Habits
 from assertls_engine.java.history import History
@@ -247,7 +247,7 @@ class JavaScene:
 
     def _own_target(self, actual: str) -> Target:
         node = parse_expression(actual)
-        value_type = self.classes.value_type(type_of(self.scope, node))
+        value_type = self.classes.value_type(likely_type(self.scope, node))
         if self._form and self._form.relation is Relation.SIZE:
             counted = size_of(actual, value_type.kind) or f"{operand(actual)}.size()"
             actual, value_type = counted, self.classes.value_type(Type("int"))

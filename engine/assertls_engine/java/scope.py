@@ -56,13 +56,13 @@ class Body:
     document: Document
     owner: ClassInfo
     node: Node
-    types: dict[int, Type] = field(default_factory=dict)
+    types: dict[tuple[str, int], Type] = field(default_factory=dict)
 
     @cached_property
     def locals(self) -> list[Local]:
         """Latest first."""
         found = [local for node in find(self.node, *_BINDERS) for local in _bound(node)]
-        return sorted(found, key=lambda local: -local.start)
+        return sorted(found, key=lambda local: local.start)[::-1]
 
     @cached_property
     def erasures(self) -> dict[str, Type]:
@@ -160,19 +160,14 @@ class Scope:
 
     def _type_of(self, local: Local) -> Type:
         # Expressions are typed in a scope, and an inferred variable by its expression.
-        from assertls_engine.java.expressions import type_of
+        from assertls_engine.java.expressions import type_of_local
 
-        key = hash((local.name, local.start))
-        if key not in self.body.types:
-            self.body.types[key] = found = UNKNOWN
-            if local.written not in ("", "var", "val"):
-                found = self.type_named(local.written)
-            elif local.initializer is not None:
-                found = type_of(self.at(local.initializer), local.initializer)
-                if local.declaration.type == "enhanced_for_statement":
-                    found = self.classes.item_type(found)
-            self.body.types[key] = found
-        return self.body.types[key]
+        types, key = self.body.types, (local.name, local.start)
+        if key not in types:
+            types[key] = UNKNOWN
+            inferred = local.written in ("", "var", "val")
+            types[key] = type_of_local(self, local) if inferred else self.type_named(local.written)
+        return types[key]
 
 
 def body_of(classes: Classes, member: Member) -> Scope | None:

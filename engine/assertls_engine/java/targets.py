@@ -12,17 +12,18 @@ from assertls_engine.document import text_of
 from assertls_engine.java.effects import SOMETHING, Effects, depends_on
 from assertls_engine.java.expressions import resolve, type_of
 from assertls_engine.java.flow import usable
-from assertls_engine.java.history import History, last_call, names_in, value_of
+from assertls_engine.java.history import Event, History, last_call, names_in, value_of
 from assertls_engine.java.paths import SCALARS, Paths, Step
 from assertls_engine.java.scope import Scope, Variable
 from assertls_engine.java.syntax import CALLS, arguments, bare, chain, field_text, find, is_literal, parts
 from assertls_engine.java.types import INT, OBJECT, STRING, Type
-from assertls_engine.targets import Clue, Kind, Target
+from assertls_engine.targets import Clue, Kind, Target, words_of
 
 _MOCK = re.compile(r"(?:\w+\.)?(?:mock|create\w*Mock)\(")
 _FACTORY = re.compile(
     r"(?:Arrays|Collections|List|Set|Map|Optional|BigDecimal|Paths?|Integer|Long|Double)\.\w+\("
 )
+_BINDERS = ("catch_formal_parameter", "enhanced_for_statement", "lambda_expression")
 _ROOTS = 8
 _KEYS = 5
 _ITEMS = 6
@@ -84,8 +85,10 @@ class Finder:
             return
         yield from self._items(root, depth)
         branches = 0
-        for step in self._paths.steps(root.type, root.real):
-            changed = root.touches if depends_on(step.reads, root.touches) else frozenset()
+        steps = self._paths.steps(root.type, root.real)
+        affected = self._affected(root, steps)
+        for step in steps:
+            changed = root.touches if step.text in affected else frozenset()
             if step.key is not None:
                 yield from self._lookups(root, step, depth, bool(changed)) if depth < 2 else ()
                 continue
@@ -104,6 +107,12 @@ class Finder:
             elif not step.external and step.type.name != root.type.name and self._worth(inner, depth):
                 branches += 1
                 yield from self.under(inner, depth + 1) if changed or branches <= _BRANCHES else ()
+
+    def _affected(self, root: Root, steps: list[Step]) -> set[str]:
+        """The steps that read what was set. All of a new object was, so there the calls' names decide."""
+        affected = {step.text for step in steps if depends_on(step.reads, root.touches)}
+        topic = words_of(self._history.topic) if Clue.RETURNED in root.clues else set()
+        return {text for text in affected if topic and topic & words_of(text)} or affected
 
     def _worth(self, inner: Root, depth: int) -> bool:
         """Paths are followed as far as the test's changes go; without one, only a step or two."""
@@ -139,7 +148,9 @@ class Finder:
             fits = step.key is not None and text != root.actual and self._fits(given, step.key)
             # A number could be an index, and an unknown key could be refused.
             if fits and (own or not step.throws) and (given != INT or (own and not _takes_index(step))):
-                clues = root.clues | ({Clue.CHANGED} if changed and own else set())
+                clues = root.clues | (
+                    {Clue.CHANGED} if changed and (own or Clue.RETURNED in root.clues) else set()
+                )
                 value_type = self._classes.value_type(step.type)
                 yield Target(
                     f"{root.actual}{step.text}({text})", value_type, clues=clues, depth=depth + 3 - own
@@ -216,21 +227,24 @@ class Finder:
     @cached_property
     def _results(self) -> set[str]:
         """The variables that hold what the latest calls gave."""
-        latest = next(
-            (a for a in self._history.actions if not (a.assigned and self._is_setup(a.assigned[0]))), None
-        )
-        results = {self._entered} if self._entered else set(latest.assigned if latest else ())
+        results = {self._entered} if self._entered else set(self._latest.assigned if self._latest else ())
         if self._history.events and self._history.events[0].assertion:
             # Having begun with one of several results, people go on with it.
             results |= self._recent & {name for action in self._history.actions for name in action.assigned}
         return results
 
     @cached_property
+    def _latest(self) -> Event | None:
+        """The last action that does more than spell out a value."""
+        actions = self._history.actions
+        return next((a for a in actions if not (a.assigned and self._is_setup(a.assigned[0]))), None)
+
+    @cached_property
     def _entered(self) -> str:
-        """The caught exception or the loop's element, if only assertions have followed it."""
-        acted = max((action.node.start_byte for action in self._history.actions), default=0)
+        """The caught exception or the element of a loop or a lambda, if only assertions have followed it."""
+        acted = self._latest.node.start_byte if self._latest else 0
         for local in self._scope.body.locals:
-            binds = local.declaration.type in ("catch_formal_parameter", "enhanced_for_statement")
+            binds = local.declaration.type in _BINDERS
             if binds and acted < local.start <= self._scope.offset <= local.end:
                 return local.name
         return ""
