@@ -69,6 +69,10 @@ def test_every_relation(bench, kind, relation, expected, plain, method):
     assert rendered(bench.method("$0"), expected, relation, of(kind)).text == method
 
 
+def test_a_class_of_the_test_itself(bench):
+    assert bench.plain("class Own(Exception): ...\n$0").spell("test_it.test_it.<locals>.Own") == ("Own", ())
+
+
 def test_arrays(bench):
     exact = rendered(bench.plain("$0"), "[[1, 2]]", target=of(Kind.ARRAY))
     assert (exact.text, exact.imports) == ("numpy.testing.assert_array_equal(x, [[1, 2]])", ("import numpy",))
@@ -176,6 +180,7 @@ def test_what_the_files_encoding_cannot_hold_is_escaped(bench):
         ("", "shop.Status.OPEN", ("Status.OPEN", ("from shop import Status",))),
         ("from shop import *", "shop.Status", ("Status", ())),
         ("import api", "shop.Status", ("api.Status", ())),
+        ("if TYPE_CHECKING:\n    from shop import Cart", "shop.Cart", ("Cart", ("from shop import Cart",))),
         ("class Own: ...", "test_it.Own", ("Own", ())),
         ("", "test_it.test_it.<locals>.Own", None),
     ],

@@ -48,6 +48,7 @@ from tests.python.workbench import actuals, applied, rendered
         ("cart.$0", None),
         ("asset$0", None),
         ("# a note$0", None),
+        ("return\n$0", None),
         ("cart.add(1)  # a no$0te", None),
         ("cart.add('assert $0')", None),
         ("assert cart.owner == 'an$0", None),
@@ -186,6 +187,18 @@ def test_what_is_typed_narrows_the_targets(bench):
         "cart.checkout().lines",
         "cart.checkout().total",
     }
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("self.assertEqual('a', $0)", "self.assertEqual('a', cart.owner)"),
+        ("assert [1] == ca$0", "assert [1] == cart.items"),
+    ],
+)
+def test_a_value_that_is_typed_first(bench, typed, text):
+    scene = bench.method(typed)
+    assert scene.skeleton(scene.targets[0]).text == text
 
 
 def test_an_existing_assertion(bench):

@@ -10,6 +10,8 @@ from assertls_engine.python.forms import Form, Style
 from assertls_engine.python.gaps import indent_unit
 from assertls_engine.python.habits import Dialect
 from assertls_engine.python.imports import Spelling, spell
+from assertls_engine.python.inference import infer
+from assertls_engine.python.kinds import value_type
 from assertls_engine.python.sites import Spot
 from assertls_engine.python.statements import HOLE_NAME, masked
 from assertls_engine.python.syntax import dotted, last_name, operand, parse_expression
@@ -64,6 +66,8 @@ class Writer:
         """With a hole, unless what is typed has already said what the value is."""
         stated = (Check(target, relation) for relation in _METHODS if _may_hold(relation, target))
         checks = [Check(target, Relation.EQUALS, HOLE_NAME), *stated]
+        if self._draft.kind is SiteKind.WHOLE and self._could_equal(target):
+            checks.append(Check(target, Relation.EQUALS, self._draft.expected))
         spellings = (each for check in checks for each in self._spellings(check))
         text, imports = self._fitting(spellings) or next(self._spellings(checks[0]))
         found = re.search(rf"\b{HOLE_NAME}\b", masked(text))
@@ -71,6 +75,12 @@ class Writer:
             return Assertion(text, target.actual, None, imports)
         text = text[: found.start()] + HOLE + text[found.end() :]
         return Assertion(text, target.actual, None, imports, hole=found.start())
+
+    def _could_equal(self, target: Target) -> bool:
+        """Whether the target has the type of a value that the user typed first."""
+        value = parse_expression(self._draft.expected)
+        kind = value_type(self._spot.scope, infer(self._spot.scope, value)).kind
+        return value is not None and (kind is target.type.kind or Kind.UNKNOWN in (kind, target.type.kind))
 
     def _fitting(self, spellings: Iterator[Spelling]) -> Spelling | None:
         """The first that goes on from what is typed. At a value the function may have to change."""
@@ -157,7 +167,7 @@ class Writer:
     def _compared(self, actual: str, operator: str, expected: str) -> list[str]:
         claims = [f"{actual} {operator} {expected}", f"{expected} {operator} {actual}"]
         swapped = self._dialect.expected_first and self._dialect.style is Style.PLAIN and operator == "=="
-        return claims[::-1] if swapped else claims[:1]
+        return claims[::-1] if swapped else claims
 
     def _unittest(self, check: Check) -> Iterator[Spelling]:
         actual, expected = check.target.actual, check.expected
@@ -189,9 +199,9 @@ class Writer:
                     yield from self._equal("assertIs", actual, expected)
 
     def _equal(self, name: str, actual: str, expected: str) -> Iterator[Spelling]:
-        if self._dialect.expected_first:
-            yield self._method(name, expected, actual), ()
-        yield self._method(name, actual, expected), ()
+        orders = [(actual, expected), (expected, actual)]
+        for arguments in reversed(orders) if self._dialect.expected_first else orders:
+            yield self._method(name, *arguments), ()
 
     def _method(self, name: str, *arguments: str) -> str:
         message = self._draft.message

@@ -21,6 +21,7 @@ _LINE_END = re.compile(r"\r\n?")
 _OPENING = re.compile(r"(?:assert\s+(?:not\s+)?|[\w.]*assert\w*\(\s*)(?:len\()?")
 _VALUE_START = re.compile(r"(?:==|\bis\b|[,(])[ \t]*")
 _PATH = re.compile(r"(?:.*\.)?\w*", re.DOTALL)
+_LINK = re.compile(r"(?:,| ==) ?([\w.]*)\Z")
 _MAX_CUTS = 12
 
 
@@ -82,6 +83,8 @@ def half_typed(scope: Scope, typed: str, rest: str, indent: str) -> Draft | None
     node = parse_statement(typed + rest)
     complete = node is not None and _is_complete(scope, node, typed)
     if not complete and (draft := _value(typed, rest, indent)):
+        return draft
+    if at_end and not complete and (draft := _after_value(partial)):
         return draft
     if not at_end or (complete and (rest or not _awaits_comparison(scope, node, typed))):
         return None
@@ -145,6 +148,15 @@ def _value(typed: str, rest: str, indent: str) -> Draft | None:
         if draft and draft.kind is SiteKind.VALUE and draft.actual and draft.frame:
             return replace(draft, expected=begun)
     return None
+
+
+def _after_value(partial: str) -> Draft | None:
+    """The user has typed the value first, as in `assertEqual(3, `, and the target is due."""
+    link = _LINK.search(masked(partial))
+    value = parse_expression(partial[: link.start()]) if link else None
+    if link is None or value is None or not is_expectation(value):
+        return None
+    return Draft(SiteKind.WHOLE, expected=partial[: link.start()], partial=link[1])
 
 
 def _links(typed: str) -> Iterator[str]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from assertls_engine.python.code import Code, continues
 
+_JUMPS = ("return", "raise", "break", "continue")
+
 
 @dataclass(frozen=True)
 class Level:
@@ -24,7 +26,8 @@ def level_at(code: Code, position: int, whitespace: str) -> Level | None:
         else:
             indent = whitespace if len(whitespace) > previous.width else previous.indent + indent_unit(code)
         return Level(indent, (*blocks, position - 1))
-    around = [at for at in (*blocks[1:], position - 1) if _starts_level(code, at)]
+    own = () if previous.keyword in _JUMPS else (position - 1,)
+    around = [at for at in (*blocks[1:], *own) if _starts_level(code, at)]
     least = following.width + (continues(following) or not _starts_level(code, position)) if following else 0
     levels = [Level(code.statements[at].indent, code.blocks[at]) for at in around]
     valid = [level for level in levels if len(level.indent) >= least]

@@ -40,7 +40,7 @@ def dialect_of(index: Index, test: Function, siblings: Sequence[Function]) -> Di
     call = f"{test.receiver}.assert".encode()
     is_case = test.owner is not None and (
         is_test_case(index, test.owner)
-        or any(call in each.code.source for each in test.owner.functions[:_VOTERS])
+        or any(call in each.code.source for each in (test, *test.owner.functions[:_VOTERS]))
     )
     receiver = test.receiver if is_case else ""
     style = Style.UNITTEST if receiver and methods >= plain else Style.PLAIN

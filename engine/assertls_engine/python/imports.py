@@ -26,11 +26,16 @@ _LINE_WIDTH = 88
 
 def spell(scope: Scope, qualified: str) -> Spelling | None:
     """How to write a module's dotted name and a name in it here. None if the test cannot reach it."""
+    _, nested, local = qualified.rpartition(".<locals>.")
+    if nested:
+        variable = scope.lookup(local.partition(".")[0])
+        defined = variable is not None and variable.binding.role is Role.DEFINITION
+        return (local, ()) if defined and all(map(str.isidentifier, local.split("."))) else None
     parts = qualified.split(".")
     if not all(part.isidentifier() for part in parts) or len(parts) < 2:
         return None
     split = _module_length(scope, parts)
-    module, name, *_ = ".".join(parts[:split]), *parts[split:]
+    module, name = ".".join(parts[:split]), parts[split]
     inner = "".join(f".{part}" for part in parts[split + 1 :])
     home = scope.module
     if module == "builtins":
@@ -39,7 +44,8 @@ def spell(scope: Scope, qualified: str) -> Spelling | None:
         return f"builtins.{name}", _needing(scope, "builtins", "import builtins")
     source = home if _is_home(home, module) else scope.index.module(module, home)
     symbol = scope.index.member(source, name) if source else Library(f"{module}.{name}")
-    if known := next(_existing(scope, f"{module}.{name}", symbol), None):
+    ways = _existing(scope, f"{module}.{name}", symbol)
+    if known := next((way for way in ways if scope.defines(way.partition(".")[0])), None):
         return known + inner, ()
     if source is home:
         return None
@@ -51,8 +57,11 @@ def spell(scope: Scope, qualified: str) -> Spelling | None:
 
 
 def import_edits(document: Document, imports: Iterable[str]) -> list[Edit]:
+    return import_edits_in(Module(document), imports)
+
+
+def import_edits_in(module: Module, imports: Iterable[str]) -> list[Edit]:
     """Each missing import joins one from its module, or else goes among those of its group, in order."""
-    module = Module(document)
     present = [(base, each) for base, each in module.preamble if _is_import(each) and not each.indent]
     additions: dict[int, list[tuple[int, str]]] = {}
     joined: dict[Statement, list[str]] = {}
@@ -66,7 +75,7 @@ def import_edits(document: Document, imports: Iterable[str]) -> list[Edit]:
         else:
             offset, text = _placed(module, present, line, node)
             additions.setdefault(offset, []).append((_order(module, node)[0], text))
-    edits = [_insertion(document, offset, texts, bool(present)) for offset, texts in additions.items()]
+    edits = [_insertion(module.document, offset, texts, bool(present)) for offset, texts in additions.items()]
     edits += [_joined(base, each, joined[each]) for base, each in present if each in joined]
     return sorted(edits, key=lambda edit: edit.span)
 
@@ -103,7 +112,7 @@ def _existing(scope: Scope, qualified: str, symbol: Symbol | None) -> Iterator[s
                 yield binding.name
             elif isinstance(holder, Module) and scope.index.member(holder, name) is symbol:
                 yield f"{binding.name}.{name}"
-        elif binding.imported.split(".")[:: max(binding.imported.count("."), 1)] == _ends(qualified):
+        elif "." in binding.imported and _ends(binding.imported) == _ends(qualified):
             # A library re-exports from its inner modules.
             yield binding.name
 

@@ -83,6 +83,18 @@ class Module(Namespace):
             parts.insert(0, folder.name)
         return ".".join(parts)
 
+    @cached_property
+    def typing_only(self) -> frozenset[str]:
+        """The names that are imported under `if TYPE_CHECKING:`, and so do not exist in a run."""
+        names: set[str] = set()
+        guarded = False
+        for statement in self.statements:
+            if not statement.indent and not statement.inline:
+                guarded = statement.keyword == "if" and statement.text.endswith("TYPE_CHECKING:")
+            bound = {binding.name for binding in statement.bindings}
+            names = names | bound if guarded else names - bound
+        return frozenset(names)
+
     def _read(self) -> None:
         classes: list[Class] = []
         decorators: list[Statement] = []

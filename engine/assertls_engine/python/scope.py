@@ -79,6 +79,8 @@ class Scope:
             return True
         if self.function and name in self.function.code.bound and b"global" not in self.function.code.source:
             return False
+        if name in self.module.typing_only:
+            return False
         return name in self.module.bound or self.index.lookup(self.module, name) is not None
 
     @cached_property

@@ -30,8 +30,10 @@ PROSE = re.compile(STRING + b"|" + COMMENT)
 
 _TOKEN = re.compile(STRING + b"|" + COMMENT + rb"|\\(?:\r\n?|\n)|[\r\n()\[\]{};]|:(?!=)")
 _NEXT_CODE = re.compile(rb"(?:\s|" + COMMENT + rb")*+")
-_HEADER = re.compile(rb"(?:async\s+)?(?:def|class|if|elif|else|for|while|with|try|except|finally)\b")
-_SOFT_HEADER = re.compile(rb"(?:match|case)\b")
+_HEADER = re.compile(
+    rb"(?:async\s+)?(?:def|class|if|elif|else|for|while|with|try|except|finally)\b"
+    rb"""|(?:match|case)(?:\s+[^\s=:.,]|[(\[{"'])"""
+)
 _KEYWORD = re.compile(r"(?:async\s+)?(@|\w*)")
 _TYPE_PARAMETERS = re.compile(r"\A((?:async\s+)?(?:def|class)\s+\w+)\[.*?\](?=\s*[(:])", re.DOTALL)
 # What makes a whole statement of each header that is not one with a body alone.
@@ -126,7 +128,7 @@ def _statements(source: bytes) -> Iterator[Statement]:
             continue
         end, position = scanned
         text = source[start:end]
-        opens = text.endswith(b":") and bool(_HEADER.match(text) or _SOFT_HEADER.match(text))
+        opens = text.endswith(b":") and bool(_HEADER.match(text))
         inline = previous is not None and line_start is None
         previous = Statement(Span(start, end), decode(text), indent, width, opens, inline)
         yield previous
