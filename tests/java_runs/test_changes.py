@@ -70,6 +70,15 @@ def test_helpers_among_the_tests_are_compiled_when_named(warm):
     assert warm.texts(in_test("$0"), "Hidden.ONE") == ["1"]
 
 
+def test_a_damaged_cache_is_compiled_again(warm, cache):
+    warm.main("Cart", cart(6))
+    warm.run(_TEST, "total")
+    warm.project.close()
+    for file in cache.glob("java/modules/*/*/classes/shop/Cart.class"):
+        file.unlink()
+    assert warm.texts(_TEST, "total") == ["6"]
+
+
 def test_resources_are_current_and_the_originals_safe(warm):
     body = """
         var file = java.nio.file.Path.of(getClass().getResource("/price.txt").toURI());

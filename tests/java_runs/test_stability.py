@@ -33,6 +33,8 @@ _ORDER = """
             return "bad";
         }
         public static int first(int one, int other) { return one; }
+        public static String salted(String salt) { return hashed(salt); }
+        static String hashed(String salt) { return salt == null ? "" + Math.random() : salt; }
         public static int loop(int n) { return n == 0 ? 0 : loop(n - 1); }
         public record Stamp(String by, long at) {}
     }
@@ -59,6 +61,10 @@ _FIXED = 'Order order = new Order("a", java.time.Clock.fixed(null, null));'
         ("var stamp = new Order.Stamp(null, System.nanoTime());", "stamp.by()", None),
         ("Calendar day = Calendar.getInstance(); day.set(2020, 1, 1);", "day.get(Calendar.YEAR)", None),
         ("mockStatic(UUID.class);", "UUID.randomUUID()", None),
+        ("", "Order.salted(null)", "random"),
+        ("", 'Order.salted("a")', None),
+        ("Calendar day; day = Calendar.getInstance(); day.clear();", "day.get(1)", None),
+        ("Calendar day = Calendar.getInstance(); day.setTime(new Date());", "day.get(1)", "clock"),
         ("", "made.luck()", "random"),
         ("int die = new Random().nextInt(6);", "Order.first(die, 1)", "random"),
         ("int die = new Random().nextInt(6);", "Order.first(1, die)", None),

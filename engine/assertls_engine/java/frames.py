@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from tree_sitter import Node
 
+from assertls_engine.document import text_of
 from assertls_engine.java.declarations import CONSTRUCTOR, ClassInfo, Member
 from assertls_engine.java.expressions import resolve, select, type_of
 from assertls_engine.java.scope import Scope, body_of
-from assertls_engine.java.syntax import CALLS, arguments, field_text, find
+from assertls_engine.java.summaries import parameters_of
+from assertls_engine.java.syntax import CALLS, arguments, bare, child, field_text, find
 from assertls_engine.java.types import Type, parse_type
 from assertls_engine.text import decode
 
@@ -20,6 +23,7 @@ _FIXTURE = re.compile(
     rb"@(?:[\w.]+\.)?(?:Before|After)(?:Each|All|Class|Method|Test|Suite)?\b[^{;]*?\bvoid\s+([\w$]+)"
 )
 _UNMARKED_FIXTURES = frozenset({"setUp", "tearDown", CONSTRUCTOR})
+_NULL_TEST = re.compile(r"\(?\s*([\w$]+)\s*([=!]=)\s*null\s*\)?")
 _MAX_FRAMES = 80
 
 
@@ -50,6 +54,31 @@ class Frame:
         return [
             node for node in find(self.scope.node, *kinds) if self.end is None or node.start_byte < self.end
         ]
+
+    def given(self, parameter: str) -> list[Node]:
+        """The arguments that the call passes for a parameter."""
+        names = [name for name, _ in parameters_of(self.scope.node)]
+        if self.call is None or parameter not in names:
+            return []
+        place = names.index(parameter)
+        return arguments(self.call.node)[place : None if parameter == names[-1] else place + 1]
+
+    def skips(self, node: Node) -> bool:
+        """Whether `node` only supplies a default, such as a random salt, for an argument that is given."""
+        for inner, outer in pairwise([node, *enclosing(self, node)]):
+            branches = outer.type in ("if_statement", "ternary_expression")
+            test = _NULL_TEST.fullmatch(field_text(outer, "condition")) if branches else None
+            if test and inner == child(outer, "consequence" if test[2] == "==" else "alternative"):
+                return self._is_given(test[1])
+        return False
+
+    def _is_given(self, parameter: str) -> bool:
+        argument = next(map(bare, self.given(parameter)), None)
+        if self.call is None or argument is None or argument.type == "null_literal":
+            return False
+        caller = self.call.frame
+        passed_on = argument.type == "identifier" and caller.given(text_of(argument))
+        return caller._is_given(text_of(argument)) if passed_on else True
 
     @cached_property
     def calls(self) -> list[tuple[str, Node]]:

@@ -10,7 +10,6 @@ from assertls_engine.document import text_of
 from assertls_engine.java.declarations import CONSTRUCTOR, Member
 from assertls_engine.java.expressions import resolve, type_of
 from assertls_engine.java.frames import Call, Frame, Frames, enclosing, last_name, name_of
-from assertls_engine.java.summaries import parameters_of
 from assertls_engine.java.syntax import (
     CALLS,
     LITERALS,
@@ -32,6 +31,7 @@ _ADDS = re.compile(r"(add|put|append|insert|write|print|push|offer|set|update)\w
 _SEQUENCES = re.compile(r"(add|append|insert|write|print|push|offer)\w*")
 # A calendar or a generator that is set afterwards no longer holds what it was made with.
 _RESETS = frozenset({"set", "setTime", "setTimeInMillis", "clear", "setSeed"})
+_RESETTABLE = ("Calendar", "Date", "Random")
 _SEPARATOR = re.compile(r'"(line|file|path)\.separator"')
 _BRANCHES = frozenset(
     {"if_statement", "while_statement", "for_statement", "do_statement", "switch_expression"}
@@ -82,7 +82,8 @@ class Tracer:
             return self._of(frame, child(node, "body")) & CONTAGIOUS
         if node.type == "ternary_expression":
             condition, *branches = parts(node)
-            return self._of(frame, condition) & DECISIVE | self._of_all(frame, branches)
+            taken = (branch for branch in branches if not frame.skips(branch))
+            return self._of(frame, condition) & DECISIVE | self._of_all(frame, taken)
         found = self._of_all(frame, parts(node))
         if node.type == "binary_expression":
             if any(operand.type == "null_literal" for operand in parts(node)):
@@ -143,7 +144,7 @@ class Tracer:
         return concrete and self._classes.complete(of) and not self._classes.overrides(of, "hashCode")
 
     def _returned(self, frame: Frame) -> Taints:
-        statements = frame.nodes("return_statement")
+        statements = [each for each in frame.nodes("return_statement") if not frame.skips(each)]
         return CLEAN.union(*(self._of_all(frame, parts(s)) | self._control(frame, s) for s in statements))
 
     def _of_local(self, frame: Frame, node: Node) -> Taints:
@@ -164,12 +165,7 @@ class Tracer:
         return self._once((home, local.name, local.start), trace)
 
     def _of_parameter(self, frame: Frame, name: str) -> Taints:
-        names = [each for each, _ in parameters_of(frame.scope.node)]
-        if frame.call is None or name not in names:
-            return CLEAN
-        place = names.index(name)
-        given = arguments(frame.call.node)[place : None if name == names[-1] else place + 1]
-        return self._of_all(frame.call.frame, given)
+        return self._of_all(frame.call.frame, frame.given(name)) if frame.call else CLEAN
 
     def _of_field(self, reader: Frame, field: Member) -> Taints:
         def trace() -> Taints:
@@ -206,14 +202,16 @@ class Tracer:
     ) -> Taints:
         """The taints of a variable that starts with `start`. Without `in_reach` it is a field."""
         found = set(start)
+        resets: list[Taints] = []
         for frame in frames:
             for node, value in _writes(frame, name):
-                if not (in_reach(node) if in_reach else _is_field(frame, node, name)):
+                meant = in_reach(node) if in_reach else _is_field(frame, node, name)
+                if not meant or frame.skips(node):
                     continue
                 method = field_text(node, "name")
-                if method in _RESETS and start & DECISIVE:
-                    found -= DECISIVE
-                if method == "sort":
+                if method in _RESETS and type_of(frame.at(node), receiver(node)).simple.endswith(_RESETTABLE):
+                    resets.append(self._of_all(frame, value))
+                elif method == "sort":
                     found -= {Taint.ORDER}
                 elif method == "shuffle":
                     found |= self._well(frame, node) | self._of_all(frame, value)
@@ -221,7 +219,7 @@ class Tracer:
                     found |= self._of(frame, receiver(node)) & DECISIVE
                 else:
                     found |= self._written(frame, node, value, ordered=Taint.UNORDERED not in found)
-        return frozenset(found)
+        return CLEAN.union(*resets) if resets else frozenset(found)
 
     def _written(self, frame: Frame, node: Node, value: list[Node], *, ordered: bool) -> Taints:
         method = field_text(node, "name")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from assertls_engine.checks import Check, Relation
-from assertls_engine.java.build.modules import known_encoding
+from assertls_engine.java.buildfiles import literal_encoding
 from assertls_engine.java.constants import Speller
 from assertls_engine.java.types import BOXES, OBJECT, STRING, Type, parse_type
 from assertls_engine.observe.run import Value
@@ -38,7 +38,7 @@ def pin(scene: "JavaScene", target: Target, value: Value) -> Check | None:
     # Only an assertion for arrays compares their contents, and it takes no `Object`.
     if fitted.kind in (Kind.ARRAY, Kind.BYTES) and not static.dims:
         return None
-    speller = Speller(scene.imports, scene.level, _encoding(scene))
+    speller = Speller(scene.imports, scene.level, literal_encoding(scene.document))
     text = speller.spell(fitted)
     if text is None or (fitted.items and len(text) > _LONGEST_CONTAINER):
         return None
@@ -98,10 +98,3 @@ def _number(value: Value, wanted: str) -> Value | None:
         text = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}.get(repr(real), repr(real))
         return Value(Kind.FLOAT, BOXES[wanted], text)
     return None
-
-
-def _encoding(scene: "JavaScene") -> str:
-    """A file may be saved in one encoding and compiled in another; ASCII reads the same in both."""
-    document = scene.document
-    compiled = known_encoding(document.path) if document.path else None
-    return document.encoding if compiled in (None, document.encoding) else "ascii"

@@ -71,6 +71,9 @@ class Build:
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
+    def forget(self) -> None:
+        (self._cache / "description.json").unlink(missing_ok=True)
+
     def describe(self, jdk: Jdk, job: Job) -> Description:
         """The current answer. Asking for a new one runs the project's build scripts."""
         with exclusive(self._cache / "lock", job):

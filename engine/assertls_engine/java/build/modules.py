@@ -39,6 +39,8 @@ class Modules:
         if tests is None:
             raise build.failure("it has no Java tests")
         if tests.problem:
+            self._descriptions.pop(build, None)
+            build.forget()
             raise build.failure(tests.problem)
         if not tests.holds(path):
             tests = replace(tests, sources=[*tests.sources, str(source_root(document, path))])

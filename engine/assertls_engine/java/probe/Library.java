@@ -38,6 +38,7 @@ final class Library {
             for (Path file : files) {
                 try {
                     Unit unit = Unit.read(file);
+                    unit.stamp = isComplete(unit) ? unit.stamp : "";
                     units.put(unit.path, unit);
                 } catch (IOException | ClassNotFoundException damaged) {
                     Files.delete(file);
@@ -178,17 +179,28 @@ final class Library {
                         name.replace('.', '/').getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1))
                 .collect(Collectors.toList());
         for (Unit unit : units.values()) {
-            if (needles.isEmpty() || unit.stamp.isEmpty() || except.contains(unit.path)) {
-                continue;
-            }
-            for (String name : unit.classes) {
-                String content = new String(Files.readAllBytes(fileOf(name)), StandardCharsets.ISO_8859_1);
-                if (needles.stream().anyMatch(content::contains)) {
-                    invalidate(unit);
-                    break;
-                }
+            if (!needles.isEmpty() && !unit.stamp.isEmpty() && !except.contains(unit.path) && uses(unit, needles)) {
+                invalidate(unit);
             }
         }
+    }
+
+    private boolean uses(Unit unit, List<String> needles) throws IOException {
+        // Two source sets can declare one class, such as `package-info`, and either may have deleted its file.
+        if (!isComplete(unit)) {
+            return true;
+        }
+        for (String name : unit.classes) {
+            String content = new String(Files.readAllBytes(fileOf(name)), StandardCharsets.ISO_8859_1);
+            if (needles.stream().anyMatch(content::contains)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean isComplete(Unit unit) {
+        return unit.classes.stream().allMatch(name -> fileOf(name).toFile().isFile());
     }
 
     private void invalidate(Unit unit) throws IOException {
