@@ -124,7 +124,7 @@ def test_a_stated_value_is_kept_only_where_the_answer_agrees(java):
     assert asserted(java.scene(GIVEN + "assertEquals(7, $0"), "1") is None
 
 
-@pytest.mark.parametrize("words", ["the cart has one item", "empty", "cart.sise()", "total > 3", "3"])
+@pytest.mark.parametrize("words", ["the size is one", "full", "cart.sise()", "size > 3", "3"])
 def test_words_stay_above_the_assertion(java, words):
     check(java, f"$0// assert? {words}", "1", f"// {words}\nassertEquals(1, cart.size());", SiteKind.WORDS)
 

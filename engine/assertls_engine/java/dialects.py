@@ -37,6 +37,7 @@ class Dialects:
         self._classes = scope.classes
         self._unit = scope.classes.unit
         self._declared = scope.classes.knowledge.build.libraries
+        self._functions: dict[tuple[Dialect, str], tuple[Spelling, Library]] = {}
         self._libraries: dict[tuple[str, str], Library] = {}
 
     @cached_property
@@ -93,13 +94,9 @@ class Dialects:
 
     def function(self, dialect: Dialect, name: str) -> tuple[Spelling, Library]:
         """How to call one of the dialect's functions, and the library that the call will really reach."""
-        if dialect.qualified:
-            return self._imports.qualified(dialect.host, name), dialect.library
-        for host in self._imports.sources_of(name):
-            reached = _dialect(host, name).library if host in HOSTS else None
-            if reached and (reached is dialect.library or (reached.classic and dialect.library.classic)):
-                return Spelling(name), reached
-        return self._imports.member(dialect.host, name), dialect.library
+        if (dialect, name) not in self._functions:
+            self._functions[dialect, name] = self._function(dialect, name)
+        return self._functions[dialect, name]
 
     def matcher(self, name: str) -> Spelling | None:
         """A Hamcrest matcher. Those outside the core need a library that JUnit 4 does not bring."""
@@ -126,14 +123,21 @@ class Dialects:
             for ancestor in self._classes.ancestry(Type(info.name))
         )
         found = [Dialect(HOSTS[name], name) for name in ancestors if name in HOSTS] + [*_imported(self._unit)]
+        imports = set(self._unit.imports)
         for host, library in HOSTS.items():
             package, _, simple = host.rpartition(".")
-            if (
-                f"{package}.*" in self._unit.imports
-                and f"{simple}.assert".encode() in self._scope.document.data
-            ):
+            if f"{package}.*" in imports and f"{simple}.assert".encode() in self._scope.document.data:
                 found.append(Dialect(library, host, qualified=True))
         return found
+
+    def _function(self, dialect: Dialect, name: str) -> tuple[Spelling, Library]:
+        if dialect.qualified:
+            return self._imports.qualified(dialect.host, name), dialect.library
+        for host in self._imports.sources_of(name):
+            reached = _dialect(host, name).library if host in HOSTS else None
+            if reached and (reached is dialect.library or (reached.classic and dialect.library.classic)):
+                return Spelling(name), reached
+        return self._imports.member(dialect.host, name), dialect.library
 
     def _function_in_use(self, name: str, *, named: bool = False) -> Dialect | None:
         hosts = [host for host in self._imports.sources_of(name) if host in HOSTS]

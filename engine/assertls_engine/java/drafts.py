@@ -50,7 +50,7 @@ _KEPT = 8
 def draft_of(document: Document, typing: Span | None = None) -> Draft:
     """`typing` is a statement that is known to be half-typed."""
     mask = mask_of(document)
-    found = tuple(placeholders(document))
+    found = placeholders(document)
     unfinished: tuple[Span, ...] = (typing,) if typing else ()
     clean = _blanked(document, mask, found + unfinished)
     if clean.tree.root_node.has_error:
@@ -71,7 +71,8 @@ def mask_of(document: Document) -> bytes:
     return masked(document.data)
 
 
-def placeholders(document: Document) -> list[Span]:
+@lru_cache(maxsize=4)
+def placeholders(document: Document) -> tuple[Span, ...]:
     """Each asking comment, each tag and each statement with a hole, in source order."""
     data, mask = document.data, mask_of(document)
     found = set()
@@ -84,7 +85,12 @@ def placeholders(document: Document) -> list[Span]:
     for hole in _HOLE.finditer(mask):
         if statement := assertion_around(data, mask, hole.start()):
             found.add(statement[0])
-    return [span for span in sorted(found) if not any(o != span and o.covers(span) for o in found)]
+    # A tag or a comment may stand inside a statement that has a hole.
+    outer: list[Span] = []
+    for span in sorted(found):
+        if not outer or not outer[-1].covers(span):
+            outer.append(span)
+    return tuple(outer)
 
 
 def assertion_around(data: bytes, mask: bytes, offset: int) -> tuple[Span, bool] | None:

@@ -92,7 +92,7 @@ class JavaScene:
         habits = Habits(self.scope, self.effects, self._history, siblings, self._so_far)
         calls = focal_calls(self.scope, self.effects, self._history, self._focal) if self._focal else ()
         found = habits.applied(self._finder.roots, [*calls, *self._finder.targets()])
-        ranked = rank(found, f"{self.site.test.name} {self._history.topic}")
+        ranked = rank(found, f"{self.site.test.name} {self._history.topic} {self.site.words}")
         fitting = (target for target in ranked if self._typed.admits(target))
         return [target for target, _ in zip(fitting, range(_MAX_TARGETS), strict=False)]
 

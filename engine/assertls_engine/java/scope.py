@@ -86,7 +86,7 @@ class Scope:
         """The nodes around this point, innermost first."""
         return holders(self.node, self.offset)
 
-    @property
+    @cached_property
     def variables(self) -> list[Variable]:
         """The locals, latest first, then the fields of the class and of those around it."""
         names = [local.name for local in self.body.locals if local.start <= self.offset <= local.end]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from sys import intern
 
 from tree_sitter import Node
@@ -26,28 +27,21 @@ _DECLARATIONS = _METHODS | _FIELDS | {"enum_constant"}
 _MARKS = {b"@Deprecated": "deprecated", b"@Mock": "mock"}
 _SPACE = re.compile(r"\s+")
 
+# The package, the imports and the static imports.
+_Header = tuple[str, tuple[str, ...], tuple[str, ...]]
+
+_headers: Memo[_Header] = Memo(16)
 _known: Memo[tuple[Member, ...]] = Memo(2048)
 
 
 def summarize(document: Document) -> Unit:
-    package = ""
-    imports: list[str] = []
-    static_imports: list[str] = []
-    root = document.tree.root_node
-    for node in root.named_children:
-        if node.type == "package_declaration" and (names := parts(node)):
-            package = intern(_SPACE.sub("", text_of(names[-1])))
-        elif node.type == "import_declaration":
-            name, static = imported(node)
-            (static_imports if static else imports).append(intern(name))
-    generated = any(name.startswith("lombok.") for name in imports) or b"@lombok." in document.data
-    classes = [
-        info
-        for node in root.named_children
-        if node.type in CLASSES
-        for info in _classes(node, package, package, (), generated)
-    ]
-    return Unit(package, tuple(imports), tuple(static_imports), tuple(classes))
+    nodes = document.tree.root_node.named_children
+    declarations = [node for node in nodes if node.type in CLASSES]
+    header = document.data[: declarations[0].start_byte] if declarations else document.data
+    package, imports, static_imports = _headers.get(header, _header, nodes)
+    generated = b"lombok." in header or b"@lombok." in document.data
+    classes = [info for node in declarations for info in _classes(node, package, package, (), generated)]
+    return Unit(package, imports, static_imports, tuple(classes))
 
 
 def imported(declaration: Node) -> tuple[str, bool]:
@@ -95,6 +89,19 @@ def variables_of(declaration: Node) -> Variables:
         bounds = parts(part(parameter, "type_bound"))
         found.append((text_of(part(parameter, "type_identifier")), text_of(bounds[0]) if bounds else ""))
     return tuple(found)
+
+
+def _header(nodes: list[Node]) -> _Header:
+    package = ""
+    imports: list[str] = []
+    static_imports: list[str] = []
+    for node in takewhile(lambda node: node.type not in CLASSES, nodes):
+        if node.type == "package_declaration" and (names := parts(node)):
+            package = intern(_SPACE.sub("", text_of(names[-1])))
+        elif node.type == "import_declaration":
+            name, static = imported(node)
+            (static_imports if static else imports).append(intern(name))
+    return package, tuple(imports), tuple(static_imports)
 
 
 def _classes(
