@@ -219,7 +219,7 @@ def _edits(text: str, indent: str, args: argparse.Namespace) -> Iterator[tuple[i
     sites = [number for number, line in enumerate(lines) if not line and "stock.add(" in lines[number - 1]]
     chance = random.Random(args.seed)
     for line in chance.sample(sites, min(args.n, len(sites))):
-        yield line, indent + "assert"[: chance.randint(0, 6)]
+        yield line, indent + chance.choice(["", "as", "asse", "assert"])
 
 
 def _edit_and_ask(server: ServerProcess, uri: str, version: int, line: int, typed: str) -> list[Json]:

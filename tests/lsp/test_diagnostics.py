@@ -37,6 +37,15 @@ def test_each_side_of_a_conflict_has_an_action(editor, side, value):
     assert editor.diagnostics() == []
 
 
+def test_a_conflict_outlasts_the_filling_of_other_sites_but_not_a_change_to_its_test(editor):
+    editor.open(PYTHON, "# assert? cart.size()\nassert twice(4) == $0...").act("Run and fill all")
+    assert "assert cart.size() == 2" in editor.text
+    assert [each["code"] for each in editor.diagnostics()] == ["conflict"]
+    assert "Left line 7" in editor.messages()
+    editor.replace(editor.text.index("2)"), editor.text.index("2)"), "1")
+    assert editor.diagnostics() == []
+
+
 def test_a_conflict_goes_when_the_code_changes(editor, shops):
     conflict_in(editor)
     changes = [{"uri": (shops / PYTHON.source).as_uri(), "type": 2}]

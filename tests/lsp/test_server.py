@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -111,6 +112,12 @@ def test_a_bad_request_gets_an_error(editor, method, params, code):
 def test_other_languages_are_ignored(editor):
     editor.open_text("file:///notes.txt", "plaintext", "$0").type("asse")
     assert (editor.ghosts(), editor.hover(), editor.messages()) == ([], None, "")
+
+
+def test_an_unusable_cache_costs_the_model_alone(shops):
+    with Editor(shops, {}, env={**os.environ, "ASSERTLS_CACHE": str(shops / "pom.xml")}) as editor:
+        assert editor.open(PYTHON, "$0").ghost()["insertText"] == "assert cart.size() == "
+        assert "ASSERTLS_CACHE" in until(editor.messages)
 
 
 def test_a_workspace_without_a_root_works(shops):

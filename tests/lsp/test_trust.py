@@ -82,6 +82,10 @@ def test_nothing_runs_where_it_is_forbidden(own_shops, cache, options, run, reas
 def test_live_mode_is_remembered_for_its_workspace_alone(own_shops, shops, cache):
     with Editor(own_shops, env=cache) as editor:
         editor.open(PYTHON, "$0").act("Switch live runs on")
+        editor.open_text((shops / PYTHON.test).as_uri(), "python", PYTHON.around("$0")).ghosts()
+        editor.diagnostics()
+        assert editor.family() == []
+        assert editor.open(PYTHON, "$0").ghost("observed")
     with Editor(shops, env=cache) as editor:
         assert not editor.command("status")["live"]
     with Editor(own_shops, env=cache) as editor:

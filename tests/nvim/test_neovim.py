@@ -55,6 +55,16 @@ def test_typing_into_a_ghost_and_accepting_at_once_leaves_nothing_stray(nvim):
     nvim.has("    assert n == 8\n")
 
 
+def test_a_ghost_is_accepted_under_an_open_menu(nvim):
+    nvim.open(PYTHON, "# assorted assets\nn = twice(4)\n$0").nvim.command("set completeopt=menu,noselect")
+    nvim.keys("ass<C-x><C-p>")
+    until(lambda: nvim.nvim.call("pumvisible"))
+    nvim.sees("assert n == 8")
+    nvim.keys("<Tab>")
+    nvim.has("    assert n == 8\n")
+    assert not nvim.nvim.call("pumvisible")
+
+
 def test_words_steer_the_ghost_and_stay_as_a_comment(nvim):
     nvim.open(PYTHON, "$0").keys("# assert? the size is 2")
     nvim.sees("assert cart.size() == 2")
@@ -94,6 +104,7 @@ def test_a_code_action_is_applied(nvim, shop, lines, after):
 def test_run_and_complete(nvim, shop):
     nvim.open(shop, "$0").keys("asse<C-l>")
     nvim.has("assertEquals(2, cart.size());" if shop is JAVA else "assert cart.size() == 2")
+    until(lambda: nvim.nvim.eval("col('.') == col('$')"))
     nvim.keys("<Esc>^K")
     nvim.sees("Observed: ")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from assertls.lsp.ahead import work_ahead
 from assertls.lsp.client import Client
+from assertls.lsp.configuration import Configuration
 from assertls.lsp.ghost import continues, shown
 from assertls.lsp.model import Model
 from assertls.lsp.snapshot import Snapshot
@@ -44,6 +45,7 @@ class Advisor:
     def __init__(
         self,
         client: Client,
+        configuration: Configuration,
         workspace: Workspace,
         work: Work,
         model: Model,
@@ -51,6 +53,7 @@ class Advisor:
     ) -> None:
         """`ran` gets the answer of each live run."""
         self._client = client
+        self._configuration = configuration
         self._workspace = workspace
         self._work = work
         self._model = model
@@ -94,7 +97,10 @@ class Advisor:
         if answer.site is not None and answer.site.kind in OPEN_KINDS:
             focus = _Focus(snapshot, offset, answer.site, answer)
             self._begin(self._work.spawn(self._improve(focus)), focus)
-        elif answer.site is None or answer.site.kind is SiteKind.CALL:
+            return answer
+        if self._focus:
+            self._begin(None, None)
+        if answer.site is None or answer.site.kind is SiteKind.CALL:
             self.prepare(snapshot.document, offset, predict=False)
         return answer
 
@@ -146,6 +152,7 @@ class Advisor:
 
     async def _improve(self, focus: _Focus) -> None:
         live = self._workspace.options.run is RunMode.LIVE
+        live = live and self._configuration.allows_live(focus.snapshot.document)
         try:
             if not live and not self._model.usable:
                 return

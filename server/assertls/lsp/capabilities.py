@@ -36,12 +36,12 @@ class Capabilities:
         def has(path: str) -> bool:
             return bool(get(path))
 
-        def lists(path: str, value: str) -> bool:
-            return value in (get(path) or ())
-
         offered = get("general.position_encodings") or ()
         known = [encoding for name in offered for encoding in Encoding if encoding == name]
         completion = "text_document.completion.completion_item"
+        # Helix names no format for documentation, and renders it as it does hovers.
+        hover = get("text_document.hover.content_format") or ()
+        documentation = get(f"{completion}.documentation_format") or hover
         return Capabilities(
             encoding=known[0] if known else Encoding.UTF16,
             notifications=isinstance(client.experimental, dict) and bool(client.experimental.get("assertls")),
@@ -51,9 +51,9 @@ class Capabilities:
             progress=has("window.work_done_progress"),
             questions=has("window.show_message"),
             versioned_edits=has("workspace.workspace_edit.document_changes"),
-            resolves_edits=lists("text_document.code_action.resolve_support.properties", "edit"),
+            resolves_edits="edit" in (get("text_document.code_action.resolve_support.properties") or ()),
             refreshes_lenses=has("workspace.code_lens.refresh_support"),
             snippets=has(f"{completion}.snippet_support"),
-            markdown_hover=lists("text_document.hover.content_format", "markdown"),
-            markdown_completion=lists(f"{completion}.documentation_format", "markdown"),
+            markdown_hover="markdown" in hover,
+            markdown_completion="markdown" in documentation,
         )

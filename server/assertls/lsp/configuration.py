@@ -1,12 +1,13 @@
 """The options in force: the editor's settings, the flags, workspace trust and the live switch."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from assertls import settings
 from assertls.lsp import live
+from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.options import RunMode
 
@@ -17,15 +18,16 @@ _CLIENT_KEYS = frozenset({"trusted", "trace"})
 
 
 class Configuration:
-    def __init__(self, root: Path | None, flags: Mapping[str, object], initialization: object) -> None:
-        self.root = root
+    def __init__(self, folders: Sequence[Path], flags: Mapping[str, object], initialization: object) -> None:
+        self.root = folders[0] if folders else None
+        self._folders = folders
         self.arrived = asyncio.Event()
         """Set once the editor's settings are known. Until then no model starts and nothing runs."""
         self._flags = flags
         self._initial = _section(initialization)
         self._editor: Mapping[str, object] = {}
         self._trusted = not (isinstance(initialization, dict) and initialization.get("trusted") is False)
-        self._live = live.recall(root) if root else None
+        self._live = live.recall(self.root) if self.root else None
 
     def load(self) -> settings.Settings:
         loaded = settings.load({**self._initial, **self._editor, **self._flags}, self.root)
@@ -33,6 +35,12 @@ class Configuration:
         if run is not RunMode.NEVER and self._live is not None:
             run = RunMode.LIVE if self._live else RunMode.REQUEST
         return replace(loaded, options=replace(loaded.options, run=run))
+
+    def allows_live(self, document: Document) -> bool:
+        """The switch is for this workspace, and not for a stranger's file that is opened beside it."""
+        if self._live is None or not self._folders or document.name.startswith("untitled:"):
+            return True
+        return document.path is not None and any(map(document.path.is_relative_to, self._folders))
 
     def take(self, editor: object) -> None:
         self._editor = _section(editor)

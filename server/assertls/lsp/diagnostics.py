@@ -18,7 +18,7 @@ SOURCE = "assertls"
 class Conflict:
     version: int
     """The version that the spans and the edits of `answer` refer to."""
-    premises: Span
+    premises: tuple[Span, ...]
     span: Span
     answer: Answer
     sides: tuple[Suggestion, ...]
@@ -35,19 +35,18 @@ class Diagnostics:
         if answer.site is None:
             return
         site, document = answer.site, snapshot.document
-        basis = premises(document, site)
+        # An empty site has nothing to underline, so its line stands in.
+        span = site.span if site.span.start < site.span.end else line_at(document.data, site.span.start)
         kept = [
             conflict
             for conflict in self._conflicts.get(snapshot.uri, ())
-            if snapshot.moved(conflict.premises, conflict.version) not in (None, basis)
-            or conflict.version > snapshot.version
+            if conflict.version > snapshot.version
+            or snapshot.moved(conflict.span, conflict.version) not in (None, span)
         ]
         sides = tuple(each for each in answer.suggestions if each.status is Status.CONFLICT)
-        # An empty site has nothing to underline, so its line stands in.
-        span = site.span if site.span.start < site.span.end else line_at(document.data, site.span.start)
         for message in dict.fromkeys(side.conflict for side in sides):
             pair = tuple(side for side in sides if side.conflict == message)
-            kept.append(Conflict(snapshot.version, basis, span, answer, pair))
+            kept.append(Conflict(snapshot.version, premises(document, site), span, answer, pair))
         self._conflicts[snapshot.uri] = kept
 
     def conflicts(self, snapshot: Snapshot) -> list[Conflict]:
@@ -55,7 +54,7 @@ class Diagnostics:
         return [
             replace(conflict, span=span)
             for conflict in self._conflicts.get(snapshot.uri, ())
-            if snapshot.moved(conflict.premises, conflict.version)
+            if snapshot.keeps(conflict.premises, conflict.version)
             and (span := snapshot.moved(conflict.span, conflict.version))
         ]
 

@@ -83,7 +83,7 @@ def _paragraphs(answer: Answer, suggestion: Suggestion | None, write: _Writer) -
     if answer.focal:
         yield f"Method under test: {write.code(answer.focal)}"
     if suggestion is not None and suggestion.evidence:
-        yield "\n".join(_evidence(suggestion, write))
+        yield "\n".join(_evidence(answer, suggestion, write))
     shown = suggestion and suggestion.assertion.actual
     others = [other for other in answer.suggestions if other.assertion.actual != shown][:_MAX_ALTERNATIVES]
     if others:
@@ -91,10 +91,13 @@ def _paragraphs(answer: Answer, suggestion: Suggestion | None, write: _Writer) -
     yield from map(write.words, answer.notes)
 
 
-def _evidence(suggestion: Suggestion, write: _Writer) -> Iterator[str]:
+def _evidence(answer: Answer, suggestion: Suggestion, write: _Writer) -> Iterator[str]:
     for evidence in suggestion.evidence:
-        line = f"- {_SOURCES[evidence.source]}: {write.code(evidence.value)} ({evidence.confidence:.0%})"
-        yield f"{line}. {write.words(evidence.note)}" if evidence.note else line
+        line = f"- {_SOURCES[evidence.source]}: {write.code(evidence.value)}"
+        if evidence.source != "run":
+            line += f" ({evidence.confidence:.0%})"
+        repeated = any(evidence.note in note for note in answer.notes)
+        yield f"{line}. {write.words(evidence.note)}" if evidence.note and not repeated else line
 
 
 def _fence(text: str, shortest: int) -> str:

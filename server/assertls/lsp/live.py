@@ -17,7 +17,7 @@ def recall(root: Path) -> bool | None:
     """None if the user has made no choice for `root`."""
     try:
         return _CHOICES.get(_file(root).read_text(encoding="ascii", errors="replace"))
-    except OSError:
+    except (OSError, AssertlsError):
         return None
 
 

@@ -1,6 +1,7 @@
 """Connects the methods to stdio, turns their errors into sentences, and ends the process cleanly."""
 
 import asyncio
+import gc
 import logging
 import os
 from collections.abc import Awaitable, Callable, Mapping
@@ -54,6 +55,8 @@ def serve(flags: Mapping[str, object]) -> int:
     # pygls logs every error reply with a traceback, and every cancellation that comes late.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = _Server(flags)
+    # The protocol's types alone would make each full collection a visible pause.
+    gc.freeze()
     try:
         asyncio.run(server.connection.listen(*_take_stdio()))
     finally:

@@ -31,7 +31,7 @@ class Session:
         self.workspace = Workspace(configuration.load().options)
         self.work = Work(client, self.announce_status)
         self.model = Model(client, self.workspace, self.work, self.announce_status)
-        self.advisor = Advisor(client, self.workspace, self.work, self.model, self.ran)
+        self.advisor = Advisor(client, configuration, self.workspace, self.work, self.model, self.ran)
         self.diagnostics = Diagnostics(client)
         self.offers = Offers()
         self.snapshots: dict[str, Snapshot] = {}

@@ -74,6 +74,10 @@ class Snapshot:
             span = Span(span.start + shift, span.end + shift)
         return span
 
+    def keeps(self, spans: Iterable[Span], version: int) -> bool:
+        """Whether nothing has changed inside these spans of an earlier version."""
+        return all(self.moved(span, version) for span in spans)
+
     def moved_edits(self, edits: Iterable[Edit], version: int) -> list[Edit] | None:
         """Edits that were made for an earlier version. None if one of them has lost its place."""
         moved = []
@@ -120,9 +124,19 @@ class Snapshot:
         return None
 
 
-def premises(document: Document, site: Site) -> Span:
-    """The text that an answer for `site` rests on: its test, through the line break after the site."""
-    return Span(site.test.span.start, line_at(document.data, site.span.end).end + 1)
+def premises(document: Document, site: Site) -> tuple[Span, ...]:
+    """The text that an answer for `site` rests on: its test through the line break after the site.
+
+    The lines of earlier placeholders are left out, since filling one changes nothing for this site.
+    """
+    data, start = document.data, site.test.span.start
+    spans = []
+    for placeholder in sorted(site.test.placeholders):
+        lines = Span(line_at(data, placeholder.start).start, line_at(data, placeholder.end).end)
+        if start <= lines.start and lines.end < site.span.start:
+            spans.append(Span(start, lines.start))
+            start = lines.end
+    return (*spans, Span(start, line_at(data, site.span.end).end + 1))
 
 
 def _narrowed(document: Document, edit: Edit) -> Edit:

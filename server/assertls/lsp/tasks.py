@@ -142,9 +142,9 @@ def _current_edit(
     """Moves edits to the current version, or refuses them: VS Code would apply them where they were."""
     current = session.snapshots.get(snapshot.uri)
     if current is not None and current.follows(snapshot):
-        bases = [premises(snapshot.document, answer.site) for answer in answers if answer.site]
+        bases = [span for each in answers if each.site for span in premises(snapshot.document, each.site)]
         moved = current.moved_edits(edits, snapshot.version)
-        if moved is not None and all(current.moved(basis, snapshot.version) for basis in bases):
+        if moved is not None and current.keeps(bases, snapshot.version):
             return session.client.workspace_edit(current, moved)
     raise AssertlsError(
         "The test changed while assertls was working on it, so nothing was written; ask again."

@@ -3,6 +3,8 @@ local server = require('assertls.server')
 
 local M = {}
 
+local namespace = vim.api.nvim_create_namespace('assertls.commands')
+
 local function client_or_warning()
   local client = server.client()
   if not client then
@@ -13,15 +15,38 @@ local function client_or_warning()
   return client
 end
 
-local function execute(name, argument)
+local function execute(name, argument, handler)
   local client = client_or_warning()
   if client then
-    client:exec_cmd({ title = name, command = 'assertls.server.' .. name, arguments = { argument } })
+    local command = { title = name, command = 'assertls.server.' .. name, arguments = { argument } }
+    client:exec_cmd(command, nil, handler)
   end
 end
 
 local function fill(run, missing)
   execute('fill', { uri = vim.uri_from_bufnr(0), run = run, missing = missing })
+end
+
+--- Neovim leaves the cursor inside an edited line, where the next key would break the new assertion.
+---@return fun(err: any, applied: boolean) follow Moves on to the end of what was written.
+local function follower()
+  local bufnr, row = vim.api.nvim_get_current_buf(), vim.fn.line('.') - 1
+  local first = vim.api.nvim_buf_set_extmark(bufnr, namespace, row, 0, { right_gravity = false })
+  local last = vim.api.nvim_buf_set_extmark(bufnr, namespace, row, #vim.api.nvim_get_current_line(), {})
+  return function(_, applied)
+    if applied and bufnr == vim.api.nvim_get_current_buf() and vim.fn.mode() == 'i' then
+      local from = vim.api.nvim_buf_get_extmark_by_id(bufnr, namespace, first, {})
+      local to = vim.api.nvim_buf_get_extmark_by_id(bufnr, namespace, last, {})
+      local here = vim.fn.line('.') - 1
+      if from[1] <= here and here <= to[1] then
+        vim.api.nvim_win_set_cursor(0, { to[1] + 1, to[2] })
+      end
+    end
+    if vim.api.nvim_buf_is_valid(bufnr) then
+      vim.api.nvim_buf_del_extmark(bufnr, namespace, first)
+      vim.api.nvim_buf_del_extmark(bufnr, namespace, last)
+    end
+  end
 end
 
 ---@param options { run?: boolean, effort?: string }
@@ -36,7 +61,7 @@ function M.complete(options)
       effort = options.effort,
       run = options.run,
       id = shown and shown.command.arguments[1].id,
-    })
+    }, follower())
   end
 end
 

@@ -79,7 +79,12 @@ function M.attach(bufnr)
       textDocument = { inlineCompletion = { dynamicRegistration = false } },
     },
     handlers = { ['assertls/status'] = status.on_status, ['assertls/refresh'] = ghost.on_refresh },
-    on_init = ghost.on_init,
+    on_init = function(client)
+      -- The ghost says the same. In a menu that is shared with another server, the items would push its
+      -- members down, and Neovim would ignore the part of their range that lies outside the current word.
+      client.server_capabilities.completionProvider = nil
+      ghost.on_init(client)
+    end,
     on_attach = function(client, attached)
       ghost.attach(client, attached)
       keymaps.attach(attached)

@@ -3,6 +3,7 @@
 import re
 
 from lsprotocol import types
+from rapidfuzz.distance import Prefix
 
 from assertls.lsp.advisor import OPEN_KINDS
 from assertls.lsp.commands import Command
@@ -75,9 +76,8 @@ def _split(document: Document, offset: int, edit: Edit) -> tuple[Edit, list[Edit
     text = document.text(Span(start, edit.span.start)) + text + document.text(Span(edit.span.end, end))
     line = line_at(document.data, offset)
     left, right = document.text(Span(start, offset)), document.text(Span(offset, end))
-    if text.startswith(left):
-        kept = _LAST_WORD.sub("", left, count=1)
-        start, text = start + len(encode(kept)), text[len(kept) :]
+    kept = _LAST_WORD.sub("", left[: Prefix.similarity(left, text)], count=1)
+    start, text = start + len(encode(kept)), text[len(kept) :]
     if text.endswith(right):
         end, text = offset, text.removesuffix(right)
     outside = [Span(start, line.start), Span(line.end, end)]

@@ -27,7 +27,7 @@ def initialize(
 ) -> tuple[Session, types.InitializeResult]:
     can = Capabilities.of(params.capabilities)
     session = Session(
-        Client(connection, can), Configuration(_root(params), flags, params.initialization_options)
+        Client(connection, can), Configuration(_folders(params), flags, params.initialization_options)
     )
     capabilities = types.ServerCapabilities(
         position_encoding=can.encoding.value,
@@ -53,10 +53,10 @@ def initialized(session: Session, _: types.InitializedParams) -> None:
     session.work.spawn(pull(session))
 
 
-def _root(params: types.InitializeParams) -> Path | None:
+def _folders(params: types.InitializeParams) -> list[Path]:
     uris = [params.root_uri, *(folder.uri for folder in params.workspace_folders or ())]
     roots = [
         *(disk.path_of(uri) for uri in uris if uri),
         Path(params.root_path) if params.root_path else None,
     ]
-    return next(filter(None, roots), None)
+    return list(filter(None, roots))
