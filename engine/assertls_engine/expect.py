@@ -50,10 +50,8 @@ class Expectations:
         question = scene.question(target)
         if question is None:
             return None
-        if effort is Effort.INSTANT:
+        if effort is Effort.INSTANT or not self.can_infer():
             prediction = self.predictor.cached(question)
-        elif not self.can_infer():
-            return None
         else:
             try:
                 prediction = self.predictor.predict(question, effort, self.job)

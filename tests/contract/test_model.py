@@ -24,7 +24,9 @@ def workspace(real_model):
 
 
 def test_a_prediction_is_remembered_for_instant_answers_and_confirmed_by_a_run(workspace, shop):
-    document, offset = shop.document([ADD, "cart.size() == $0<exp>"])
+    # Even a small model continues this series.
+    pattern = [f"Cart.half({n + n}) == {n}" for n in (21, 22, 23)]
+    document, offset = shop.document([*pattern, "Cart.half(48) == $0<exp>"])
     statuses = [
         suggest(workspace, document, offset, Effort(effort), Job(), run=run).suggestions[0].status
         for effort, run in [("instant", False), ("quick", False), ("instant", False), ("instant", True)]

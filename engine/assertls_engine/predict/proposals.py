@@ -7,6 +7,7 @@ from assertls_engine.llm.model import Model
 from assertls_engine.llm.requests import Sampling
 from assertls_engine.options import Effort
 from assertls_engine.predict.grammars import statement
+from assertls_engine.predict.messages import actual_in
 from assertls_engine.predict.perspectives import SAMPLES
 from assertls_engine.predict.prompting import clip, one_line, prompt
 from assertls_engine.predict.question import Context, Prediction
@@ -38,7 +39,8 @@ def mend(
     model: Model, context: Context, opening: str, words: str, failures: Sequence[tuple[str, str]], job: Job
 ) -> list[Prediction]:
     told = [(clip(text, _MESSAGE, head=0.7), clip(message, _MESSAGE, head=0.7)) for text, message in failures]
-    text = prompt("feedback", context, **_request(context, words), failures=told[-_FAILURES:])
+    actual = one_line(actual_in(failures[-1][1])) if failures else ""
+    text = prompt("feedback", context, **_request(context, words), failures=told[-_FAILURES:], actual=actual)
     note = f"After: {one_line(told[-1][1])}" if told else ""
     failed = {assertion.strip() for assertion, _ in failures}
     lines = _lines(model, text, context.comment, opening, SAMPLES, job)

@@ -1,6 +1,6 @@
 """What a language tells the predictor, and what it gets back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from assertls_engine.suggestion import Evidence
 
@@ -35,7 +35,8 @@ class Context:
     """The indent of the site within `prefix`."""
     suffix: str = ""
     """The rest of the test, with each further open site as `<AssertPlaceholder2>`, `...3>` and so on."""
-    examples: tuple[Example, ...] = ()
+    examples: tuple[Example, ...] = field(default=(), hash=False)
+    """Left out of the hash, since each keystroke looks a question up and there may be hundreds."""
 
 
 @dataclass(frozen=True)
