@@ -137,7 +137,9 @@ def test_ends_when_idle(sandbox, monkeypatch):
     assert eventually(lambda: not probes(sandbox))
 
 
-def test_ends_when_orphaned(sandbox, either_way):
+def test_ends_when_orphaned(sandbox, either_way, tmp_path_factory, monkeypatch):
+    temporary = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setenv("TMPDIR", str(temporary))
     hanging = LITTERING + "    time.sleep(600)"
     script = f"""
 import pathlib
@@ -151,3 +153,4 @@ Sandbox(pathlib.Path({str(sandbox.root)!r})).run({hanging!r}, "1")
         family = [each.pid for each in psutil.Process(engine.pid).children(recursive=True)]
         engine.kill()
     assert gone(family)
+    assert not list(temporary.iterdir())

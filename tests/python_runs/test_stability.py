@@ -15,6 +15,9 @@ class Clock:
         self.stopped = None
     def stop(self):
         self.stopped = time.time()
+    def named(self, label):
+        self.label = label
+        return self
     @property
     def year(self):
         return time.gmtime(self.start).tm_year
@@ -52,6 +55,7 @@ def lucky():
     yield random.random()
 @pytest.fixture
 def config(tmp_path):
+    tmp_path.joinpath("cache").mkdir()
     return tmp_path / "config.ini"
 """
 HEAD = """
@@ -91,6 +95,7 @@ def scene_of(tmp_path_factory):
         ("record('a')['at'] // 10**8", "clock"),
         ("clock = Clock('a')\nclock.year", "clock"),
         ("clock = Clock('a')\nclock.stop()\nclock.stopped", "clock"),
+        ("Clock('a').named('b').named('c').year", "clock"),
         ("roll()", "random"),
         ("lucky < 0.99", "random"),
         ("order = Order('a')\norder.key[0]", "random"),

@@ -44,13 +44,15 @@ class Flow:
         self._controlled = controlled
         self._called = called
         self._steps = 0
-        self._open: list[ast.expr] = []
+        self._open: list[tuple[ast.expr | None, int]] = []
 
     def of(self, place: Place, node: ast.expr | None, path: Path = ()) -> Taint | None:
         self._steps += 1
-        if node is None or self._steps > _STEPS or len(self._open) > _LEVELS or node in self._open:
+        # One function may be entered twice with different arguments, as in a chain of calls.
+        visit = (node, id(place.given) if place.given else 0)
+        if node is None or self._steps > _STEPS or len(self._open) > _LEVELS or visit in self._open:
             return None
-        self._open.append(node)
+        self._open.append(visit)
         taint = self._expression(place, node, path)
         self._open.pop()
         return taint

@@ -77,12 +77,18 @@ def hazard(scene: "PythonScene") -> str | None:
         ):
             offset = scene.test.span.start + statement.span.start
             return f"line {line_number(scene.document.data, offset) + 1} is unfinished"
-    return next(filter(None, (_hazard_of(scope, call) for scope, call in _visible_calls(scene))), None)
+    fixtures = scene.scope.fixtures()
+    for scope, call in _visible_calls(scene, fixtures):
+        reason = _hazard_of(scope, call)
+        # Otherwise one automatic fixture that makes a scratch folder would hold back every test.
+        if reason and not (reason == _WRITES and scope.function in fixtures and _is_scratch(scope, call)):
+            return reason
+    return None
 
 
-def _visible_calls(scene: "PythonScene") -> Iterator[tuple[Scope, ast.Call]]:
+def _visible_calls(scene: "PythonScene", fixtures: list[Function]) -> Iterator[tuple[Scope, ast.Call]]:
     """Those of the test, its fixtures, and the helpers that live beside any of them."""
-    functions: list[Function] = [scene.test, *scene.scope.fixtures()]
+    functions = [scene.test, *fixtures]
     modules = {function.module for function in functions}
     for function in functions:
         inside = scene.scope.inside(function, scene.scope.instance if function.owner else None)
@@ -105,6 +111,13 @@ def _hazard_of(scope: Scope, call: ast.Call) -> str | None:
         return _WRITES
     name = callee.name if isinstance(callee, Library) else ""
     return next((reason for reason, pattern in _HAZARD_PATTERNS.items() if pattern.fullmatch(name)), None)
+
+
+def _is_scratch(scope: Scope, call: ast.Call) -> bool:
+    """Whether the call makes a temporary path, or is a method of one or takes no other argument."""
+    operands = [call, getattr(call.func, "value", None), *(call.args if len(call.args) == 1 else ())]
+    flow = Flow(lambda taint, name: False, frozenset())
+    return any(flow.of(Place(scope), operand) in PATHS for operand in operands)
 
 
 def _opens_to_write(call: ast.Call) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import contextlib
 import os
 from json import JSONDecoder, JSONEncoder
 
@@ -36,8 +37,10 @@ class Channel:
     def send(self, **message: object) -> None:
         # The first line break ends whatever a killed process left half written.
         data = f"\n{JSONEncoder().encode(message)}\n".encode()
-        while data:
-            data = data[write(self._output, data) :]
+        # If the engine is gone, the next `receive` says so.
+        with contextlib.suppress(OSError):
+            while data:
+                data = data[write(self._output, data) :]
 
     def receive(self) -> Message | None:
         """None once the engine is gone."""

@@ -8,6 +8,7 @@ import gc
 import os
 import random
 import select
+import shutil
 import signal
 import stat
 import sys
@@ -51,10 +52,11 @@ def fork_and_wait(channel: Channel) -> int | None:
         _sweep_orphans()
 
 
-def exit_with_engine(channel: Channel) -> None:
+def exit_with_engine(channel: Channel, scratch: str) -> None:
     """For a process that runs project code with no parent of ours to watch over it."""
 
     def end() -> None:
+        shutil.rmtree(scratch, ignore_errors=True)
         if sys.platform != "win32":
             _sweep_orphans()
             os.killpg(0, signal.SIGKILL)

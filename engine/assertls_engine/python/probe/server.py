@@ -63,7 +63,7 @@ def _await_stage(channel: Channel, modules: Modules, request: Message) -> Messag
         status = None
         if "test" in request:
             if not (request["fork"] and can_fork()):
-                exit_with_engine(channel)
+                exit_with_engine(channel, request["scratch"])
                 return request
             status = fork_and_wait(channel)
             if status is None:
