@@ -40,11 +40,21 @@ def test_an_action_adds_imports(editor):
     assert ASSERT_EQUALS in editor.text
 
 
-def test_the_site_is_found_from_the_indent(editor):
-    editor.open(PYTHON, "# assert? twice(4)$0")
-    editor.cursor = editor.text.index("    # assert?")
-    editor.act("Complete the assertion")
-    assert editor.text == PYTHON.around("assert twice(4) == 8")
+@pytest.mark.parametrize(
+    ("shop", "line", "after"),
+    [
+        (PYTHON, "$0    # assert? twice(4)", "    assert twice(4) == 8"),
+        (PYTHON, "    ass$0e", "    assert cart.size() == <exp>"),
+        (PYTHON, "    assert twice(4) ==$0 ", "    assert twice(4) == 8"),
+        (PYTHON, "   $0 ", "    assert cart.size() == <exp>"),
+        (JAVA, "        assertEquals$0(", "        assertEquals(<exp>, cart.size());"),
+        (JAVA, "        assertEquals($0)", "        assertEquals(<exp>, cart.size());"),
+    ],
+)
+def test_the_site_is_found_from_a_modal_editors_cursor(editor, shop, line, after):
+    editor.open_text((editor.root / shop.test).as_uri(), shop.language, f"{shop.head}{line}\n{shop.tail}")
+    assert editor.command("complete", uri=editor.uri, position=editor.position())
+    assert editor.text.endswith(f"\n{after}\n{shop.tail}")
 
 
 def test_there_is_no_action_outside_a_test(editor):

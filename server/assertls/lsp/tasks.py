@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from assertls.lsp.commands import Command, Place
 from assertls.lsp.explain import label
+from assertls.lsp.locate import site_near
 from assertls.lsp.session import Session
 from assertls.lsp.snapshot import Snapshot, premises
 from assertls_engine.errors import AssertlsError
@@ -48,7 +49,8 @@ async def perform(session: Session, command: Command, place: Place) -> Result:
     return await _complete(session, snapshot, offset, place)
 
 
-async def _complete(session: Session, snapshot: Snapshot, offset: int, place: Place) -> Result:
+async def _complete(session: Session, snapshot: Snapshot, cursor: int, place: Place) -> Result:
+    offset, _ = await session.work.instant(lambda _: site_near(session.workspace, snapshot.document, cursor))
     for effort in _efforts(session, place):
         ask = partial(suggest, session.workspace, snapshot.document, offset, effort, run=place.run)
         answer = await session.work.slow(ask, "Running the test" if place.run else "Predicting the assertion")

@@ -11,6 +11,7 @@ from lsprotocol import types
 from assertls.lsp import diagnostics
 from assertls.lsp.advisor import OPEN_KINDS
 from assertls.lsp.commands import Command, Place, field
+from assertls.lsp.locate import site_near
 from assertls.lsp.session import Session
 from assertls.lsp.snapshot import Snapshot
 from assertls.lsp.tasks import perform
@@ -28,8 +29,10 @@ async def code_action(session: Session, params: types.CodeActionParams) -> list[
         return None
     await session.configuration.arrived.wait()
     tests = await session.tests(snapshot)
-    selection = snapshot.mapper.span(params.range)
-    offset, site = await session.work.instant(lambda _: _site_in(session, snapshot, selection))
+    cursor = snapshot.mapper.offset(params.range.start)
+    offset, site = await session.work.instant(
+        lambda _: site_near(session.workspace, snapshot.document, cursor)
+    )
     menu = _Menu(session, snapshot)
     actions = list(menu.conflicts(line_at(snapshot.document.data, offset)))
     if site is not None:
@@ -52,20 +55,6 @@ async def resolve(session: Session, action: types.CodeAction) -> types.CodeActio
         session.client.show(result.message)
     action.edit = result.edit
     return action
-
-
-def _site_in(session: Session, snapshot: Snapshot, selection: Span) -> tuple[int, Site | None]:
-    """The site at the cursor, else that of its line: in a modal editor the cursor is often in the indent."""
-    document = snapshot.document
-    line = line_at(document.data, selection.start)
-    text = document.data[line.start : line.end]
-    start, end = line.end - len(text.lstrip()), line.start + len(text.rstrip())
-    on_last_character = line.end - selection.start <= 1
-    offset = line.end if on_last_character or not text.strip() else min(max(selection.start, start), line.end)
-    for place in dict.fromkeys([offset, max(start, end)]):
-        if scene := session.workspace.project(document).scene_at(document, place):
-            return place, scene.site
-    return offset, None
 
 
 def _is_a(kind: str | None, wanted: str) -> bool:
