@@ -51,3 +51,11 @@ def test_a_failing_assertion_is_mended_by_feedback(workspace, shop):
     mended = settle(experiment, model, scene, scene.site.words, [wrong])
     assert (mended.status, mended.assertion.text) == ("observed", shop.equals("cart.total()", "47"))
     assert [each.source for each in mended.evidence] == ["feedback", "run"]
+
+
+def test_a_string_is_predicted_although_numbers_came_before(workspace, shop):
+    shout = shop.pick('"tea".toUpperCase()', '"tea".upper()')
+    pattern = [f"Cart.half({n + n}) == {n}" for n in (21, 22, 23)]
+    document, offset = shop.document([*pattern, f"{shout} == $0<exp>"])
+    best = suggest(workspace, document, offset, Effort.QUICK, Job()).suggestions[0]
+    assert best.assertion.expected.startswith('"T')

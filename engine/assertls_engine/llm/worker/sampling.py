@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -41,6 +41,8 @@ class _Branch:
     greedy: bool
     draws: int
     """How many of the random samples have come this way."""
+    entry: float | None = None
+    """The probability of the way to the value's first byte, once the branch has got there."""
 
 
 def sample(requests: Sequence[Sampling], vocabulary: Vocabulary, sequences: Sequences) -> list[list[Sample]]:
@@ -52,9 +54,9 @@ def sample(requests: Sequence[Sampling], vocabulary: Vocabulary, sequences: Sequ
             child
             for branch, (logits,) in zip(branches, rows, strict=True)
             for child in _grow(branch, logits, vocabulary)
-            if not _harvest(child)
         ]
-        branches = [branch for branch in grown if branch.greedy or _promising(branch)]
+        going = [branch for branch in _without_rivals(grown) if not _harvest(branch)]
+        branches = [branch for branch in going if branch.greedy or _promising(branch)]
     return [root.task.samples if root is not None else [] for root in roots]
 
 
@@ -92,18 +94,35 @@ def _grow(branch: _Branch, logits: Logits, vocabulary: Vocabulary) -> Iterator[_
     tokens = sorted(chances, key=chances.__getitem__, reverse=True)
     weights = np.array([chances[token] / chances[tokens[0]] for token in tokens]) ** (1 / _TEMPERATURE)
     draws = Counter(branch.task.random.choice(tokens, branch.draws, p=weights / weights.sum()).tolist())
+    room = len(branch.task.given) - len(branch.text)
+    entering = [token for token in tokens if len(vocabulary.pieces[token]) > room]
+    # `(` may beat `("` only for the sake of a number that the grammar then forbids, so both go on.
+    best = {tokens[0], *entering[:1]} if branch.greedy else set()
     for token in tokens:
-        greedy = branch.greedy and token == tokens[0]
-        if greedy or draws[token]:
+        if token in best or draws[token]:
+            probabilities = (*branch.probabilities, chances[token])
+            enters = branch.entry is None and token in entering
             yield _Branch(
                 branch.task,
                 np.append(branch.tokens, np.int32(token)),
                 branch.text + vocabulary.pieces[token],
                 branch.grammar.after(token),
-                (*branch.probabilities, chances[token]),
-                greedy,
+                probabilities,
+                token in best,
                 draws[token],
+                math.prod(probabilities) if enters else branch.entry,
             )
+
+
+def _without_rivals(branches: Sequence[_Branch]) -> Iterator[_Branch]:
+    """A greedy branch stops being one once another has found a likelier way into the value."""
+    for branch in branches:
+        entries = [other.entry or 0.0 for other in branches if other.greedy and other.task is branch.task]
+        reach = math.prod(branch.probabilities) if branch.entry is None else branch.entry
+        if not branch.greedy or reach >= max(entries):
+            yield branch
+        elif branch.draws:
+            yield replace(branch, greedy=False)
 
 
 def _chances(branch: _Branch, logits: Logits, vocabulary: Vocabulary) -> dict[int, float]:
