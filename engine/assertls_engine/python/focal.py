@@ -30,19 +30,14 @@ class Focal:
 
 def focal_of(scope: Scope, events: Sequence[Event], actual: ast.expr | None) -> Focal | None:
     """The project's function that the test's name, the user's expression and recency point to."""
-    test = scope.function
-    topic = words_of(f"{test.name} {test.owner.name if test.owner else ''}") if test else set()
-    sources = [(1.0, scope, actual)] if actual else []
+    topic = _topic(scope.function) if scope.function else set()
+    sources: list[tuple[float, Scope, ast.AST]] = [(1.0, scope, actual)] if actual else []
     sources += [(0.8, inner, node) for inner, node in (_made_by(scope, actual) if actual else ())]
     recent = [event for event in reversed(events) if event.acts or event.form][:_RECENT_EVENTS]
+    for age, event in enumerate(recent):
+        sources.append((0.7 * 0.8**age - 0.5 * bool(event.form), scope.at(event.at), event.node))
     scored: list[tuple[float, Focal]] = []
-    for nearness, where, node in [
-        *sources,
-        *(
-            (0.7 * 0.8**age - 0.5 * bool(each.form), scope.at(each.at), each.node)
-            for age, each in enumerate(recent)
-        ),
-    ]:
+    for nearness, where, node in sources:
         for place, focal in enumerate(_used(where, node)):
             name = words_of(focal.definition.name)
             score = nearness - 0.05 * place + 0.8 * len(name & topic) / max(len(name), 1)
@@ -58,7 +53,7 @@ def likely_calls(scope: Scope) -> Iterator[str]:
     test = scope.function
     if test is None:
         return
-    topic = words_of(f"{test.name} {test.owner.name if test.owner else ''}")
+    topic = _topic(test)
     roles = (Role.VALUE, Role.PARAMETER, Role.ELEMENT)
     variables = sorted(scope.variables.values(), key=lambda each: each.at)
     names = (each.binding.name for each in variables if each.binding.role in roles)
@@ -69,6 +64,10 @@ def likely_calls(scope: Scope) -> Iterator[str]:
         if words and words <= topic and len(code.required) <= len(inputs):
             by_name = set(code.required) <= set(inputs)
             yield f"{text}({', '.join(code.required if by_name else inputs[: len(code.required)])})"
+
+
+def _topic(test: Function) -> set[str]:
+    return words_of(test.title)
 
 
 def _imported_functions(scope: Scope) -> Iterator[tuple[str, Function]]:

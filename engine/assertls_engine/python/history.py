@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -65,3 +66,7 @@ def events_of(code: Code) -> tuple[Event, ...]:
     """The statements of the body that parse, those of nested functions included."""
     nodes = ((at, code.statements[at]) for at in code.body)
     return tuple(Event(at, each, each.node, form_of(each.node)) for at, each in nodes if each.node)
+
+
+def last_action(events: Sequence[Event]) -> Event | None:
+    return next((event for event in reversed(events) if event.acts), None)

@@ -12,6 +12,7 @@ from assertls_engine.python.syntax import SYNTAX
 from assertls_engine.sources import Sources
 
 _NEAR = 20
+_CHECKED_AT_ONCE = 100
 
 
 @dataclass
@@ -21,6 +22,13 @@ class Knowledge:
     modules: dict[Path, Module] = field(default_factory=dict)
     """The facts hold for as long as none of these changes."""
     facts: dict[Hashable, object] = field(default_factory=dict)
+    turn: int = 0
+
+    def due(self) -> list[Path]:
+        """The files to look at again. Of very many, a request takes a share, and they go in turn."""
+        paths = list(self.modules)
+        self.turn = (self.turn + _CHECKED_AT_ONCE) % max(len(paths), 1)
+        return [*paths[self.turn :], *paths[: self.turn]][:_CHECKED_AT_ONCE]
 
 
 class Modules:
@@ -34,17 +42,17 @@ class Modules:
     def knowledge(self, home: Module) -> Knowledge:
         folder = home.path.parent if home.path else None
         known = self._knowledge.get(folder)
-        seen = list(known.modules.items()) if known else []
-        if not known or not folder or any(self.sources.summary(path) is not each for path, each in seen):
+        if not known or not folder or not self._holds(known):
             known = self._knowledge[folder] = Knowledge()
         return known
 
     def changed(self, path: Path) -> None:
-        listed = self._stems[0]
         self.sources.changed(path)
-        # A new file may be what an import lacked. A change to a known one is noticed when it is next used.
-        if path not in listed:
-            self._knowledge.clear()
+        # A new file may be what an import lacked, while a listed one matters only if it was read.
+        listed = path in self._stems[0]
+        for folder, known in list(self._knowledge.items()):
+            if not listed or path in known.modules:
+                self._knowledge.pop(folder, None)
 
     def find(self, name: str, importer: Module, bases: Sequence[Path]) -> Module | None:
         """`name` is dotted, and starts with dots if it is relative."""
@@ -91,6 +99,10 @@ class Modules:
         """The folders that a test runner or an editable install would put on the import path."""
         outside = (folder for folder in self.folders(importer) if not (folder / "__init__.py").is_file())
         return [base for folder in outside for base in (folder, folder / "src") if base.is_dir()]
+
+    def _holds(self, known: Knowledge) -> bool:
+        opened = (each.path for each in self.sources.buffers() if each.path and each.path in known.modules)
+        return all(self.sources.summary(path) is known.modules[path] for path in (*opened, *known.due()))
 
     def _under(self, base: Path, parts: list[str]) -> Module | None:
         stem = base.joinpath(*parts)

@@ -3,19 +3,24 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from assertls_engine.python.code import Code
 from assertls_engine.python.forms import is_open
-from assertls_engine.python.history import Event, events_of
+from assertls_engine.python.history import Event, events_of, last_action
 from assertls_engine.python.index import Index
 from assertls_engine.python.outline import Function
+from assertls_engine.python.scope import Scope
 from assertls_engine.python.syntax import free_names, last_name
 
 # Tests further away than this say little, and would make a long file slow.
 _NEAREST = 80
 _MAX_LENGTH = 80
+# A precedent counts by a high power of its likeness, so that one close test outweighs many distant ones.
+_SHARPNESS = 6
+_ALIKE = 0.3
+_OUT_OF_TURN = 0.05
 _WORD = re.compile(r"\w+")
 _NOT_PATHS = (ast.BoolOp, ast.Lambda, ast.IfExp, ast.List, ast.Dict, ast.Set)
 
@@ -35,6 +40,44 @@ class Precedent:
     """What the assertion just above it is about; empty if it follows an action."""
 
 
+@dataclass
+class Loan:
+    """A path that other tests assert, in this test's names."""
+
+    actual: str
+    users: set[Function] = field(default_factory=set)
+    fit: float = 0.0
+    foreign: bool = False
+    """It holds a string that this test does not."""
+
+    @property
+    def close(self) -> bool:
+        """Whether it comes from much the same situation."""
+        return self.fit > _ALIKE**_SHARPNESS
+
+
+def loans(scope: Scope, events: Sequence[Event], siblings: Sequence[Function]) -> list[Loan]:
+    """What the siblings assert after `events` like these, the most likely first."""
+    if scope.function is None:
+        return []
+    code, action = scope.function.code, last_action(events)
+    origins = {name: _origin_of(code, name, scope.position) for name in scope.variables}
+    previous = events[-1].actual if events else ""
+    done = {event.actual for event in events if action is None or event.at > action.at}
+    found: dict[str, Loan] = {}
+    for sibling in siblings:
+        alike = _jaccard(code.words, sibling.code.words)
+        for precedent in precedents_of(sibling.code):
+            text, before = _translated(precedent, origins)
+            if text and text not in done:
+                loan = found.get(text) or found.setdefault(text, Loan(text))
+                loan.users.add(sibling)
+                loan.foreign |= not precedent.literals <= code.words
+                fit = (alike + _jaccard(precedent.action, action.words if action else frozenset())) / 2
+                loan.fit += fit**_SHARPNESS * (1.0 if before == previous else _OUT_OF_TURN)
+    return sorted(found.values(), key=lambda loan: -loan.fit / (1 + loan.foreign))
+
+
 def siblings_of(index: Index, test: Function) -> list[Function]:
     """The nearest other tests of the file, nearest first."""
     functions = test.module.all_functions
@@ -51,7 +94,20 @@ def precedents_of(code: Code) -> tuple[Precedent, ...]:
     return tuple(_precedents(code))
 
 
-def origin_of(code: Code, name: str, before: int) -> str:
+def _translated(precedent: Precedent, origins: dict[str, str]) -> tuple[str, str]:
+    """Its expression and the one before it, in this test's names. Empty if a variable has no counterpart."""
+    text, previous = precedent.actual, precedent.previous
+    for name, origin in precedent.origins:
+        if origins.get(name) != origin:
+            twin = next((each for each in origins if origins[each] == origin), name)
+            if twin not in origins:
+                return "", ""
+            if twin != name:
+                text, previous = _renamed(text, name, twin), _renamed(previous, name, twin)
+    return text, previous
+
+
+def _origin_of(code: Code, name: str, before: int) -> str:
     """The name of the call that gave a local its value; for a parameter its own."""
     earlier = [binding for at, binding in code.bound.get(name, ()) if at < before]
     if not earlier:
@@ -60,18 +116,13 @@ def origin_of(code: Code, name: str, before: int) -> str:
     return f"{last_name(binding.value) or name}{''.join(f'[{index}]' for index in binding.unpacked)}"
 
 
-def renamed(actual: str, old: str, new: str) -> str:
+def _renamed(actual: str, old: str, new: str) -> str:
     return re.sub(rf"""(?<![\w.'"]){re.escape(old)}(?![\w'"=])""", new, actual)
 
 
-def similarity(first: frozenset[str], second: frozenset[str]) -> float:
-    """The Jaccard index."""
+def _jaccard(first: frozenset[str], second: frozenset[str]) -> float:
     shared = len(first & second)
     return shared / max(len(first) + len(second) - shared, 1)
-
-
-def last_action(events: Sequence[Event]) -> Event | None:
-    return next((event for event in reversed(events) if event.acts), None)
 
 
 def _precedents(code: Code) -> Iterator[Precedent]:
@@ -89,7 +140,7 @@ def _precedents(code: Code) -> Iterator[Precedent]:
                     p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str | bytes)
                 )
                 literals = frozenset(word for text in texts for word in _WORD.findall(repr(text).lstrip("b")))
-                made = ((name, origin_of(code, name, event.at)) for name in sorted(names))
+                made = ((name, _origin_of(code, name, event.at)) for name in sorted(names))
                 origins = tuple((name, origin) for name, origin in made if origin and name != "self")
                 yield Precedent(event.actual, literals, origins, action, previous)
             previous = event.actual

@@ -8,13 +8,12 @@ from assertls_engine.python import library
 from assertls_engine.python.bindings import Role
 from assertls_engine.python.effects import Effects, effects_of_call
 from assertls_engine.python.forms import is_expectation
-from assertls_engine.python.history import Event
+from assertls_engine.python.history import Event, last_action
 from assertls_engine.python.inference import definitions, infer
 from assertls_engine.python.meanings import MOCK, NONE, Instance, Meaning, type_name
 from assertls_engine.python.mocks import called_parts
 from assertls_engine.python.origins import parametrized
 from assertls_engine.python.scope import Scope, Variable
-from assertls_engine.python.siblings import last_action
 from assertls_engine.python.syntax import dotted, is_literal, last_name, parse_expression, steps
 from assertls_engine.targets import Clue
 

@@ -103,12 +103,6 @@ def steps(node: ast.expr) -> Iterator[ast.expr]:
             yield from steps(inner)
 
 
-def root_name(node: ast.expr) -> str:
-    """`a` for `a.b(1)[2]`; empty if the path does not start with a name."""
-    *_, root = steps(node)
-    return dotted(root)
-
-
 def free_names(node: ast.AST) -> set[str]:
     """The names that `node` reads and does not bind itself, as a comprehension or a lambda does."""
     read: set[str] = set()

@@ -17,7 +17,7 @@ from assertls_engine.python.members import Members, Path
 from assertls_engine.python.outline import Function
 from assertls_engine.python.resolution import resolves
 from assertls_engine.python.scope import Scope
-from assertls_engine.python.siblings import Precedent, origin_of, precedents_of, renamed, similarity
+from assertls_engine.python.siblings import loans
 from assertls_engine.python.strings import requoted
 from assertls_engine.python.subjects import Subject, Subjects
 from assertls_engine.python.syntax import dotted, parse_expression, primary, segment, steps
@@ -25,9 +25,6 @@ from assertls_engine.targets import Clue, Kind, Target, ValueType
 
 _DEEP = frozenset({Clue.RETURNED, Clue.CHANGED})
 _INDEX = re.compile(r"\[(\d+)\]")
-# A precedent counts by a high power of its likeness, so that one close test outweighs many distant ones.
-_SHARPNESS = 6
-_ALIKE = 0.3
 _COMMON = 5
 _EXPLORED = 5
 _BORROWED = 14
@@ -66,7 +63,7 @@ class Finder:
             *self._discarded(subjects.action),
             *(self._unmade() if subjects.action is None else ()),
             *self._continued(found),
-            *self._borrowed(found, subjects.action),
+            *self._borrowed(found),
             *(target for place, each in enumerate(found) for target in self._of(each, place < _EXPLORED)),
         ]
         return [self._with_past(target) for target in targets]
@@ -147,44 +144,22 @@ class Finder:
                 following = _INDEX.sub(lambda index: f"[{int(index[1]) + 1}]", event.actual, count=1)
                 yield from self._checked(following, clues | {Clue.SIMILAR})
 
-    def _borrowed(self, subjects: Sequence[Subject], action: Event | None) -> Iterator[Target]:
+    def _borrowed(self, subjects: Sequence[Subject]) -> Iterator[Target]:
         """The paths that other tests assert, on the variables that play the same part here."""
-        code = self._scope.function.code if self._scope.function else None
-        if code is None:
-            return
-        origins = {name: origin_of(code, name, self._scope.position) for name in self._scope.variables}
-        previous = self._events[-1].actual if self._events else ""
-        done = {event.actual for event in self._events if action is None or event.at > action.at}
-        words = code.words
-        acted = action.words if action else frozenset()
-        users: dict[str, set[Function]] = {}
-        fits: dict[str, float] = {}
-        foreign: set[str] = set()
-        for sibling in self._siblings:
-            alike = similarity(words, sibling.code.words)
-            for precedent in precedents_of(sibling.code):
-                text, before = _translated(precedent, origins)
-                if text and text not in done:
-                    users.setdefault(text, set()).add(sibling)
-                    fit = (alike + similarity(precedent.action, acted)) / 2
-                    fits[text] = fits.get(text, 0.0) + fit**_SHARPNESS * (1.0 if before == previous else 0.05)
-                    if not precedent.literals <= words:
-                        foreign.add(text)
-        likely = sorted(fits, key=lambda text: -fits[text] * (0.5 if text in foreign else 1))
+        names = {subject.name for subject in subjects}
         kept = 0
-        for text in likely[: 2 * _BORROWED]:
-            clues = _clues_of(text, subjects)
-            close = not kept and fits[text] > _ALIKE**_SHARPNESS
+        for loan in loans(self._scope, self._events, self._siblings)[: 2 * _BORROWED]:
+            clues = _clues_of(loan.actual, subjects)
+            best = not kept and loan.close
             # A key or an argument that few other tests spell out is their own business.
-            if text in foreign and len(users[text]) < (2 if close else _COMMON):
+            if loan.foreign and len(loan.users) < (2 if best else _COMMON):
                 clues |= {Clue.GENERIC}
-            elif close:
+            elif best:
                 clues |= {Clue.SIMILAR}
-            if not clues - {Clue.GENERIC} and not _names_in(text) & {each.name for each in subjects}:
-                continue
-            for target in self._checked(text, clues) if kept < _BORROWED else ():
-                kept += 1
-                yield replace(target, siblings=len(users[text]), depth=min(target.depth, 1))
+            if kept < _BORROWED and (Clue.SIMILAR in clues or names & _names_in(loan.actual)):
+                for target in self._checked(loan.actual, clues):
+                    kept += 1
+                    yield replace(target, siblings=len(loan.users), depth=min(target.depth, 1))
 
     def _checked(self, text: str, clues: frozenset[Clue]) -> Iterator[Target]:
         """The expression as a target, if it is valid here and only looks."""
@@ -227,16 +202,3 @@ def _clues_of(text: str, subjects: Iterable[Subject]) -> frozenset[Clue]:
             if any(f"{subject.name}.{attribute}" in names for attribute in subject.written):
                 clues.add(Clue.CHANGED)
     return frozenset(clues)
-
-
-def _translated(precedent: Precedent, origins: dict[str, str]) -> tuple[str, str]:
-    """Its expression and the one before it, in this test's names. Empty if a variable has no counterpart."""
-    text, previous = precedent.actual, precedent.previous
-    for name, origin in precedent.origins:
-        if origins.get(name) != origin:
-            twin = next((each for each in origins if origins[each] == origin), name)
-            if twin not in origins:
-                return "", ""
-            if twin != name:
-                text, previous = renamed(text, name, twin), renamed(previous, name, twin)
-    return text, previous
