@@ -20,6 +20,7 @@ _CHECKS = re.compile(
     r"|(?<!def )\b(?:_*(?:assert|check|verify|expect)\w*|fail(?:If|Unless)?\w*|raises|warns|deprecated_call"
     r"|Expect\w+|RaisesGroup|\w*fnmatch_lines)\s*\("
 )
+_DEF = re.compile(r"def\s+")
 _TEST_BASE = re.compile(r"(?:TestCase|Tests?|TestBase)\Z")
 _METHODS = ("test", "runTest")
 _HELPER_DEPTH = 2
@@ -54,7 +55,7 @@ def is_test_case(index: Index, owner: Class) -> bool:
 def describe(index: Index, test: Function) -> TestCase:
     code = test.code
     header = code.statements[code.header]
-    named = re.search(rf"def\s+(?={re.escape(test.name)})", header.text)
+    named = _DEF.search(header.text)
     name = test.start + header.span.start + len(encode(header.text[: named.end() if named else 0]))
     return TestCase(
         test.name,
