@@ -18,7 +18,8 @@ from bench.harness import Row, percentile
 from bench.stdio import Json, ServerProcess
 
 _FILES_IN_A_PACKAGE = 50
-_PAUSE_SECONDS = 0.05
+# Some pauses are long enough for diagnostics to start, which the next answer then competes with.
+_PAUSES_SECONDS = (0.05, 0.1, 0.15, 0.32)
 
 
 @dataclass(frozen=True)
@@ -192,12 +193,15 @@ def _measure(root: Path, test: Path, language: str, args: argparse.Namespace) ->
         indexed.wait(300)
         index_seconds = time.perf_counter() - started
         times, answered, memory = [], 0, 0
+        process = psutil.Process(server.process.pid)
+        cpu_before = sum(process.cpu_times()[:2])
         for version, (line, typed) in enumerate(_edits(text, _LAYOUTS[language].indent, args), start=1):
             started = time.perf_counter()
             answered += bool(_edit_and_ask(server, uri, version, line, typed))
             times.append((time.perf_counter() - started) * 1000)
-            memory = max(memory, psutil.Process(server.process.pid).memory_info().rss)
-            time.sleep(_PAUSE_SECONDS)
+            memory = max(memory, process.memory_info().rss)
+            time.sleep(_PAUSES_SECONDS[version % len(_PAUSES_SECONDS)])
+        cpu_seconds = sum(process.cpu_times()[:2]) - cpu_before
     finally:
         server.stop()
     return {
@@ -208,6 +212,7 @@ def _measure(root: Path, test: Path, language: str, args: argparse.Namespace) ->
         "median_ms": round(statistics.median(times), 1),
         "p95_ms": round(percentile(times, 0.95), 1),
         "slowest_ms": round(max(times), 1),
+        "server_cpu_ms_per_edit": round(1000 * cpu_seconds / len(times), 1),
         "index_seconds": round(index_seconds, 1),
         "peak_rss_mb": round(memory / 10**6),
     }
