@@ -14,12 +14,20 @@ from assertls_engine.workspace import Workspace
 
 
 class Model:
-    def __init__(self, client: Client, workspace: Workspace, work: Work, changed: Callable[[], None]) -> None:
-        """`changed` is called when a download or a loading has ended."""
+    def __init__(
+        self,
+        client: Client,
+        workspace: Workspace,
+        work: Work,
+        changed: Callable[[], None],
+        arrived: Callable[[], None],
+    ) -> None:
+        """`changed` is called when a download or a loading has ended, and `arrived` if a download succeeded."""
         self._client = client
         self._workspace = workspace
         self._work = work
         self._changed = changed
+        self._arrived = arrived
         self._loading: asyncio.Task[None] | None = None
         self._downloading = False
         self._failure: tuple[Predictor, str] | None = None
@@ -36,6 +44,9 @@ class Model:
         if self._downloading or (state == "idle" and self._loading):
             state, message = "downloading" if self._downloading else "loading", ""
         name = entry.name if entry else known.name
+        if self._downloading and self._workspace.options.model == "auto":
+            # It may fall back to another entry, which only the progress names.
+            name = None
         return {"model": name, "state": state, "device": known.device, "message": message}
 
     async def load(self) -> bool:
@@ -79,6 +90,7 @@ class Model:
         finally:
             self._downloading = False
             self._changed()
+        self._arrived()
         self._client.show(f"The model {name} is ready.")
 
     async def _load(self, predictor: Predictor) -> None:

@@ -30,7 +30,7 @@ class Session:
         self.configuration = configuration
         self.workspace = Workspace(configuration.load().options)
         self.work = Work(client, self.announce_status)
-        self.model = Model(client, self.workspace, self.work, self.announce_status)
+        self.model = Model(client, self.workspace, self.work, self.announce_status, self._model_arrived)
         self.advisor = Advisor(client, configuration, self.workspace, self.work, self.model, self.ran)
         self.diagnostics = Diagnostics(client)
         self.offers = Offers()
@@ -110,6 +110,10 @@ class Session:
         """Ends all work, and every process that it started."""
         self.work.close()
         self.workspace.close()
+
+    def _model_arrived(self) -> None:
+        """The answer at hand was made without it."""
+        self.advisor.forget()
 
     def _drop_conflicts(self, but: str | None = None) -> None:
         """The change may be the very fix, and only another run could tell."""

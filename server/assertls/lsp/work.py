@@ -110,6 +110,8 @@ class Work:
         while report := await _latest(reports):
             message, fraction = report
             percentage = None if fraction is None else round(100 * fraction)
+            # VS Code's status bar shows the message alone.
+            message += "" if percentage is None else f" {percentage}%"
             value = types.WorkDoneProgressReport(cancellable=True, message=message, percentage=percentage)
             connection.progress(types.ProgressParams(token, value))
             await asyncio.sleep(_REPORT_SECONDS)
