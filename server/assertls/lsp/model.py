@@ -22,7 +22,7 @@ class Model:
         changed: Callable[[], None],
         arrived: Callable[[], None],
     ) -> None:
-        """`changed` is called when a download or a loading has ended, and `arrived` if a download succeeded."""
+        """`changed` is called after a download or a loading, and `arrived` if a download succeeded."""
         self._client = client
         self._workspace = workspace
         self._work = work
