@@ -29,7 +29,7 @@ class Editor:
         self.folder = None
         self._process = process
         self._address = address
-        self._settings_file = home / "data" / "User" / "settings.json"
+        self._settings_file = home / "data" / "Machine" / "settings.json"
 
     def visit(self, folder):
         """Opens a new folder with a shop for each language. VS Code does not trust it yet."""
@@ -92,11 +92,11 @@ class Editor:
         """Changes the user's own settings for a while."""
         before = self._settings_file.read_text()
         changes = {f"assertls.{name}": value for name, value in settings.items()}
-        self._settings_file.write_text(json.dumps(json.loads(before) | changes))
+        self._save_settings(json.dumps(json.loads(before) | changes))
         try:
             yield
         finally:
-            self._settings_file.write_text(before)
+            self._save_settings(before)
 
     def type(self, text):
         self.page.keyboard.type(text, delay=30)
@@ -127,6 +127,18 @@ class Editor:
     def servers(self):
         family = psutil.Process(self._process.pid).children(recursive=True)
         return [process for process in family if _arguments(process)[-1:] == ["serve"]]
+
+    def _save_settings(self, text):
+        # code-server does not notice when another program writes this file.
+        self.command("Preferences: Open Remote Settings (JSON)")
+        sees(self.text, "assertls.")
+        self.press("Control+a")
+        self.press("Delete")
+        until(self.text, lambda left: not left)
+        self.page.keyboard.insert_text(text)
+        self.press("Control+s")
+        until(self._settings_file.read_text, lambda saved: saved == text)
+        self.command("View: Close Editor")
 
     def _pick(self, query, option):
         self.page.locator(".quick-input-box input").fill(query)

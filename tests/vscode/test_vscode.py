@@ -132,8 +132,8 @@ def test_the_label_leaves_with_the_ghost(editor):
 
 
 def test_the_menu_offers_assertions_only_for_the_first_word(editor):
-    editor.open(PYTHON, "$0")
-    editor.type("asse")
+    editor.open(PYTHON, "ass$0")
+    editor.type("e")
     sees(editor.menu, "assert cart.size() == <exp>")
     editor.type("rt ")
     until(editor.menu, lambda menu: not menu)

@@ -25,6 +25,7 @@ QUIET_EDITOR = {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.reduceMotion": "on",
+    "workbench.editor.useModal": "off",
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
     "editor.cursorBlinking": "solid",
@@ -45,8 +46,10 @@ def code_server(home, settings, env):
     path = os.pathsep.join([str(program.parent), env["PATH"]])
     # Without VSCODE_CLI, extensions would get the environment of a login shell instead of this one.
     env = {**env, "PATH": path, "VSCODE_CLI": "1", "EXTENSIONS_GALLERY": "{}"}
-    (home / "data" / "User").mkdir(parents=True, exist_ok=True)
-    (home / "data" / "User" / "settings.json").write_text(json.dumps(QUIET_EDITOR | settings))
+    # To VS Code this is a remote window, so settings of the `machine` scope have a file of their own.
+    for scope, values in (("User", QUIET_EDITOR), ("Machine", settings)):
+        (home / "data" / scope).mkdir(parents=True, exist_ok=True)
+        (home / "data" / scope / "settings.json").write_text(json.dumps(values))
     command = [program, f"--config={home}/config.yaml", f"--user-data-dir={home}/data"]
     command.append(f"--extensions-dir={home}/extensions")
     subprocess.run([*command, f"--install-extension={PACKAGE}"], env=env, check=True, timeout=PATIENCE)

@@ -15,7 +15,7 @@ export function registerCommands(
 ): vscode.Disposable[] {
   let installing: Promise<void> | undefined;
   const commands: Record<string, () => unknown> = {
-    suggest: () => ghost.suggest(),
+    suggest: () => server.ready().then(() => ghost.suggest()),
     runAndComplete: () =>
       edit("complete", ({ selection }) => ({
         position: plain(selection.active),

@@ -46,14 +46,23 @@ export class Server {
     await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
   }
 
-  /** The server applies the edits and reports the outcome itself. */
-  async execute(name: ServerCommand, argument: object = {}): Promise<void> {
+  /** Waits for a server that is starting, and gives one that is missing or has stopped another chance. */
+  async ready(): Promise<void> {
     await this.transition;
-    if (this.client?.state !== State.Running && this.client?.state !== State.Starting) {
+    if (this.client?.state === State.Starting) {
+      await this.client.start();
+    } else if (!this.client?.isRunning()) {
       await this.restart();
     }
-    const command = `assertls.server.${name}`;
-    await this.client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
+  }
+
+  /** The server applies the edits and reports the outcome itself. */
+  async execute(name: ServerCommand, argument: object = {}): Promise<void> {
+    await this.ready();
+    if (this.client?.isRunning()) {
+      const command = `assertls.server.${name}`;
+      await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
+    }
   }
 
   /** Makes the server ask for its settings again. One that is starting will ask anyway. */
