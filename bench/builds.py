@@ -60,7 +60,6 @@ def _copy(release: Release, changes: Changes) -> Iterator[Path]:
 
 
 def _maven(_: Release, root: Path, cases: Iterable[Case], __: int) -> str:
-    # A test of an abstract class runs under the names of its subclasses, so any class will do.
     methods = "+".join(sorted({case.test for case in cases}))
     return call([*MAVEN, "test", f"-Dtest=*#{methods}"], root, check=False).stdout
 
@@ -87,5 +86,8 @@ def _results(root: Path) -> Iterator[tuple[list[str], str, bool]]:
 def _passed(case: Case, results: Sequence[tuple[list[str], str, bool]]) -> bool:
     named = [(parts, passed) for parts, name, passed in results if name == case.test]
     owners = {case.path.stem, *case.classes}
-    verdicts = [passed for parts, passed in named if owners <= set(parts)] or [passed for _, passed in named]
+    verdicts = [passed for parts, passed in named if owners <= set(parts)]
+    # A test of an abstract class or a mixin runs under the names of its subclasses.
+    abstract = any(f"abstract class {name}" in case.document.text() for name in case.classes)
+    verdicts = verdicts or [passed for parts, passed in named if abstract or case.path.stem in parts]
     return bool(verdicts) and all(verdicts)

@@ -56,6 +56,7 @@ def _measure(workspace: Workspace, case: Case, effort: Effort) -> Row:
         "project": case.project,
         "developer": case.text,
         "ours": best and best.assertion.text,
+        "weak": bool(best and check and check.relation.weak),
         "error": error,
         "rank": actuals.index(squeezed(case.actual)) + 1 if squeezed(case.actual) in actuals else None,
         "notes": answer.notes,
@@ -92,6 +93,7 @@ def _undefined(source: bytes) -> set[str]:
 def _summary(rows: Sequence[Row]) -> Row:
     return {
         "suggested": share(row["ours"] for row in rows),
+        "weak_among_them": share(row["weak"] for row in rows if row["ours"]),
         "compiles": share(not row["error"] for row in rows if row["ours"]),
         "developers_target_first": share(row["rank"] == 1 for row in rows),
         "developers_target_in_top_five": share(row["rank"] for row in rows),

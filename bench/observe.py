@@ -77,7 +77,13 @@ def _measure(workspace: Workspace, case: Case, effort: Effort) -> Row:
         # A property of the value, in place of the value, is a weaker check too.
         whole = squeezed(best.assertion.actual).strip("()") == squeezed(case.actual).strip("()")
         row["value"] = whole and not (check and check.relation.weak)
-        edits = [*best.import_edits, Edit(case.span, best.edit.text)]
+        row["as_developer"] = squeezed(best.assertion.expected or "") == squeezed(case.expected)
+        # The edit was made for the text with the hole, which differs in length from the released one.
+        shift = len(case.text.encode()) - len(case.open_value.encode())
+        edits = [
+            *best.import_edits,
+            Edit(Span(best.edit.span.start, best.edit.span.end + shift), best.edit.text),
+        ]
         row["edits"] = [[edit.span.start, edit.span.end, edit.text] for edit in edits]
     return row
 
@@ -90,6 +96,7 @@ def _summary(rows: Sequence[Row]) -> Row:
     return {
         "filled_with_a_value": share(row["value"] for row in rows),
         "values_that_pass_twice": share(row["passes"] for row in rows if row["value"]),
+        "values_spelled_as_the_developers": share(row["as_developer"] for row in rows if row["value"]),
         "weaker_checks": share(row["edits"] and not row["value"] for row in rows),
         "weaker_checks_that_pass_twice": share(
             row["passes"] for row in rows if row["edits"] and not row["value"]

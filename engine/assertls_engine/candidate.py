@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from assertls_engine.checks import Assertion, Intent
 from assertls_engine.document import Document
 from assertls_engine.language import Scene
+from assertls_engine.sites import Site
 from assertls_engine.suggestion import Evidence, Status, Suggestion
 
 
@@ -23,13 +24,13 @@ class Candidate:
     def weak(self) -> bool:
         return self.assertion.check is not None and self.assertion.check.relation.weak
 
-    def suggestion(self, document: Document, scene: Scene) -> Suggestion:
+    def suggestion(self, document: Document, scene: Scene, site: Site) -> Suggestion:
         check = self.assertion.check
         return Suggestion(
             self.assertion,
             self.status,
             self.confidence,
-            scene.site.edit(document, [self.assertion.text]),
+            site.edit(document, [self.assertion.text]),
             tuple(scene.import_edits(self.assertion.imports)) if self.assertion.imports else (),
             self.evidence,
             scene.skeleton(check.target) if check and self.status is Status.PREDICTED else None,

@@ -62,3 +62,5 @@ class Intent:
     """`comment` or `docs`."""
     quote: str
     """The statement itself, with its place if that is another file."""
+    who: str = ""
+    """What made the statement, where that is neither a comment nor documentation: "The parameter"."""

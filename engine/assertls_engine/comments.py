@@ -1,7 +1,47 @@
-"""Placeholder comments, which read the same in every language."""
+"""Placeholders and the author's comments, which read the same in every language."""
 
 import re
+
+from assertls_engine.document import Document
+from assertls_engine.text import Span, line_at
 
 # Matches the text of a comment after its opening mark. The group holds the expression or the words.
 PLACEHOLDER_COMMENT = re.compile(r"[ \t]*assert\?[ \t]*(.*?)\s*\Z", re.DOTALL)
 PLACEHOLDER_TAG = re.compile(rb"<AssertPlaceholder\d*>")
+
+_PRAGMA = re.compile(
+    r"noqa|type:|pragma|pylint|fmt:|nosec|pyright|ruff:|nopmd|nosonar|todo|fixme|\$non-nls", re.I
+)
+_STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
+_ASSIGNED = re.compile(r"[^(=]*?(\w+)\s*(?::[^(=]*)?=(?!=)")
+_PREDICATE = re.compile(r"(?:should|must|expect(?:s|ed)?|is|returns)\b", re.IGNORECASE)
+_MAX_LINES = 4
+
+
+def words_near(document: Document, span: Span) -> str:
+    """The ordinary comment after a site, else the block of them above it.
+
+    A comment on an assignment just above is about its variable: `n = f()  # should be 3` says so of `n`.
+    """
+    mark = document.syntax.comment
+    after = document.text(Span(span.end, line_at(document.data, span.end).end)).strip()
+    if after.startswith(mark) and (words := _words(after, mark)):
+        return words
+    block: list[str] = []
+    line = line_at(document.data, span.start)
+    while line.start and len(block) < _MAX_LINES:
+        line = line_at(document.data, line.start - 1 - document.data.endswith(b"\r\n", 0, line.start))
+        text = document.text(line).strip()
+        place = _STRING.sub(lambda string: " " * len(string[0]), text).find(mark)
+        words = _words(text[place:], mark) if place >= 0 else ""
+        if place > 0 and not block and _PREDICATE.match(words) and (assigned := _ASSIGNED.match(text)):
+            return f"{assigned[1]} {words}"
+        if place != 0 or not words:
+            break
+        block.insert(0, words)
+    return " ".join(block)
+
+
+def _words(comment: str, mark: str) -> str:
+    text = comment.lstrip(mark)
+    return "" if PLACEHOLDER_COMMENT.match(text) or _PRAGMA.match(text.strip()) else text.strip()

@@ -1,6 +1,6 @@
 """What should the value be? The author's words, the documentation and the model say."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from assertls_engine.candidate import Candidate
@@ -11,9 +11,10 @@ from assertls_engine.language import Scene
 from assertls_engine.options import Effort
 from assertls_engine.predict.predictor import Predictor
 from assertls_engine.predict.question import Prediction
+from assertls_engine.sites import Site, SiteKind
 from assertls_engine.suggestion import Evidence, Status
 from assertls_engine.targets import Target
-from assertls_engine.words import written_values
+from assertls_engine.words import Reading, read_words, written_values
 
 _STATED_CONFIDENCE = 0.9
 _CONSULTED = 8
@@ -21,13 +22,48 @@ _CONSULTED = 8
 
 @dataclass
 class Expectations:
-    """The model as one request uses it. A model that is missing or fails costs a note, not the request."""
+    """Serves one request. A model that is missing or fails costs a note, not the request."""
 
     predictor: Predictor
     effort: Effort
     job: Job
     notes: list[str] = field(default_factory=list)
     _failed: bool = False
+    _readings: dict[Site, Reading | None] = field(default_factory=dict)
+
+    def targets(self, scene: Scene, taken: Collection[str] = ()) -> list[Target]:
+        """The ranked targets that are not `taken`, steered by the author's words."""
+        reading = self._reading(scene)
+        if scene.site.kind is SiteKind.WORDS:
+            return [reading.target] if reading else []
+        targets = [target for target in scene.targets if target.written or target.actual not in taken]
+        return sorted(targets, key=lambda target: reading is None or target != reading.target)
+
+    def claims(self, scene: Scene) -> bool:
+        """Whether the author's words were read as stating a value."""
+        reading = self._reading(scene)
+        return reading is not None and reading.intent is not None
+
+    def intent(self, scene: Scene, target: Target) -> Intent | None:
+        """The author's words outrank the documentation."""
+        reading = self._reading(scene)
+        stated = reading.intent if reading and reading.target.actual == target.actual else None
+        return stated or scene.documented(target)
+
+    def expected(self, scene: Scene, target: Target, effort: Effort) -> Candidate | None:
+        """What somebody stated, else the model's value: at INSTANT only one that it has given before."""
+        intent = self.intent(scene, target)
+        assertion = scene.render(intent.check) if intent else None
+        if intent is None or assertion is None:
+            return self._predicted(scene, target, effort)
+        evidence = Evidence(intent.source, assertion.expected or "", _STATED_CONFIDENCE, intent.quote)
+        return Candidate(assertion, Status.PREDICTED, _STATED_CONFIDENCE, (evidence,), intent)
+
+    def whole(self, scene: Scene, taken: Collection[str]) -> list[Candidate]:
+        """Where no target fits, the model writes the whole assertion."""
+        if scene.site.kind not in (SiteKind.WHOLE, SiteKind.WORDS, SiteKind.MISSING):
+            return []
+        return [each for each in self.proposed(scene, scene.site.words) if each.assertion.actual not in taken]
 
     def can_infer(self) -> bool:
         return self.effort is not Effort.INSTANT and not self._failed and not self.predictor.missing()
@@ -37,32 +73,6 @@ class Expectations:
         if self.effort is Effort.INSTANT:
             return "At `instant` the model is not asked; choose `quick` or `full`, or run the test."
         return self.predictor.missing()
-
-    def stated(self, scene: Scene, intent: Intent) -> Candidate | None:
-        assertion = scene.render(intent.check)
-        if assertion is None:
-            return None
-        evidence = Evidence(intent.source, assertion.expected or "", _STATED_CONFIDENCE, intent.quote)
-        return Candidate(assertion, Status.PREDICTED, _STATED_CONFIDENCE, (evidence,), intent)
-
-    def predicted(self, scene: Scene, target: Target, effort: Effort) -> Candidate | None:
-        """The model's value for `target`: at INSTANT only one that it has given before."""
-        question = scene.question(target)
-        if question is None:
-            return None
-        if effort is Effort.INSTANT or not self.can_infer():
-            prediction = self.predictor.cached(question)
-        else:
-            try:
-                prediction = self.predictor.predict(question, effort, self.job)
-            except AssertlsError as error:
-                self._fail(error)
-                return None
-        check = scene.answer(target, prediction.value) if prediction else None
-        assertion = scene.render(check) if check else None
-        if prediction is None or assertion is None:
-            return None
-        return Candidate(assertion, Status.PREDICTED, prediction.confidence, prediction.evidence)
 
     def consulted(self, scene: Scene, targets: Sequence[Target]) -> list[Target]:
         """Lets the model choose among the members of library types; the others of them go last."""
@@ -92,14 +102,37 @@ class Expectations:
             return []
         return list(_accepted(scene, proposals))
 
+    def _predicted(self, scene: Scene, target: Target, effort: Effort) -> Candidate | None:
+        question = scene.question(target)
+        if question is None:
+            return None
+        if effort is Effort.INSTANT or not self.can_infer():
+            prediction = self.predictor.cached(question)
+        else:
+            try:
+                prediction = self.predictor.predict(question, effort, self.job)
+            except AssertlsError as error:
+                self._fail(error)
+                return None
+        check = scene.answer(target, prediction.value) if prediction else None
+        assertion = scene.render(check) if check else None
+        if prediction is None or assertion is None:
+            return None
+        return Candidate(assertion, Status.PREDICTED, prediction.confidence, prediction.evidence)
+
+    def _reading(self, scene: Scene) -> Reading | None:
+        if scene.site not in self._readings:
+            self._readings[scene.site] = read_words(scene)
+        return self._readings[scene.site]
+
     def _fail(self, error: AssertlsError) -> None:
         self.notes.append(str(error))
         self._failed = True
 
 
 def _accepted(scene: Scene, proposals: Iterable[Prediction]) -> Iterable[Candidate]:
-    required = written_values(scene.site.words) if scene.site.placeholder else []
+    required = written_values(scene.site.words) if scene.site.kind is SiteKind.WORDS else set()
     for proposal in proposals:
         assertion = scene.accept(proposal.value)
-        if assertion is not None and all(value in assertion.text for value in required):
+        if assertion is not None and required <= written_values(assertion.text):
             yield Candidate(assertion, Status.PREDICTED, proposal.confidence, proposal.evidence)

@@ -82,6 +82,10 @@ def _decode(raw: bytes, path: Path) -> tuple[str, str, bytes]:
 
 
 def _replace(path: Path, raw: bytes) -> None:
+    if path.stat().st_nlink > 1:
+        # A new file would part from its hard links.
+        path.write_bytes(raw)
+        return
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     draft = Path(name)
     try:

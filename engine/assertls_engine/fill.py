@@ -1,5 +1,6 @@
 """Fills every open site of a document, test by test."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,10 +10,10 @@ from assertls_engine.job import Job
 from assertls_engine.language import Project, Scene
 from assertls_engine.options import Effort
 from assertls_engine.sites import Site, SiteKind, TestCase
-from assertls_engine.suggest import Pipeline
+from assertls_engine.suggest import SHOWN, Pipeline
 from assertls_engine.suggestion import Answer, Suggestion
 from assertls_engine.targets import Clue
-from assertls_engine.text import Edit, Span
+from assertls_engine.text import Edit, Span, decode
 from assertls_engine.workspace import Workspace
 
 _SMALL_SET = 3
@@ -96,35 +97,38 @@ def _fill_site(pipeline: Pipeline, document: Document, scene: Scene, done: Seque
         for suggestion in outcome.answer.suggestions[:1]
         if _adjacent(document, outcome.site, scene.site)
     }
-    texts = {suggestion.assertion.text for outcome in done for suggestion in outcome.written}
-    wanted = _SMALL_SET if scene.site.kind is SiteKind.MISSING else 1
+    wanted = SHOWN if scene.site.kind is SiteKind.MISSING else 1
     answer = pipeline.answer(scene, wanted, taken)
-    while scene.site.kind is SiteKind.WHOLE and answer.suggestions:
-        best = answer.suggestions[0].assertion
-        if best.text not in texts or best.actual in taken:
-            break
-        taken.add(best.actual)
-        answer = pipeline.answer(scene, wanted, taken)
     site = answer.site or scene.site
     if any(suggestion.conflict for suggestion in answer.suggestions):
         return Outcome(site, answer)
     if not answer.suggestions or not answer.suggestions[0].writable:
         return Outcome(site, answer)
-    first, *others = answer.suggestions
-    written = (first, *(each for each in others if each.writable and _telling(each)))
-    return Outcome(site, replace(answer, suggestions=written), written)
+    written = [answer.suggestions[0]]
+    for other in answer.suggestions[1:]:
+        if other.writable and _telling(other) and not any(_overlap(other, each) for each in written):
+            written.append(other)
+    chosen = tuple(written[:_SMALL_SET])
+    return Outcome(site, replace(answer, suggestions=chosen), chosen)
 
 
 def _adjacent(document: Document, one: Site, other: Site) -> bool:
-    """Whether nothing but placeholders lies between two sites, so that they see the same state."""
+    """Whether two sites see the same state: only placeholders, comments and assertions lie between."""
     first, second = sorted((one.span, other.span))
     between = bytearray(document.data[first.end : second.start])
     for span in one.test.placeholders:
         if Span(first.end, second.start).covers(span):
             between[span.start - first.end : span.end - first.end] = b" " * (span.end - span.start)
-    return not between.strip()
+    inert = (document.syntax.comment, "assert", "self.assert")
+    return all(line.strip().startswith(inert) for line in decode(bytes(between)).splitlines() if line.strip())
 
 
 def _telling(suggestion: Suggestion) -> bool:
     check = suggestion.assertion.check
     return check is not None and not check.relation.weak and bool(check.target.clues & _TELLING)
+
+
+def _overlap(one: Suggestion, other: Suggestion) -> bool:
+    """Whether one is about a part of the other's value, as `len(items)` is of `items`."""
+    whole, part = sorted((one.assertion.actual, other.assertion.actual), key=len)
+    return bool(re.search(rf"(?<![\w.]){re.escape(whole)}(?!\w)", part))

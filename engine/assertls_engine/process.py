@@ -45,9 +45,11 @@ class Child:
         self._messages: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
         self._log = b""
         self._sending = threading.Lock()
+        self._killed = False
         self._logger = threading.Thread(target=self._keep_log, args=(self._process.stderr,), daemon=True)
         self._logger.start()
-        threading.Thread(target=self._keep_messages, args=(self._process.stdout,), daemon=True).start()
+        self._reader = threading.Thread(target=self._keep_messages, args=(self._process.stdout,), daemon=True)
+        self._reader.start()
 
     @property
     def pid(self) -> int:
@@ -73,8 +75,11 @@ class Child:
                 message = self._messages.get(timeout=_POLL_SECONDS)
             except queue.Empty:
                 if not self.alive:
-                    # Its own children may hold the pipe open.
+                    # Its own children may hold the pipe open, so the reader may never see it close.
                     self.kill()
+                    self._reader.join(1)
+                    self._messages.put(None)
+                    continue
                 if deadline is not None and time.monotonic() > deadline:
                     raise TimeoutError from None
                 continue
@@ -89,7 +94,10 @@ class Child:
 
     def kill(self) -> None:
         """Ends the child and everything that it started."""
-        kill_tree(self._process)
+        # By the time of a second call, its group's number may belong to a stranger.
+        if not self._killed:
+            kill_tree(self._process)
+            self._killed = True
         assert self._process.stdin is not None
         with contextlib.suppress(OSError):
             self._process.stdin.close()

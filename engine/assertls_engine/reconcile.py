@@ -8,7 +8,7 @@ from assertls_engine.candidate import Candidate
 from assertls_engine.checks import Assertion, Relation
 from assertls_engine.language import Scene
 from assertls_engine.observe.experiment import Experiment
-from assertls_engine.suggestion import Status
+from assertls_engine.suggestion import Evidence, Status
 from assertls_engine.targets import Kind
 
 _WHO = {"comment": "The comment", "docs": "The documentation"}
@@ -16,47 +16,58 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 def reconcile(
-    experiment: Experiment, scene: Scene, expected: Candidate | None, observed: Candidate
+    experiment: Experiment, scene: Scene, expected: Candidate | None, observed: Candidate | None
 ) -> list[Candidate]:
-    """One candidate, or the two sides of a conflict with the intent first."""
+    """At most one candidate, or the sides of a conflict with the intent first.
+
+    `observed` is None where the run reached the target but found nothing to write about it.
+    """
+    alone = [observed] if observed else []
     if expected is None:
-        return [observed]
-    evidence = (*expected.evidence, *observed.evidence)
-    if _agree(expected.assertion, observed.assertion):
+        return alone
+    run = observed.evidence if observed else (Evidence("run", "", 1.0, experiment.last.environment),)
+    evidence = (*expected.evidence, *run)
+    if observed and _agree(expected, observed.assertion):
         return [replace(observed, status=Status.CONFIRMED, evidence=evidence, warning="")]
     if expected.intent is None:
         # No model's confidence has been measured to deserve a conflict, so the run simply wins.
-        return [replace(observed, evidence=evidence)]
+        return [replace(each, evidence=evidence) for each in alone]
     # Two spellings may mean one value. Only the intent's own assertion, failing, proves a conflict.
     verdict = experiment.verdict(scene, expected.assertion)
-    if verdict.broken:
-        return [observed]
     if verdict.passed:
-        best = expected if observed.weak else observed
-        return [replace(best, status=Status.CONFIRMED, confidence=observed.confidence, evidence=evidence)]
+        best = observed if observed and not observed.weak else expected
+        return [replace(best, status=Status.CONFIRMED, evidence=evidence, warning="")]
+    if verdict.broken and not (observed and _raises(observed.assertion)):
+        return alone
     conflict = (
-        f'{_WHO[expected.intent.source]} says "{expected.intent.quote}", but '
+        f'{expected.intent.who or _WHO[expected.intent.source]} says "{expected.intent.quote}", but '
         f"{_outcome(observed, verdict.message)}. Either the code or that statement is wrong."
     )
     return [
         replace(side, status=Status.CONFLICT, evidence=evidence, conflict=conflict)
-        for side in (expected, observed)
+        for side in (expected, *alone)
     ]
 
 
-def _agree(expected: Assertion, observed: Assertion) -> bool:
-    if expected.text == observed.text:
+def _agree(expected: Candidate, observed: Assertion) -> bool:
+    if expected.assertion.text == observed.text:
         return True
-    # Decimals of different scale are unequal to the framework, but "30" in prose means 30.00 too.
-    if observed.check is None or observed.check.target.type.kind is not Kind.DECIMAL:
+    kind = observed.check.target.type.kind if observed.check else None
+    stated, seen = (_NUMBER.findall(each.expected or "") for each in (expected.assertion, observed))
+    if kind not in (Kind.DECIMAL, Kind.FLOAT) or not expected.intent or not len(stated) == len(seen) == 1:
         return False
-    stated, seen = (_NUMBER.findall(each.expected or "") for each in (expected, observed))
-    return len(stated) == len(seen) == 1 and Decimal(stated[0]) == Decimal(seen[0])
+    # In prose, 30 means 30.00 too, and 33.33 means a third of 100.
+    places = len(stated[0].partition(".")[2])
+    error = abs(Decimal(stated[0]) - Decimal(seen[0]))
+    return error == 0 or (kind is Kind.FLOAT and places >= 2 and error <= Decimal("0.5").scaleb(-places))
 
 
-def _outcome(observed: Candidate, message: str) -> str:
-    assertion = observed.assertion
-    if assertion.check is None or observed.weak:
+def _raises(assertion: Assertion) -> bool:
+    return assertion.check is not None and assertion.check.relation is Relation.RAISES
+
+
+def _outcome(observed: Candidate | None, message: str) -> str:
+    if observed is None or observed.weak:
         return f"the run says: {message.rstrip('.')}"
-    verb = "throws" if assertion.check.relation is Relation.RAISES else "is"
-    return f"in a run `{assertion.actual}` {verb} {assertion.expected}"
+    assertion = observed.assertion
+    return f"in a run `{assertion.actual}` {'throws' if _raises(assertion) else 'is'} {assertion.expected}"

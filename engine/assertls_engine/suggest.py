@@ -5,19 +5,16 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from assertls_engine.candidate import Candidate
-from assertls_engine.checks import Intent
 from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.expect import Expectations
 from assertls_engine.job import Job
 from assertls_engine.language import Scene
-from assertls_engine.observe.observe import Observation
 from assertls_engine.options import Effort, RunMode
-from assertls_engine.sites import SiteKind
+from assertls_engine.sites import Site, SiteKind
 from assertls_engine.suggestion import SURE, Answer, Status
-from assertls_engine.targets import Target
 from assertls_engine.verify import Verifier
-from assertls_engine.words import Reading, read_words
+from assertls_engine.words import is_demand
 from assertls_engine.workspace import Workspace
 
 SHOWN = 5
@@ -57,98 +54,60 @@ class Pipeline:
             raise AssertlsError("The setting `run` is `never`; set it to `request` to run tests.")
         self._document = document
         self._model = Expectations(workspace.predictor, effort, job)
-        self._readings = {scene.site: read_words(scene) for scene in scenes}
         self._verifier = None
         self._timings: dict[str, int] = {}
         if run:
             started = time.perf_counter()
-            self._verifier = Verifier(workspace.project(document), document, scenes, self._model)
-            self._verifier.observe(
-                [(scene, self._targets(scene)) for scene in scenes], SHOWN + len(scenes) - 1
-            )
+            # Each site may have to do without what the others have taken.
+            wanted = SHOWN + len(scenes) - 1
+            self._verifier = Verifier(workspace.project(document), document, scenes, self._model, wanted)
             self._timings["run"] = _ms_since(started)
 
     def answer(self, scene: Scene, wanted: int, taken: Collection[str] = ()) -> Answer:
         """At most `wanted` suggestions, none of them about an expression in `taken`."""
-        notes = self._model.notes = []
-        observation = self._verifier.observation(scene) if self._verifier else None
-        if self._verifier is None or observation is None:
+        self._model.notes = []
+        if self._verifier is None:
             candidates = self._predicted(scene, wanted, taken)
-        elif thrown := self._verifier.thrown_above(scene):
-            return replace(thrown, timings_ms=self._timings)
+        elif wrapped := self._verifier.wrapped_above(scene):
+            return self._answer(*wrapped)
         else:
-            candidates = self._verified(self._verifier, scene, observation, wanted, taken)
+            candidates = self._verifier.candidates(scene, wanted, taken)
         candidates = [each for each in candidates if _continues(each, scene)]
-        if not any(each.status is not Status.SKELETON for each in candidates):
-            notes += self._why_withheld(scene, ran=self._verifier is not None)
-        candidates += self._skeletons(scene, candidates, taken)
-        unique = {each.assertion.text: each for each in reversed(candidates)}
-        ranked = [each for each in candidates if unique[each.assertion.text] is each]
-        # A conflict has two sides, and neither may be cut off.
-        ranked = [each for place, each in enumerate(ranked) if place < wanted or each.conflict]
-        notes += [text for each in ranked for text in (each.conflict, each.warning) if text]
-        if ranked and ranked[0].status is Status.PREDICTED and ranked[0].confidence < SURE:
-            notes.append("The model is unsure of the value; a run would show it.")
-        suggestions = tuple(each.suggestion(self._document, scene) for each in ranked)
-        return Answer(scene.site, suggestions, tuple(dict.fromkeys(notes)), scene.focal_name, self._timings)
+        if not candidates:
+            self._model.notes += self._why_withheld(scene)
+        elif candidates[0].status is Status.PREDICTED and candidates[0].confidence < SURE:
+            self._model.notes.append("The model is unsure of the value; a run would show it.")
+        if candidates and is_demand(scene.site) and not self._model.claims(scene):
+            self._model.notes.append(
+                f'Compare it with your comment "{scene.site.words}", which was not understood.'
+            )
+        unique: dict[str, Candidate] = {}
+        for candidate in [*candidates, *self._skeletons(scene, candidates, taken)]:
+            # A conflict has two sides, and neither may be cut off.
+            if len(unique) < wanted or candidate.conflict:
+                unique.setdefault(candidate.assertion.text, candidate)
+        return self._answer(scene, scene.site, list(unique.values()))
 
-    def _targets(self, scene: Scene, taken: Collection[str] = ()) -> list[Target]:
-        """The ranked targets, steered by the author's words."""
-        targets = [target for target in scene.targets if target.written or target.actual not in taken]
-        reading = self._readings[scene.site]
-        if scene.site.kind is SiteKind.WORDS:
-            return [reading.target] if reading else []
-        return sorted(targets, key=lambda target: reading is None or target != reading.target)
+    def _answer(self, scene: Scene, site: Site, candidates: Sequence[Candidate]) -> Answer:
+        warnings = [text for each in candidates for text in (each.conflict, each.warning) if text]
+        notes = tuple(dict.fromkeys([*warnings, *self._model.notes]))
+        suggestions = tuple(each.suggestion(self._document, scene, site) for each in candidates)
+        return Answer(site, suggestions, notes, scene.focal_name, self._timings)
 
     def _predicted(self, scene: Scene, wanted: int, taken: Collection[str]) -> list[Candidate]:
         if scene.site.kind is SiteKind.EXISTING:
             return []
-        targets = self._model.consulted(scene, self._targets(scene, taken))
+        targets = self._model.consulted(scene, self._model.targets(scene, taken))
         # The best target gets the effort asked for. With the prefix in place, runners-up cost little.
         efforts = [self._model.effort, *[Effort.QUICK] * (2 if self._model.effort is Effort.FULL else 0)]
         candidates: list[Candidate] = []
         for target in targets[:SHOWN]:
             effort = efforts[len(candidates)] if len(candidates) < len(efforts) else Effort.INSTANT
-            if candidate := self._expected(scene, target, effort):
+            if candidate := self._model.expected(scene, target, effort):
                 candidates.append(candidate)
             if len(candidates) == wanted:
                 break
-        return candidates or self._proposed(scene, taken)
-
-    def _verified(
-        self, verifier: Verifier, scene: Scene, observation: Observation, wanted: int, taken: Collection[str]
-    ) -> list[Candidate]:
-        if passing := verifier.still_passing(scene):
-            return [passing]
-        candidates: list[Candidate] = []
-        for observed in observation.candidates():
-            check = observed.assertion.check
-            if check is None or len(candidates) >= wanted:
-                continue
-            if check.target.written or check.target.actual not in taken:
-                # A prediction adds `confirmed` at most, which is worth one quick pass for the best target.
-                effort = Effort.INSTANT if candidates or observed.weak else Effort.QUICK
-                candidates += verifier.reconciled(
-                    scene, self._expected(scene, check.target, effort), observed
-                )
-        if not candidates or candidates[0].weak:
-            first = [] if observation.sightings or observation.unreached else self._proposed(scene, taken)
-            candidates[:0] = verifier.settled(scene, first)
-        self._model.notes += verifier.notes(scene, candidates)
-        return candidates
-
-    def _expected(self, scene: Scene, target: Target, effort: Effort) -> Candidate | None:
-        """Intent, strongest first: the author's words, the documentation, the model."""
-        intent = _stated_in(self._readings[scene.site], target) or scene.documented(target)
-        stated = self._model.stated(scene, intent) if intent else None
-        return stated or self._model.predicted(scene, target, effort)
-
-    def _proposed(self, scene: Scene, taken: Collection[str]) -> list[Candidate]:
-        """Where no target fits, the model writes the whole assertion."""
-        if scene.site.kind not in (SiteKind.WHOLE, SiteKind.WORDS, SiteKind.MISSING):
-            return []
-        proposals = self._model.proposed(scene, scene.site.words)
-        return [each for each in proposals if each.assertion.actual not in taken]
+        return candidates or self._model.whole(scene, taken)
 
     def _skeletons(
         self, scene: Scene, valued: Iterable[Candidate], taken: Collection[str]
@@ -156,15 +115,20 @@ class Pipeline:
         if scene.site.kind is SiteKind.EXISTING:
             return []
         done = {each.assertion.actual for each in valued}
-        targets = [target for target in self._targets(scene, taken)[:SHOWN] if target.actual not in done]
+        targets = [
+            target for target in self._model.targets(scene, taken)[:SHOWN] if target.actual not in done
+        ]
         return [Candidate(scene.skeleton(target), Status.SKELETON) for target in targets]
 
-    def _why_withheld(self, scene: Scene, *, ran: bool) -> list[str]:
-        targets = self._targets(scene)
+    def _why_withheld(self, scene: Scene) -> list[str]:
+        ran = self._verifier is not None
+        targets = self._model.targets(scene)
         if scene.site.kind is SiteKind.EXISTING and not ran:
             return ["The assertion is finished; a run checks it and offers a repair if it fails."]
         if targets and ran:
             return []
+        if not targets and scene.site.kind is SiteKind.VALUE:
+            return ["Only the value of an equality can be filled in; write this one yourself."]
         silent = self._model.why_silent()
         if targets:
             return [silent or f"No value was predicted for `{targets[0].actual}`; a run would show it."]
@@ -173,10 +137,6 @@ class Pipeline:
         else:
             why = "Nothing in scope can be asserted; call the code under test above this line."
         return [why, silent] if silent else [why]
-
-
-def _stated_in(reading: Reading | None, target: Target) -> Intent | None:
-    return reading.intent if reading and reading.target.actual == target.actual else None
 
 
 def _continues(candidate: Candidate, scene: Scene) -> bool:

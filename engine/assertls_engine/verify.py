@@ -1,6 +1,6 @@
 """The running half of the pipeline, for the sites of one test."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from assertls_engine.candidate import Candidate
@@ -10,57 +10,111 @@ from assertls_engine.expect import Expectations
 from assertls_engine.language import Project, Scene
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.feedback import settle
-from assertls_engine.observe.observe import Observation, observe
-from assertls_engine.observe.run import Verdict
+from assertls_engine.observe.observe import observe
+from assertls_engine.options import Effort
 from assertls_engine.reconcile import reconcile
 from assertls_engine.sites import Site, SiteKind
-from assertls_engine.suggestion import Answer, Evidence, Status
+from assertls_engine.suggestion import Evidence, Status
 from assertls_engine.targets import Target
 from assertls_engine.text import Span
+from assertls_engine.words import foretold_exception
+
+# Intent about a target that ranks lower than this is not what the test is about.
+_STATED = 5
 
 
 class Verifier:
-    def __init__(self, project: Project, document: Document, scenes: Sequence[Scene], model: Expectations):
+    """Making one runs the test. `wanted` is the number of assertions to look for at each site."""
+
+    def __init__(
+        self, project: Project, document: Document, scenes: Sequence[Scene], model: Expectations, wanted: int
+    ) -> None:
         self._project = project
         self._document = document
         self._model = model
-        self._experiment = _experiment(project, document, scenes, model)
-        self._observations: dict[Site, Observation] = {}
-        self._existing: dict[Site, Verdict] = {}
-
-    def observe(self, asked: Sequence[tuple[Scene, Sequence[Target]]], wanted: int) -> None:
-        for scene, _ in asked:
-            self._observations[scene.site] = Observation(scene)
-            if scene.existing is not None:
-                self._existing[scene.site] = self._experiment.verdict(scene, scene.existing, second=False)
+        self._experiment = Experiment(
+            project.runner(document), document, _with_other_sites(project, document, scenes), model.job
+        )
+        self._existing = {
+            scene.site: self._experiment.verdict(scene, scene.existing, second=False)
+            for scene in scenes
+            if scene.existing is not None
+        }
         passing = {site for site, verdict in self._existing.items() if verdict.passed}
-        open_ = [(scene, targets) for scene, targets in asked if scene.site not in passing]
-        self._observations.update(observe(self._experiment, open_, wanted))
+        asked = [(scene, [] if scene.site in passing else model.targets(scene)) for scene in scenes]
+        self._observations = observe(self._experiment, asked, wanted)
 
-    def observation(self, scene: Scene) -> Observation:
-        return self._observations[scene.site]
+    def candidates(self, scene: Scene, wanted: int, taken: Collection[str]) -> list[Candidate]:
+        """What the run supports, best first, each reconciled with what was expected."""
+        if scene.existing is not None and self._existing[scene.site].passed:
+            self._model.notes.append("The assertion passes.")
+            evidence = Evidence("run", scene.existing.expected or "", 1.0, self._experiment.last.environment)
+            return [Candidate(scene.existing, Status.CONFIRMED, 1.0, (evidence,))]
+        observation = self._observations[scene.site]
+        candidates: list[Candidate] = []
+        for target in self._order(scene):
+            if len(candidates) < wanted and (target.written or target.actual not in taken):
+                observed = observation.verified.get(target.actual)
+                # A prediction adds `confirmed` at most, which is worth one quick pass for the best target.
+                worth = not candidates and observed is not None and not observed.weak
+                expected = self._model.expected(scene, target, Effort.QUICK if worth else Effort.INSTANT)
+                candidates += reconcile(self._experiment, scene, expected, observed)
+        if not candidates or (candidates[0].weak and candidates[0].status is Status.OBSERVED):
+            candidates[:0] = filter(None, [self._settled(scene, taken)])
+        self._model.notes += self._notes(scene, candidates)
+        return candidates
 
-    def still_passing(self, scene: Scene) -> Candidate | None:
-        """An existing assertion that needs no repair."""
-        if scene.existing is None or not self._existing[scene.site].passed:
+    def wrapped_above(self, scene: Scene) -> tuple[Scene, Site, list[Candidate]] | None:
+        """Turns to the bare call just above the site, if that throws or there is nothing else to check.
+
+        Gives the call's scene, one site for the two together, and the assertions for it.
+        """
+        site = scene.site
+        foretold = foretold_exception(site.words)
+        if site.kind is SiteKind.WORDS:
+            due = foretold is not None
+        else:
+            free = site.kind in (SiteKind.WHOLE, SiteKind.MISSING) and not self._model.claims(scene)
+            due = free and bool(self._observations[site].unreached or not scene.targets)
+        if not due:
             return None
-        self._model.notes.append("The assertion passes.")
-        evidence = Evidence("run", scene.existing.expected or "", 1.0, self._experiment.last.environment)
-        return Candidate(scene.existing, Status.CONFIRMED, 1.0, (evidence,))
+        document = self._document.blanked(site.span)
+        call = self._project.scene_at(document, len(document.data[: site.span.start].rstrip()))
+        if call is None or call.site.kind is not SiteKind.CALL or call.site.test.name != site.test.name:
+            return None
+        candidates = Verifier(self._project, document, [call], self._model, 1).candidates(call, 1, ())
+        seen = candidates[-1].assertion if candidates else None
+        if seen and seen.check and seen.check.relation is Relation.RAISES:
+            self._model.notes.append("The call above throws, so the assertion wraps it.")
+            if foretold and foretold not in seen.text:
+                warning = f"The comment names {foretold}, but the call throws {seen.expected}."
+                candidates = [replace(each, warning=warning) for each in candidates]
+        elif foretold is not None:
+            self._model.notes.append("The call above does not throw, which may be a bug.")
+            return None
+        elif seen is None or scene.targets:
+            return None
+        before = site.before if site.kind is SiteKind.WORDS else call.site.before
+        span = Span(call.site.span.start, site.span.end)
+        return call, replace(call.site, span=span, before=before, after=site.after), candidates
 
-    def reconciled(self, scene: Scene, expected: Candidate | None, observed: Candidate) -> list[Candidate]:
-        return reconcile(self._experiment, scene, expected, observed)
+    def _order(self, scene: Scene) -> list[Target]:
+        """Targets whose value somebody stated go first, even where the run found none to write."""
+        observation = self._observations[scene.site]
+        seen = [sighting.target for sighting in observation.sightings]
+        stated = [target for target in seen[:_STATED] if self._model.intent(scene, target)]
+        return list(dict.fromkeys([*stated, *observation.targets()]))
 
-    def settled(self, scene: Scene, proposals: Sequence[Candidate]) -> list[Candidate]:
-        """Runs the model's `proposals`, or else asks it about a value that printing did not settle."""
-        if proposals:
-            settled = settle(self._experiment, self._model, scene, scene.site.words, proposals)
-            return [settled] if settled else []
-        seen = next(iter(self.observation(scene).sightings), None)
-        if seen is None or not seen.target.written or not (seen.opaque or seen.varying):
-            return []
-        if not self._model.can_infer():
-            return []
+    def _settled(self, scene: Scene, taken: Collection[str]) -> Candidate | None:
+        """Asks the model about what printing a value did not settle."""
+        observation = self._observations[scene.site]
+        if not observation.sightings:
+            proposals = [] if observation.unreached else self._model.whole(scene, taken)
+            return settle(self._experiment, self._model, scene, scene.site.words, proposals)
+        seen = observation.sightings[0]
+        unsettled = seen.varying or (seen.opaque and not seen.opaque.unstable)
+        if not (seen.target.written and unsettled and self._model.can_infer()):
+            return None
 
         def fits(assertion: Assertion) -> bool:
             weak = assertion.check is not None and assertion.check.relation.weak
@@ -70,34 +124,14 @@ class Verifier:
         # The first row's assertion fails on another row, and that message is the model's first lead.
         first_row = scene.render(seen.varying) if seen.varying else None
         first = [Candidate(first_row, Status.PREDICTED)] if first_row else self._model.proposed(scene, words)
-        settled = settle(self._experiment, self._model, scene, words, first, fits)
-        return [settled] if settled else []
+        return settle(self._experiment, self._model, scene, words, first, fits)
 
-    def thrown_above(self, scene: Scene) -> Answer | None:
-        """If the bare call just above the site throws, the assertion of that in place of both."""
-        site = scene.site
-        if not self.observation(scene).unreached or site.kind not in (SiteKind.WHOLE, SiteKind.MISSING):
-            return None
-        document = self._document.blanked(site.span)
-        call = self._project.scene_at(document, len(document.data[: site.span.start].rstrip()))
-        if call is None or call.site.kind is not SiteKind.CALL or call.site.test.name != site.test.name:
-            return None
-        experiment = _experiment(self._project, document, [call], self._model)
-        for candidate in observe(experiment, [(call, call.targets)], 1)[call.site].candidates():
-            if candidate.assertion.check and candidate.assertion.check.relation is Relation.RAISES:
-                suggestion = candidate.suggestion(document, call)
-                both = replace(call.site, span=Span(call.site.span.start, site.span.end), after=site.after)
-                edit = both.edit(document, [candidate.assertion.text])
-                notes = (candidate.warning or "The call above throws, so the assertion wraps it.",)
-                return Answer(both, (replace(suggestion, edit=edit),), notes, scene.focal_name)
-        return None
-
-    def notes(self, scene: Scene, candidates: Sequence[Candidate]) -> list[str]:
+    def _notes(self, scene: Scene, candidates: Sequence[Candidate]) -> list[str]:
         verdict = self._existing.get(scene.site)
-        notes = [f"The assertion fails: {verdict.message}"] if verdict and not verdict.passed else []
-        targets = scene.targets
+        notes = [f"The assertion fails: {verdict.message}"] if verdict else []
+        targets = self._model.targets(scene)
         if not candidates or candidates[0].weak or (targets and targets[0].written):
-            notes += self.observation(scene).reasons()
+            notes += self._observations[scene.site].reasons()
         if targets and not candidates and not notes:
             notes.append("The run showed no value that can be asserted.")
         if environment := self._experiment.last.environment:
@@ -105,18 +139,15 @@ class Verifier:
         return notes
 
 
-def _experiment(
-    project: Project, document: Document, scenes: Sequence[Scene], model: Expectations
-) -> Experiment:
-    """The test's other placeholders do not compile as they stand, so they take part too."""
+def _with_other_sites(project: Project, document: Document, scenes: Sequence[Scene]) -> list[Scene]:
+    """The test's other placeholders do not compile as they stand, so they take part in its runs too."""
     others = [
         project.scene_at(document, span.start)
         for span in scenes[0].site.test.placeholders
         if not any(_overlap(scene.site.span, span) for scene in scenes)
     ]
     # Two holes in one statement are one site.
-    sites = {scene.site.span: scene for scene in [*filter(None, others), *scenes]}
-    return Experiment(project.runner(document), document, list(sites.values()), model.job)
+    return list({scene.site.span: scene for scene in [*filter(None, others), *scenes]}.values())
 
 
 def _overlap(first: Span, second: Span) -> bool:

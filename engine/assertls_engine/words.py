@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from assertls_engine.checks import Check, Intent, Relation
 from assertls_engine.language import Scene
 from assertls_engine.observe.run import Value
-from assertls_engine.sites import SiteKind
-from assertls_engine.targets import Kind, Target, words_of
+from assertls_engine.sites import Site, SiteKind
+from assertls_engine.targets import Clue, Kind, Target, words_of
 
 _NUMERALS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _WRITTEN = r"""(?<!\w)(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<number>-?\d+(?:\.\d+)?))(?!\w|\.\d)"""
@@ -20,14 +20,21 @@ _LITERAL = re.compile(
     re.IGNORECASE,
 )
 _NEGATION = re.compile(r"\bnot\b|n't\b|\bno longer\b|\bnever\b", re.IGNORECASE)
-_CLAIM = re.compile(
-    r"\b(?:is|are|be|was|has|have|holds?|equals?|returns?|gives?|expect(?:s|ed)?|becomes?|stays?)\b|==|->|=>",
-    re.IGNORECASE,
+_VERBS = "is|are|be|has|have|holds?|equals?|returns?|gives?|expect(?:s|ed)?|becomes?|stays?"
+_VERB = rf"(?:\b(?:{_VERBS})\b|==|->|=>)"
+_CLAIM = re.compile(_VERB, re.IGNORECASE)
+# In "returns the square of 3", the 3 is not what is returned.
+_BEFORE_VALUE = re.compile(
+    rf"{_VERB}(?:n't|[\s:]|\b(?:not|to|now|still|again|exactly|just)\b)*\Z", re.IGNORECASE
 )
+_DEMAND = re.compile(r"\b(?:should|must|expect(?:s|ed)?)\b", re.IGNORECASE)
+_EXPLANATION = re.compile(r"(?:\s+(?:because|since|after|afterwards)\b[^\"']*|[.!\s]+)\Z", re.IGNORECASE)
+_THROWS = re.compile(r"(?<!not )(?<!n't )\b(?:throw[sn]?|raise[sd]?)\b", re.IGNORECASE)
+_EXCEPTION = re.compile(r"\b[A-Z]\w*(?:Exception|Error)\b")
 # Signs of a comparison, a sum, a question or commented-out code.
 _NOT_A_STATEMENT = re.compile(r"(?<![-=])>|[<!~?%*+/;]")
 _CHATTER = words_of(
-    "are be was has have holds equals returns gives expect expected becomes stays must will would does "
+    "are be has have holds equals returns gives expect expected becomes stays must will would does "
     "it its that now still then again also exactly just check verify assert ensure make sure value in"
 )
 _COUNTS = words_of("size len length count")
@@ -43,10 +50,12 @@ class Reading:
 
 def read_words(scene: Scene) -> Reading | None:
     """The target that the words at the site are about, and the value that they state for it."""
-    words = scene.site.words
+    words = _EXPLANATION.sub("", scene.site.words.replace("\N{MINUS SIGN}", "-"))
     literals = list(_LITERAL.finditer(words))
     rest = _LITERAL.sub(" ", words)
     if not words or len(literals) > 1 or _NOT_A_STATEMENT.search(rest):
+        return None
+    if literals and _CLAIM.search(rest) and not _BEFORE_VALUE.search(words[: literals[0].start()]):
         return None
     negated = bool(_NEGATION.search(rest))
     rest = _NEGATION.sub(" ", rest)
@@ -60,15 +69,34 @@ def read_words(scene: Scene) -> Reading | None:
         else:
             check = _without_literal(scene, target, topic, rest, negated)
         if check is not None and claims:
-            readings.append(Reading(target, Intent(check, "comment", words)))
+            readings.append(Reading(target, Intent(check, "comment", scene.site.words)))
         elif topic and not literals and not negated and _is_about(target, topic):
             readings.append(Reading(target, None))
     return min(readings, key=lambda reading: reading.intent is None, default=None)
 
 
-def written_values(words: str) -> list[str]:
-    """The numbers and quoted strings in `words`, which an assertion that follows them must hold."""
-    return [match[match.lastgroup or 0] for match in re.finditer(_WRITTEN, words)]
+def written_values(text: str) -> set[str]:
+    """The numbers and quoted strings in `text`. An assertion that follows words must hold all of theirs."""
+    found = re.finditer(_WRITTEN, re.sub(r"(?<=\d)(?:\.0+)?[LlFfDd]?\b(?!\.\d)", "", text))
+    return {match[match.lastgroup or 0] for match in found}
+
+
+def makes_claim(words: str) -> bool:
+    """Whether `words` say what a value is, rather than only which one is meant."""
+    return bool(_CLAIM.search(words) or _LITERAL.search(words))
+
+
+def is_demand(site: Site) -> bool:
+    """Whether an ordinary comment says what should happen at the site."""
+    return site.kind is not SiteKind.WORDS and bool(_DEMAND.search(site.words))
+
+
+def foretold_exception(words: str) -> str | None:
+    """The exception that `words` foretell: empty if they do not name it, None if they foretell none."""
+    if not _THROWS.search(words):
+        return None
+    named = _EXCEPTION.search(words)
+    return named[0] if named else ""
 
 
 def _with_literal(
@@ -100,7 +128,8 @@ def _without_literal(
             return scene.pin(target, Value(Kind.INTEGER, text="0"))
         if kind in _CONTAINERS and _is_about(target, subject):
             return Check(target, Relation.SIZE, "0")
-    elif kind is Kind.ENUM and _is_about(target, subject) and not _is_about(target, topic):
+    elif kind is Kind.ENUM and subject <= words_of(target.actual) and not _is_about(target, topic):
+        # "The order is paid" need not name `order.state`: that it has such a member is proof enough.
         return scene.pin(target, Value(Kind.ENUM, text=last.upper()))
     return None
 
@@ -108,7 +137,7 @@ def _without_literal(
 def _is_about(target: Target, topic: set[str]) -> bool:
     """Whether the words name the target's last step and nothing that it lacks."""
     if not topic:
-        return target.written
+        return target.written or (Clue.RETURNED in target.clues and target.depth == 0)
     return topic <= words_of(target.actual) and bool(topic & _last_step(target))
 
 

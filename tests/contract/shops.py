@@ -39,9 +39,13 @@ public class Cart {
      * <pre>
      * Cart.half(8) = 4
      * Cart.half(9) = 5
+     * Cart.half(-2) = -1
      * </pre>
      */
-    public static int half(int amount) { return amount / 2; }
+    public static int half(int amount) {
+        if (amount < 0) throw new IllegalArgumentException();
+        return amount / 2;
+    }
 
     public static class Receipt {
         private final int amount;
@@ -120,7 +124,11 @@ class Cart:
         4
         >>> Cart.half(9)
         5
+        >>> Cart.half(-2)
+        -1
         """
+        if amount < 0:
+            raise ValueError
         return amount // 2
 '''
 PYTHON_TEST = """from cart import Cart

@@ -103,7 +103,13 @@ def test_intent_that_holds_is_confirmed(ask, lines, source):
     [
         ([ADD, "$0# assert? the total is 31"], ["31", "30"]),
         ([ADD, "# should be 31", "cart.total() == $0<exp>"], ["31", "30"]),
+        ([ADD, "# the total should be 31 after adding!", "$0# assert?"], ["31", "30"]),
         (["Cart.half(9) == $0<exp>"], ["5", "4"]),
+        (["Cart.half(9)", "$0# assert?"], ["5", "4"]),
+        (
+            [("int n = Cart.half(6); // should be 2", "n = Cart.half(6)  # should be 2"), "n == $0<exp>"],
+            ["2", "3"],
+        ),
     ],
 )
 def test_intent_that_fails_is_a_conflict_and_is_not_filled(ask, filled, lines, values):
@@ -122,7 +128,17 @@ def test_words_that_cannot_be_read_are_not_answered_with_whatever_happens(ask, w
     assert not any(each.writable for each in ask(ADD, f"$0# assert? {words}").suggestions)
 
 
-@pytest.mark.parametrize("comment", ["step 2", "total 31", "TODO: is 31 right?"])
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "step 2",
+        "total 31",
+        "TODO: is 31 right?",
+        "was 31",
+        "returns the total of 1",
+        "With no tea,\n# the total is 0",
+    ],
+)
 def test_a_comment_that_claims_nothing_raises_no_conflict(ask, comment):
     assert best(ask(ADD, f"# {comment}", "cart.total() == $0<exp>"))[0] == "observed"
 
@@ -182,3 +198,31 @@ def test_a_site_after_a_failure_says_why_it_was_not_reached(ask, shop):
     answer = ask("cart.size() == 7", "cart.total() == $0<exp>")
     assert best(answer)[0] == "skeleton"
     assert any("does not reach" in note and shop.pick("line 11", "line 6") in note for note in answer.notes)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Cart.half(-2) == $0<exp>"],
+        ["Cart.half(-2)", "$0# assert?"],
+        ["# should be null", "cart.receipt() == $0<exp>"],
+    ],
+)
+def test_neither_a_throw_nor_a_value_without_a_literal_overrides_intent(ask, lines):
+    assert best(ask(*lines))[0] == "conflict"
+
+
+def test_a_demand_that_is_not_understood_is_pointed_out(ask):
+    assert any("not understood" in note for note in ask("# must not be 0", "cart.total() == $0<exp>").notes)
+
+
+def test_words_that_foretell_an_exception_wrap_the_call(ask):
+    assert ask('cart.add("tea", -1)', "$0# assert? it throws").suggestions[0].writable
+    assert not ask('cart.add("tea", -1)', "$0# assert? it throws SomeOtherError").suggestions[0].writable
+    assert any("does not throw" in note for note in ask(ADD, "$0# assert? it throws").notes)
+
+
+def test_the_same_assertion_may_follow_another_change(filled, shop):
+    first, second = ("int n = Cart.half(4);", "n = Cart.half(4)"), "n = Cart.half(5)"
+    lines = filled(first, "# assert?", second, "# assert?")
+    assert lines[1] == lines[3] == shop.equals("n", "2")

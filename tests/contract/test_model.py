@@ -59,3 +59,14 @@ def test_a_string_is_predicted_although_numbers_came_before(workspace, shop):
     document, offset = shop.document([*pattern, f"{shout} == $0<exp>"])
     best = suggest(workspace, document, offset, Effort.QUICK, Job()).suggestions[0]
     assert best.assertion.expected.startswith('"T')
+
+
+def test_the_authors_claim_is_not_mended_away(workspace, shop):
+    document, offset = shop.document([ADD, "$0# assert? the total is at least 31"])
+    project = workspace.project(document)
+    scene = project.scene_at(document, offset)
+    claim = scene.accept(shop.pick("assertTrue(cart.total() >= 31);", "assert cart.total() >= 31"))
+    experiment = Experiment(project.runner(document), document, [scene], Job())
+    model = Expectations(workspace.predictor, Effort.QUICK, Job())
+    assert settle(experiment, model, scene, scene.site.words, [Candidate(claim, Status.PREDICTED)]) is None
+    assert "may have a bug" in model.notes[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
-from assertls_engine.comments import PLACEHOLDER_COMMENT
+from assertls_engine.comments import PLACEHOLDER_COMMENT, words_near
 from assertls_engine.document import Document, span_of, text_of
 from assertls_engine.java.assertions import GAP, read_assertion
 from assertls_engine.java.cases import Method, case_of, methods_in
@@ -86,7 +86,10 @@ def _placeholder(draft: Draft, span: Span) -> Spot | None:
     data, text = draft.document.data, draft.document.text(span)
     if not draft.mask.startswith(COMMENT, span.start) and HOLE in text:
         hole = draft.mask.index(HOLE.encode(), span.start)
-        code = _completed(decode(data[span.start : hole]), decode(data[hole + len(HOLE) : span.end]))
+        before, after = decode(data[span.start : hole]), decode(data[hole + len(HOLE) : span.end])
+        # In `assertThat(x).<exp>` the hole stands for the matcher, as the cursor would.
+        subject = re.fullmatch(r"(.*\))\s*\.", before, re.DOTALL) if not after.strip("(); ") else None
+        code = f"{subject[1]};" if subject else _completed(before, after)
         spot = _spot(draft, SiteKind.VALUE, span, placeholder=True)
         return spot and replace(spot, code=code)
     asking = PLACEHOLDER_COMMENT.match(text[2:].removesuffix("*/") if text.startswith("/*") else text[2:])
@@ -207,7 +210,19 @@ def _spot(
         return None
     data = draft.document.data
     case, indent = case_of(draft, method), indent_at(data, span.start)
-    return Spot(Site(kind, case, span, indent, typed, _comment(draft, span), placeholder), draft, method)
+    return Spot(
+        Site(
+            kind,
+            case,
+            span,
+            indent,
+            typed,
+            words_near(draft.document, span),
+            placeholder,
+        ),
+        draft,
+        method,
+    )
 
 
 def _test_at(draft: Draft, offset: int) -> Method | None:
@@ -240,16 +255,3 @@ def _indent(draft: Draft, method: Node, offset: int) -> str:
     if method.parent is not None:
         step = step.removeprefix(indent_at(data, method.parent.start_byte))
     return outer + (step or "    ")
-
-
-def _comment(draft: Draft, span: Span) -> str:
-    """An ordinary line comment after the site, else one that has the line above to itself."""
-    data = draft.document.data
-    line = line_at(data, span.start)
-    above = line_at(data, max(0, line.start - 1 - data.endswith(b"\r\n", 0, line.start)))
-    for place in (Span(span.end, line_at(data, span.end).end), above):
-        text = decode(data[place.start : place.end]).strip()
-        is_comment = text.startswith("//") and not draft.mask[place.start : place.end].strip()
-        if is_comment and not PLACEHOLDER_COMMENT.match(text[2:]):
-            return text.lstrip("/").strip()
-    return ""

@@ -9,7 +9,9 @@ from assertls_engine.expect import Expectations
 from assertls_engine.language import Scene
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.run import Verdict
+from assertls_engine.sites import Site, SiteKind
 from assertls_engine.suggestion import Evidence, Status
+from assertls_engine.words import makes_claim
 
 ROUNDS = 2
 _TRIED_EACH_ROUND = 3
@@ -39,6 +41,11 @@ def settle(
             verdict = _stable_verdict(experiment, scene, candidate.assertion)
             if verdict.passed:
                 return _passed(experiment, candidate, mended=round_ > 0)
+            if not verdict.broken and _states_the_words(scene.site, candidate.assertion):
+                # Mending it would only find words for whatever the code happens to do.
+                failed = f"`{candidate.assertion.text}` fails: {verdict.message.rstrip('.')}."
+                model.notes.append(f"{failed} If that is what the comment means, the code may have a bug.")
+                return None
             failures.append((candidate.assertion, verdict))
     if failures:
         assertion, verdict = failures[0]
@@ -54,6 +61,12 @@ def _stable_verdict(experiment: Experiment, scene: Scene, assertion: Assertion) 
         )
     verdict = experiment.verdict(scene, assertion, second=False)
     return experiment.verdict(scene, assertion) if verdict.passed else verdict
+
+
+def _states_the_words(site: Site, assertion: Assertion) -> bool:
+    """Whether the claim is the author's. "The sum of the prices" leaves the value to the model."""
+    guessed = assertion.check is not None and assertion.check.relation is Relation.EQUALS
+    return site.kind is SiteKind.WORDS and (not guessed or makes_claim(site.words))
 
 
 def _evades(assertion: Assertion, failures: Sequence[tuple[Assertion, Verdict]]) -> bool:

@@ -30,11 +30,10 @@ class Observation:
     """By an assertion's text, the message with which it failed the second run."""
     unreached: str = ""
 
-    def candidates(self) -> list[Candidate]:
-        """In the order of the targets, with the weak checks last."""
-        actuals = (seen.target.actual for seen in self.sightings)
-        found = [self.verified[actual] for actual in actuals if actual in self.verified]
-        return sorted(found, key=lambda candidate: candidate.weak)
+    def targets(self) -> list[Target]:
+        """Those with a verified assertion, in their order but with the weak checks last."""
+        found = [seen.target for seen in self.sightings if seen.target.actual in self.verified]
+        return sorted(found, key=lambda target: self.verified[target.actual].weak)
 
     def reasons(self) -> list[str]:
         """Why the first target's value is not pinned, if it is not."""

@@ -23,7 +23,7 @@ class Sighting:
     """Why no check pins the value."""
     warning: str = ""
     opaque: Value | None = None
-    """A stable value that has no literal, so that its properties are worth a look."""
+    """A value that cannot be written out, so that its properties are worth a look."""
     varying: Check | None = None
     """Where rows differ, the check that holds for the first."""
 
@@ -43,7 +43,9 @@ def sighting(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
     if unstable := traced or next((value.unstable for value in values if value.unstable), None):
         # A variable that holds the value changes with it, unless it is a flag or count that merely agrees.
         checks = [*(named if _distinctive(values) else []), *_weak(scene, target, values, sized=not traced)]
-        return Sighting(target, tuple(checks), f"`{target.actual}` is not pinned: {unstable}.")
+        # One unstable part of a record leaves the others worth a look.
+        opaque = first if first.kind in (Kind.MAP, Kind.OBJECT) and not traced else None
+        return Sighting(target, tuple(checks), f"`{target.actual}` is not pinned: {unstable}.", opaque=opaque)
     weak = _weak(scene, target, values, sized=True)
     literal = None if first.cut else scene.pin(target, first)
     if any(value != first for value in values):
@@ -52,7 +54,9 @@ def sighting(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
     if literal is None:
         why = "is too large to write out" if first.cut and first.size else "has no literal"
         reason = f"`{target.actual}` {why}."
-        return Sighting(target, (*named, *_fragment(scene, target, first), *weak), reason, opaque=first)
+        # An iterator's properties are the interpreter's business, and its items cannot be looked at.
+        opaque = None if first.kind is Kind.ITERATOR else first
+        return Sighting(target, (*named, *_fragment(scene, target, first), *weak), reason, opaque=opaque)
     return Sighting(target, (*(named if _distinctive(values) else []), literal))
 
 
@@ -60,7 +64,7 @@ def _troubled(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting
     trouble = next(row for row in rows if isinstance(row, Thrown | Unreadable))
     if isinstance(trouble, Unreadable):
         return Sighting(target, reason=f"`{target.actual}` cannot be read: {trouble.reason}")
-    thrown = f"`{target.actual}` throws {trouble.type}"
+    thrown = f"`{target.actual}` throws {trouble.type.rpartition('.')[2]}"
     if any(not isinstance(row, Thrown) or row.type != trouble.type for row in rows):
         return Sighting(target, reason=f"{thrown} for some rows only.")
     check = scene.type_check(target, trouble.type, raised=True) if target.written else None

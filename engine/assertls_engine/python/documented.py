@@ -40,7 +40,9 @@ def documented(scope: Scope, events: Sequence[Event], target: Target, quote: str
         return None
     replay = _Replay(scope)
     for event in events:
-        replay.run(event.node, shown=event.form is not None)
+        # A bare call that the target repeats is there for its result too.
+        repeated = isinstance(event.node, ast.Expr) and ast.dump(event.node.value) == ast.dump(node)
+        replay.run(event.node, shown=repeated or event.form is not None)
     wanted = replay.canonical(node)
     for holder in holders:
         module = holder if isinstance(holder, Module) else holder.module

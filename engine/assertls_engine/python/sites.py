@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
+from assertls_engine.comments import words_near
 from assertls_engine.document import MAX_DEPTH
 from assertls_engine.errors import AssertlsError
 from assertls_engine.python.discovery import describe, tests_among
@@ -18,7 +19,6 @@ from assertls_engine.python.statements import PROSE, Statement, masked
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.text import Span, decode, encode, line_at, line_number
 
-_PRAGMA = re.compile(r"(?:noqa|type:|pragma|pylint|fmt:|nosec|pyright|ruff:|TODO|FIXME)", re.IGNORECASE)
 _ONLY_COMMENTS = re.compile(rb"(?:\s|#[^\r\n]*+)*+")
 
 
@@ -87,7 +87,7 @@ class _Locator:
         statement = self._code.statements[position]
         span, scope = self._span(statement), self._scope.at(position)
         self._refuse_deep(statement)
-        site = Site(SiteKind.WHOLE, self._case, span, statement.indent, words=self._words(span))
+        site = Site(SiteKind.WHOLE, self._case, span, statement.indent)
         typed, rest = decode(self._data[span.start : offset]), decode(self._data[offset : span.end])
         draft: Draft | None
         if is_placeholder(statement):
@@ -100,7 +100,8 @@ class _Locator:
             draft = None if statement.opens else finished(statement.text, statement.indent)
         if draft is None:
             return None
-        return Spot(replace(site, kind=draft.kind), self._test, scope, draft, statement.inline)
+        words = words_near(self._test.module.document, site.span)
+        return Spot(replace(site, kind=draft.kind, words=words), self._test, scope, draft, statement.inline)
 
     def _comment(self, position: int, comment: Span) -> Spot | None:
         request = request_in(self._data[comment.start : comment.end])
@@ -138,7 +139,8 @@ class _Locator:
         span = Span(span.start + len(encode(kept)), span.end)
         site = Site(SiteKind.WHOLE, self._case, span, level.indent, before=level.indent.removeprefix(kept))
         scope = replace(self._scope, position=position, blocks=level.blocks)
-        return Spot(replace(site, words=self._words(span)), self._test, scope, Draft(SiteKind.WHOLE))
+        words = words_near(self._test.module.document, span)
+        return Spot(replace(site, words=words), self._test, scope, Draft(SiteKind.WHOLE))
 
     def _new_line(self, position: int, whitespace: str, span: Span) -> Spot | None:
         """A site on a line that is still to be opened, at the end of the code of another."""
@@ -160,18 +162,6 @@ class _Locator:
         if last.text in ("pass", "...") and last.indent == site.indent and not last.inline:
             site = replace(site, span=self._span(last), before="")
         return replace(spot, site=site, draft=Draft(SiteKind.MISSING))
-
-    def _words(self, span: Span) -> str:
-        """An ordinary comment after the site, else on the line above."""
-        start = line_at(self._data, span.start).start
-        above = line_at(self._data, start - (2 if self._data[start - 2 : start] == b"\r\n" else 1))
-        after = Span(span.end, line_at(self._data, span.end).end)
-        for place in (after, above):
-            comment = self._data[place.start : place.end].strip()
-            words = decode(comment).removeprefix("#").strip()
-            if comment.startswith(b"#") and request_in(comment) is None and not _PRAGMA.match(words):
-                return words
-        return ""
 
     def _span(self, statement: Statement) -> Span:
         return Span(self._test.start + statement.span.start, self._test.start + statement.span.end)

@@ -1,5 +1,6 @@
 """Turns the paths and places on the command line into documents and offsets."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -23,7 +24,7 @@ def parse_place(place: str) -> tuple[Path, int, int | None]:
 
 
 def load(path: Path) -> Document:
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises for a name that is too long)
         raise AssertlsError(f"{path} is a folder; name a test file in it.")
     syntax = Workspace.syntax_of(None, path.name)
     if syntax is None:
@@ -33,12 +34,12 @@ def load(path: Path) -> Document:
 
 def files_of(paths: Iterable[Path]) -> list[Path]:
     """The named files and the source files under the named folders, each once."""
-    files: dict[Path, Path] = {}
+    files: dict[str, Path] = {}
     for path in paths:
-        if not path.exists():
+        if not os.path.exists(path):  # noqa: PTH110 (as in `load`)
             raise AssertlsError(f"{path} does not exist. Check the path.")
         for file in source_files(path, SUFFIXES) if path.is_dir() else [path]:
-            files.setdefault(file.resolve(), file)
+            files.setdefault(os.path.realpath(file), file)
     return list(files.values())
 
 
