@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -142,7 +143,7 @@ def test_the_menu_offers_assertions_only_for_the_first_word(editor):
     assert "<exp>" not in sees(editor.menu, "cart")
 
 
-def test_fill_the_file(editor):
+def test_run_and_fill_the_file(editor):
     editor.open(PYTHON, "assert cart.size() == ...$0")
     editor.command("Run and Fill the File")
     sees(editor.text, SIZE["python"])
@@ -155,20 +156,27 @@ def test_an_untitled_buffer(editor):
     sees(editor.ghost, "words")
 
 
-def test_a_real_model_predicts_and_the_status_names_it(editor, real_model):
-    editor.open(PYTHON, "name = 'cart'\nassert name == $0")
+def test_a_ghost_from_the_docs_is_labelled_predicted(editor):
+    editor.open(PYTHON, "assert twice(4) == $0")
+    editor.command("Suggest an Assertion")
+    sees(editor.label, "predicted")
+    sees(editor.ghost, "8")
+
+
+def test_a_real_model_fills_the_file_and_the_status_names_it(editor, real_model):
+    editor.open(PYTHON, "assert cart.size() == ...$0")
     with editor.configured(model=real_model, effort="quick"):
         sees(editor.status, real_model)
-        editor.command("Suggest an Assertion")
-        sees(editor.label, "predicted")
-        assert editor.ghost().strip("'\"") == "cart"
-        sees(editor.status, f"{real_model} · ")
-        assert "CPU" in editor.status() or "GPU" in editor.status()
+        editor.command("assertls: Fill the File")
+        until(editor.text, lambda text: re.search(r"cart.size\(\) == \d", text))
+        until(editor.status, lambda status: status in (f"{real_model} · CPU", f"{real_model} · GPU"))
     sees(editor.status, "no model")
 
 
 @pytest.mark.parametrize(
-    ("script", "message"), [(None, "is not an executable file"), ("#!/bin/sh\nexit 1\n", "has stopped")]
+    ("script", "message"),
+    [(None, "is not an executable file"), ("#!/bin/sh\nexit 1\n", "has stopped")],
+    ids=["missing", "dying"],
 )
 def test_a_bad_server_path_is_explained_and_can_be_mended(editor, tmp_path, script, message):
     server = tmp_path / "server"
