@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from assertls_engine.checks import Relation
+from assertls_engine.checks import Check, Relation
 from assertls_engine.python.imports import import_edits
 from assertls_engine.targets import Kind, Target, ValueType
 from assertls_engine.text import apply_edits
@@ -69,13 +69,54 @@ def test_every_relation(bench, kind, relation, expected, plain, method):
     assert rendered(bench.method("$0"), expected, relation, of(kind)).text == method
 
 
+@pytest.mark.parametrize(
+    ("actual", "relation", "plain", "method"),
+    [
+        ("'a' in x", Relation.FALSE, "assert 'a' not in x", "self.assertNotIn('a', x)"),
+        ("(a or b) == 3", Relation.FALSE, "assert (a or b) != 3", "self.assertNotEqual(a or b, 3)"),
+        ("x is not None", Relation.TRUE, "assert x is not None", "self.assertIsNotNone(x)"),
+        ("x > 0", Relation.TRUE, "assert x > 0", "self.assertGreater(x, 0)"),
+        ("x > 0", Relation.FALSE, "assert not (x > 0)", "self.assertFalse(x > 0)"),
+    ],
+)
+def test_the_truth_of_a_comparison(bench, actual, relation, plain, method):
+    assert rendered(bench.plain("$0"), "", relation, of(Kind.BOOLEAN, actual)).text == plain
+    assert rendered(bench.method("$0"), "", relation, of(Kind.BOOLEAN, actual)).text == method
+
+
+def test_a_mocks_call_is_checked_by_its_own_method(bench):
+    imports = ("from unittest.mock import call", "from decimal import Decimal")
+    check = Check(of(Kind.OBJECT, "m.send.call_args"), Relation.EQUALS, "call(1, to=Decimal(2))", imports)
+    assertion = bench.plain("$0").render(check)
+    assert (assertion.text, assertion.imports) == ("m.send.assert_called_with(1, to=Decimal(2))", imports[1:])
+
+
+@pytest.mark.parametrize(
+    ("line", "actual", "expected", "offered"),
+    [
+        *(("$0", actual, "", False) for actual in ("str(x)", "f'{x}'", "x + 1", "cart", "Cart()", "fixture")),
+        *(("$0", actual, "", True) for actual in ("x", "cart.find('a')", "cart.owner", "re.match('a', x)")),
+        ("assert x == $0", "x", "", False),
+        ("# assert? the cart must not be none$0", "cart", "", True),
+        ("$0", "Cart('a')", 'Cart("a")', False),
+        ("$0", "str(x)", "x", False),
+        ("$0", "sorted(x)", "x", True),
+    ],
+)
+def test_no_check_that_says_nothing(bench, line, actual, expected, offered):
+    scene = bench.plain(f"import re\nx = cart.take()\n{line}", "fixture")
+    relation = Relation.EQUALS if expected else Relation.NOT_NULL
+    assert (rendered(scene, expected, relation, of(Kind.OBJECT, actual)) is not None) == offered
+
+
 def test_a_class_of_the_test_itself(bench):
     assert bench.plain("class Own(Exception): ...\n$0").spell("test_it.test_it.<locals>.Own") == ("Own", ())
 
 
 def test_arrays(bench):
     exact = rendered(bench.plain("$0"), "[[1, 2]]", target=of(Kind.ARRAY))
-    assert (exact.text, exact.imports) == ("numpy.testing.assert_array_equal(x, [[1, 2]])", ("import numpy",))
+    assert exact.text == "np.testing.assert_array_equal(x, [[1, 2]])"
+    assert exact.imports == ("import numpy as np",)
     scene = bench.scene(
         "import numpy as np\ndef test_it():\n    x = np.ones(2)\n    $0assert x == <exp>, 'm'"
     )

@@ -1,7 +1,7 @@
 import pytest
 
 from assertls_engine.observe.run import Value
-from assertls_engine.targets import Kind
+from assertls_engine.targets import Clue, Kind
 from tests.python.workbench import actuals, target_of
 
 
@@ -111,7 +111,10 @@ def test_nothing_that_writes_or_consumes(bench):
             rows = stream.each()
             $0
     """
-    assert actuals(bench.scene(source)) == ["stream.peek()"]
+    # The items of a new iterator are offered, but no run looks at them.
+    found = [(target.actual, target.external) for target in bench.scene(source).targets]
+    assert found == [("list(rows)", True), ("stream.peek()", False)]
+    assert actuals(bench.scene(source.replace("$0", "$0\n            next(rows)"))) == ["stream.peek()"]
 
 
 @pytest.mark.parametrize(
@@ -187,6 +190,33 @@ def test_captured_output(bench):
     assert said.actual not in actuals(bench.scene(f"{head}    say()\n    $0\n    capsys.readouterr()"))
     assert actuals(bench.scene(f"{head}    note()\n    $0"))[0] == "caplog.messages"
     assert actuals(bench.scene(f"{head}    seen = capsys.readouterr()\n    $0"))[0] == "seen.out"
+
+
+@pytest.mark.parametrize(
+    ("body", "wanted"),
+    [
+        ("app.complain()", "capsys.readouterr().err"),
+        ("path = tmp_path / 'a'\n    app.save(path)", "path.read_text()"),
+        ("path = tmp_path / 'a'\n    app.dump(path)", "path.read_text()"),
+        ("with pytest.warns(UserWarning) as seen:\n        app.old()", "str(seen[0].message)"),
+    ],
+)
+def test_what_a_call_gives_off(bench, body, wanted):
+    source = """
+        import sys
+        def complain(): print(1, file=sys.stderr)
+        def save(path): path.write_text("a")
+        def dump(path): open(path, "w").close()
+        def old(): pass
+    """
+    bench.write("app.py", source)
+    scene = bench.scene(f"import app, pytest\ndef test_it(capsys, tmp_path):\n    {body}\n    $0")
+    assert target_of(scene, wanted).clues & {Clue.CHANGED, Clue.RETURNED}
+
+
+def test_a_mocks_own_assertion_is_not_offered_again(bench):
+    scene = bench.plain("from unittest import mock\nf = mock.Mock()\nf(1)\nf.assert_called_with(1)\n$0")
+    assert Clue.ASSERTED in target_of(scene, "f.call_args").clues
 
 
 def test_paths_of_sibling_tests(bench):

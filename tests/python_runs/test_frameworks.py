@@ -145,6 +145,19 @@ def test_broken_code_elsewhere_does_not_stop_it(warm, broken):
     assert warm.texts(text, "later()") == ["5"]
 
 
+def test_an_earlier_assertion_keeps_nothing_alive(warm):
+    text = """
+        import weakref
+        def test_it():
+            held = {1}
+            reference = weakref.ref(held)
+            assert reference() is held
+            del held
+            $0
+    """
+    assert warm.texts(text, "reference() is None") == ["true"]
+
+
 def test_unfinished_code_after_the_site_lets_the_test_clean_up(warm):
     text = """
         def test_it():
@@ -155,7 +168,7 @@ def test_unfinished_code_after_the_site_lets_the_test_clean_up(warm):
     """
     run = warm.run(text, "x")
     assert len(run.steps[0].readings[0]) == 2
-    assert run.failure == "The test failed at line 6: AssertionError"
+    assert run.failure == "The test failed at line 6: AssertionError: assert 2 == 3"
 
 
 def test_unfinished_code_before_the_site_stops_it(warm):

@@ -43,6 +43,16 @@ def timed(x):
     return x * 2
 def tags(text):
     return set(text.split())
+class Bag:
+    def __init__(self):
+        self._held = set()
+    def __iter__(self):
+        return iter(self._held)
+    def show(self):
+        return ",".join(self)
+def each(text):
+    for tag in tags(text):
+        yield tag
 def joined(items):
     return ",".join(items)
 def load(path):
@@ -108,6 +118,10 @@ def scene_of(tmp_path_factory):
         ("hash('a') % 2", "hash"),
         ("list(tags('a b'))", "set"),
         ("joined({'a', 'b'})", "set"),
+        ("[*tags('a b')]", "set"),
+        ("list(each('a b'))", "set"),
+        ("bag = Bag()\nlist(bag)", "set"),
+        ("bag = Bag()\nbag.show()", "set"),
         ("[tag.upper() for tag in tags('a b')]", "set"),
         ("found = []\nfor tag in tags('a b'):\n    found.append(tag)\nfound", "set"),
         ("tmp_path.name", "temporary"),
@@ -139,6 +153,8 @@ def test_traces_an_unstable_value(scene_of, code, source):
         "monkeypatch.setattr(time, 'time', lambda: 5)\nrecord('a')",
         "requests.post('/', json={'at': time.time()}).status_code",
         "tags('a b')",
+        "{*tags('a b')}",
+        "sorted(Bag())",
         "sorted(list(tags('a b')))",
         "found = list(tags('a b'))\nfound.sort()\nfound",
         "config.name",

@@ -36,6 +36,18 @@ class Markup(str): pass
 class Never(str):
     def __eq__(self, other): return False
 class Plain: pass
+class Tag:
+    def __init__(self, name, size=0, *, unit=None):
+        self._name, self.size, self.unit = name.lower(), size, unit
+    def __eq__(self, other): return vars(self) == vars(other)
+class Counted(Tag):
+    made = []
+    def __init__(self, name):
+        self.name = name
+        self.made.append(name)
+class Linked(Tag):
+    def __init__(self, name):
+        self.name = name.name = name
 """
 HEAD = """
 import collections, datetime, math, pathlib, types
@@ -90,6 +102,9 @@ LITERALS = {
     "shop.Never('a')": None,
     "shop.Doubled(1)": None,
     "[shop.Plain()]": None,
+    "[shop.Tag('A'), shop.Tag('b', 2)]": '[shop.Tag("a"), shop.Tag("b", size=2)]',
+    "shop.Counted('a')": None,
+    "shop.Linked(shop.Plain())": None,
     "np.arange(4).reshape(2, 2)": "[[0, 1], [2, 3]]",
     "np.array([0.5, np.nan])": '[0.5, float("nan")]',
     "np.float32(0.1)": "0.1000000015",
@@ -103,7 +118,9 @@ def test_each_literal_is_idiomatic_and_passes_a_second_run(sandbox):
     sandbox.write("shop.py", SHOP)
     scene, _ = sandbox.scene(HEAD + "    assert x == $0")
     readings = sandbox.readings(HEAD + "    $0", *LITERALS)
-    checks = {look: scene.pin(Target(look), value) for look, value in zip(LITERALS, readings, strict=True)}
+    # A literal is not compared with itself, so each look is wrapped.
+    seen = zip(LITERALS, readings, strict=True)
+    checks = {look: scene.pin(Target(f"[{look}][0]"), value) for look, value in seen}
     assert {look: check and check.expected for look, check in checks.items()} == LITERALS
     trials = [scene.render(check) for check in checks.values() if check]
     verdicts = sandbox.run(HEAD + "    $0", trials=trials, second=True).steps[0].verdicts
@@ -113,7 +130,7 @@ def test_each_literal_is_idiomatic_and_passes_a_second_run(sandbox):
 
 
 NAMED = {
-    "make(tmp_path / 'a' / 'b.txt')": 'Path(tmp_path, "a/b.txt")',
+    "make(tmp_path / 'a' / 'b.txt')": 'tmp_path / "a/b.txt"',
     "make(str(tmp_path / 'a' / 'b.txt'))": 'os.path.join(tmp_path, "a", "b.txt")',
     "make([str(tmp_path)])": "[str(tmp_path)]",
     "make('{%s} is in %s/a.' % (1, tmp_path))": 'f"{{1}} is in {tmp_path}/a."',
@@ -130,6 +147,19 @@ def test_a_temporary_path_or_a_plain_object_is_spelled_by_its_variable(warm):
     assert not any(reading.unstable for reading in readings)
     run = warm.run(head + "    $0", trials=map(scene.render, checks), second=True)
     assert all(rows[0].passed for rows in run.steps[0].verdicts)
+
+
+def test_a_float_goes_by_the_name_of_its_rounded_value(warm):
+    source = "def test_it():\n    wanted, other, whole = 0.3, 0.3001, 2\n    $0"
+    readings = warm.readings(source, "0.1 + 0.2", "4 / 2", names=("wanted", "other", "whole"))
+    assert [reading.names for reading in readings] == [("wanted",), ("whole",)]
+
+
+def test_expands_a_mapping_by_its_keys_and_an_unordered_list_by_sorting(warm):
+    scene, target = warm.scene("def test_it():\n    assert list({'a', 'b'}) == $0")
+    letters, record = warm.readings("def test_it():\n    $0", target.actual, "{'a': object(), 2: 1}")
+    assert [each.actual for each in scene.expand(target, letters)] == ["sorted(list({'a', 'b'}))"]
+    assert [each.actual for each in scene.expand(Target("x"), record) if "[" in each.actual] == ["x['a']"]
 
 
 def test_follows_the_quotes_and_the_encoding_of_the_file(warm):

@@ -4,17 +4,20 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from assertls_engine.checks import Assertion, Check, Relation
 from assertls_engine.python.forms import Form, Style
 from assertls_engine.python.gaps import indent_unit
 from assertls_engine.python.habits import Dialect
+from assertls_engine.python.idioms import comparing_method, mock_assertion, negated
 from assertls_engine.python.imports import Spelling, spell
 from assertls_engine.python.inference import infer
 from assertls_engine.python.kinds import value_type
 from assertls_engine.python.sites import Spot
 from assertls_engine.python.statements import HOLE_NAME, masked
 from assertls_engine.python.syntax import dotted, last_name, operand, parse_expression
+from assertls_engine.python.vacuity import is_vacuous
 from assertls_engine.sites import HOLE, SiteKind
 from assertls_engine.targets import Kind, Target
 
@@ -51,11 +54,14 @@ class Writer:
         check = _normalized(check)
         encoding = self._spot.test.module.document.encoding
         check = replace(check, expected=check.expected.encode(encoding, "backslashreplace").decode(encoding))
-        spelling = self._fitting(self._spellings(check))
+        if self._says_too_little(check):
+            return None
+        general = ((text, (*check.imports, *imports)) for text, imports in self._spellings(check))
+        specific = None if self._draft.form or self._draft.message else mock_assertion(check)
+        spelling = self._fitting(chain([specific] if specific else [], general))
         if spelling is None:
             return None
-        text, imports = spelling
-        return Assertion(text, check.target.actual, value_of(check), (*check.imports, *imports), check=check)
+        return Assertion(spelling[0], check.target.actual, value_of(check), spelling[1], check=check)
 
     def fits(self, target: Target) -> bool:
         """Whether an assertion on `target` can go on from what is typed."""
@@ -75,6 +81,16 @@ class Writer:
             return Assertion(text, target.actual, None, imports)
         text = text[: found.start()] + HOLE + text[found.end() :]
         return Assertion(text, target.actual, None, imports, hole=found.start())
+
+    def _says_too_little(self, check: Check) -> bool:
+        """Whether it could not fail, or would put a mere `is not None` in place of the user's equality."""
+        form = self._draft.form
+        if check.relation is Relation.NOT_NULL:
+            if self._draft.kind is SiteKind.WORDS or "None" in self._spot.site.typed:
+                return False
+            if form and self._draft.frame and not form.identity:
+                return True
+        return is_vacuous(self._spot.scope, check)
 
     def _could_equal(self, target: Target) -> bool:
         """Whether the target has the type of a value that the user typed first."""
@@ -158,7 +174,7 @@ class Writer:
 
     def _truth(self, check: Check) -> list[str]:
         actual = operand(check.target.actual)
-        bare = check.target.actual if check.relation is Relation.TRUE else f"not {actual}"
+        bare = check.target.actual if check.relation is Relation.TRUE else negated(check.target.actual)
         exact = f"{actual} is {_SINGLETONS[check.relation]}"
         # Where the user compared, the check stays as strict. NumPy's booleans are not the singletons.
         strict = self._draft.frame is not None and not check.target.type.name.startswith("numpy")
@@ -171,6 +187,8 @@ class Writer:
 
     def _unittest(self, check: Check) -> Iterator[Spelling]:
         actual, expected = check.target.actual, check.expected
+        if not self._draft.form and (comparing := comparing_method(check)):
+            yield self._method(*comparing), ()
         if check.relation in _METHODS:
             yield self._method(_METHODS[check.relation], actual), ()
         match check.relation:

@@ -1,6 +1,7 @@
 """What running a call reads and changes, as far as its source shows."""
 
 import ast
+import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -25,10 +26,13 @@ _MUTATORS = frozenset(
         *("append", "appendleft", "extend", "insert", "add", "update", "setdefault", "sort", "reverse"),
         *("remove", "discard", "pop", "popleft", "popitem", "clear", "put", "put_nowait", "send"),
         *("read", "readline", "readlines", "write", "writelines", "seek", "close"),
+        *("write_text", "write_bytes", "mkdir", "touch", "unlink"),
     }
 )
 _LOG_METHODS = frozenset({"debug", "info", "warning", "error", "exception", "critical"})
 _PRINTERS = ("builtins.print", "click.echo", "click.secho", "sys.stdout.write", "sys.stderr.write")
+_ERROR_STREAM = re.compile(r"\bsys\.stderr\b|\berr=True\b")
+_WRITING_MODE = re.compile(r"(?=.*[wax+])[rwaxbt+]{1,3}")
 _ADAPTERS = ("iter", "map", "filter", "zip", "enumerate")
 _MAX_DEPTH = 3
 
@@ -45,7 +49,8 @@ class Effects:
     """It calls something whose effects are not known."""
     caches: bool = False
     """It keeps its result for next time, so an early look could make a later one stale."""
-    prints: bool = False
+    prints: set[str] = field(default_factory=set)
+    """The streams that it writes to: `out` and `err`."""
     logs: bool = False
 
     def only_looks(self, scope: Scope, *, getter: bool = False) -> bool:
@@ -93,6 +98,13 @@ def effects_of_call(scope: Scope, call: ast.Call, depth: int = _MAX_DEPTH) -> Ef
 def is_pure(scope: Scope, node: ast.AST) -> bool:
     """Whether evaluating `node` certainly leaves everything as it was."""
     return all(_is_pure_step(scope, part) for part in ast.walk(node))
+
+
+def opens_to_write(call: ast.Call) -> bool:
+    # The mode comes first for a path's method, and second for the function.
+    positional = call.args[:2] if isinstance(call.func, ast.Attribute) else call.args[1:2]
+    modes = [*positional, *(keyword.value for keyword in call.keywords if keyword.arg == "mode")]
+    return any(isinstance(mode, ast.Constant) and _WRITING_MODE.fullmatch(str(mode.value)) for mode in modes)
 
 
 def _is_pure_step(scope: Scope, node: ast.AST) -> bool:
@@ -209,7 +221,9 @@ def _foreign(call: ast.Call, callee: Meaning, receiver: ast.expr | None) -> Effe
     """A call into a library, or of something unknown, judged by its name."""
     name, method = callee.name if isinstance(callee, Library) else "", last_name(call)
     if name in _PRINTERS:
-        return Effects(prints=True)
+        return Effects(prints={"err" if _ERROR_STREAM.search(ast.unparse(call)) else "out"})
+    if method == "open" and opens_to_write(call) and (file := receiver or next(iter(call.args), None)):
+        return Effects({_path(file)}, opaque=True)
     if library.is_pure(name):
         return Effects()
     if receiver and method in _LOG_METHODS and "log" in ast.unparse(receiver).lower():

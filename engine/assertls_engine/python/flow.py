@@ -78,12 +78,16 @@ class Flow:
                 entries = zip(keys, values, strict=True)
                 held = (value for key, value in entries if not path or getattr(key, "value", None) == path[0])
                 return self._any(place, held, path[1:])
-            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+            case ast.Set(items):
+                return taints.through("set", self._any(place, items, path[1:]))
+            case ast.Tuple(items) | ast.List(items):
                 picked = path and isinstance(path[0], int)
                 return self._any(
                     place, (x for at, x in enumerate(items) if not picked or at == path[0]), path[1:]
                 )
-            case ast.Await(value) | ast.Starred(value) | ast.NamedExpr(_, value) | ast.Yield(value):
+            case ast.Starred(value):
+                return self.of(place, value, path) or self._order(place, value)
+            case ast.Await(value) | ast.NamedExpr(_, value) | ast.Yield(value):
                 return self.of(place, value, path)
         return self._operation(place, node, path)
 
@@ -109,15 +113,28 @@ class Flow:
             case ast.JoinedStr(parts):
                 return taints.through("join", self._any(place, parts))
             case ast.FormattedValue(value):
-                return self.of(place, value) or _order(place, value)
+                return self.of(place, value) or self._order(place, value)
             case ast.ListComp(element, [loop, *_]) | ast.GeneratorExp(element, [loop, *_]):
-                ordered = self.of(place, loop.iter) is Taint.ORDER
-                return self.of(place, element, path[1:]) or (
-                    Taint.ORDER if ordered else _order(place, loop.iter)
-                )
+                return self.of(place, element, path[1:]) or self._looped(place, [loop.iter])
             case ast.SetComp(element) | ast.DictComp(_, element):
                 return self.of(place, element, path[1:])
         return None
+
+    def _order(self, place: Place, node: ast.expr) -> Taint | None:
+        """Whether a loop over `node` goes through a set, or through an object that hands one out."""
+        while isinstance(node, ast.Name) and node.id in place.given:
+            place, node = place.given[node.id]
+        meaning = infer(place.scope, node)
+        iterator = place.scope.index.member(owner := class_of(meaning), "__iter__")
+        if isinstance(iterator, Function):
+            taint = self._result(place, Routine(iterator, owner), ast.Attribute(node, iterator.name), ())
+            return taint if taint is Taint.ORDER else None
+        return Taint.ORDER if type_name(meaning) in _SETS else None
+
+    def _looped(self, place: Place, loops: Iterable[ast.expr]) -> Taint | None:
+        """Whether any of `loops` takes its order from a set, directly or not."""
+        ordered = (self._order(place, loop) or self.of(place, loop) for loop in loops)
+        return Taint.ORDER if Taint.ORDER in ordered else None
 
     def _condition(self, place: Place, condition: ast.expr) -> Taint | None:
         """A switch in the environment is nearly always off, so only the clock and chance count."""
@@ -134,7 +151,7 @@ class Flow:
                 taint = None
             elif last_name(call) in _GROWING:
                 inside = place.within(scope)
-                in_order = last_name(call) == "append" and _first(_order(inside, x) for x in _loops(scope))
+                in_order = last_name(call) == "append" and self._looped(inside, _loops(scope))
                 taint = taint or self._any(inside, call.args, path[1:]) or in_order or None
             elif last_name(call) == "shuffle" and isinstance(callee := infer(scope, call.func), Library):
                 taint = taint or self._source(callee.name, [])
@@ -206,7 +223,8 @@ class Flow:
         kept = path if name.startswith(("copy.", "json.")) else ()
         taint = (None if operation == "keys" else self.of(place, receiver)) or self._any(place, inputs, kept)
         if operation in taints.SEQUENCING or operation == "pop":
-            taint = taint or _first(_order(place, x) for x in ([receiver] if operation == "pop" else inputs))
+            walked = [receiver] if operation == "pop" else inputs
+            taint = taint or _first(self._order(place, each) for each in walked if each)
         return taints.through(operation, taint)
 
     def _result(
@@ -217,6 +235,11 @@ class Flow:
             here = inside.within(scope)
             conditions = (node.test for node in _headers(scope) if isinstance(node, ast.If))
             if taint := self.of(here, value, path) or _first(self._condition(here, x) for x in conditions):
+                return taint
+        for at, node in routine.function.code.yields:
+            scope = inside.scope.at(at)
+            handed = [node.value] if isinstance(node, ast.YieldFrom) else []
+            if taint := self._looped(inside.within(scope), [*handed, *_loops(scope)]):
                 return taint
         return None
 
@@ -252,12 +275,6 @@ class Flow:
 
 def _first(found: Iterable[Taint | None]) -> Taint | None:
     return next(filter(None, found), None)
-
-
-def _order(place: Place, node: ast.expr | None) -> Taint | None:
-    while isinstance(node, ast.Name) and node.id in place.given:
-        place, node = place.given[node.id]
-    return Taint.ORDER if type_name(infer(place.scope, node)) in _SETS else None
 
 
 def _passed(place: Place, condition: ast.expr) -> tuple[Place, ast.expr] | None:

@@ -14,6 +14,12 @@ from assertls_engine.python.syntax import dotted, free_names, last_name, segment
 _WORD = re.compile(r"\w+")
 _STRUCTURE = (ast.Pass, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _TIDYING = frozenset({"addCleanup", "print", "subTest", "sleep"})
+_MOCK_ASSERTIONS = {
+    "assert_called_with": ("call_args",),
+    "assert_called_once": ("call_count",),
+    "assert_called_once_with": ("call_count", "call_args"),
+    "assert_not_called": ("call_count", "call_args"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +36,16 @@ class Event:
         actual = self.form.actual if self.form else None
         known = actual is not None and HOLE_NAME not in free_names(actual)
         return segment(self.statement.text, actual) if actual and known else ""
+
+    @cached_property
+    def covers(self) -> tuple[str, ...]:
+        """The expressions that an assertion settles, which for a mock's own method it does not spell out."""
+        match self.node:
+            case ast.Expr(ast.Call(ast.Attribute(mock, method))) if method in _MOCK_ASSERTIONS:
+                return tuple(f"{dotted(mock)}.{attribute}" for attribute in _MOCK_ASSERTIONS[method])
+            case ast.Assert(ast.Compare(_, [ast.In() | ast.NotIn()], _) as test):
+                return self.actual, segment(self.statement.text, test).replace(" not in ", " in ")
+        return (self.actual,)
 
     @cached_property
     def calls(self) -> tuple[ast.Call, ...]:

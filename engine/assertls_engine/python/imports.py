@@ -49,6 +49,8 @@ def spell(scope: Scope, qualified: str) -> Spelling | None:
         return known + inner, ()
     if source is home:
         return None
+    if parts[0] == "numpy" and not scope.defines("np"):
+        return ".".join(["np", *parts[1:]]), ("import numpy as np",)
     if parts[0] in _WHOLE_MODULES and not scope.defines(parts[0]):
         return qualified, (f"import {parts[0]}",)
     if not scope.defines(name):

@@ -11,9 +11,12 @@ LOG_WATCHER = "unittest._log._LoggingWatcher"
 ITERATOR = "collections.abc.Iterator"
 AWAITABLE = "collections.abc.Awaitable"
 ARRAY = "numpy.ndarray"
+MATCH = "re.Match"
+PATH = "pathlib.Path"
+WARNINGS = "pytest.WarningsRecorder"
+WARNS_CONTEXT = "unittest.case._AssertWarnsContext"
 
 _CAPTURED = "_pytest.capture.CaptureResult"
-_PATH = "pathlib.Path"
 _PROCESS = "subprocess.CompletedProcess"
 _RESULT = "click.testing.Result"
 _RESPONSE = "requests.Response"
@@ -47,8 +50,9 @@ _KINDS = {
         Kind.MAP: "dict collections.OrderedDict collections.defaultdict collections.Counter",
         Kind.ITERATOR: f"{ITERATOR} {AWAITABLE} io.IOBase io.StringIO io.BytesIO",
         Kind.OBJECT: f"""{EXCEPTION_INFO} {RAISES_CONTEXT} {CAPTURE} {_CAPTURED} {LOG} {LOG_WATCHER}
-            {_PATH} {_PROCESS} {_RESULT} {_RESPONSE} {MOCK.type} re.Match pandas.DataFrame pytest.MonkeyPatch
-            pytest_mock.MockerFixture click.testing.CliRunner httpx.Client Exception""",
+            {PATH} {_PROCESS} {_RESULT} {_RESPONSE} {MOCK.type} {MATCH} pandas.DataFrame pytest.MonkeyPatch
+            pytest_mock.MockerFixture click.testing.CliRunner httpx.Client Exception
+            {WARNINGS} {WARNS_CONTEXT}""",
     }.items()
     for name in names.split()
 }
@@ -92,9 +96,9 @@ _PURE_FUNCTIONS = _table(
         "dict": "dict vars dataclasses.asdict attrs.asdict attr.asdict",
         "type": "type",
         ITERATOR: "iter map filter zip enumerate reversed",
-        "re.Match": "re.match re.search re.fullmatch",
+        MATCH: "re.match re.search re.fullmatch",
         "decimal.Decimal": "decimal.Decimal",
-        _PATH: _PATH,
+        PATH: PATH,
         ARRAY: "numpy.array numpy.asarray numpy.zeros numpy.ones numpy.arange numpy.linspace numpy.eye",
         "": """abs round min max sum pow range getattr super json.loads copy.copy copy.deepcopy typing.cast
             pytest.approx datetime.date datetime.datetime datetime.timedelta fractions.Fraction
@@ -117,6 +121,8 @@ _OTHER_FUNCTIONS = _table(
         EXCEPTION_INFO: "pytest.raises",
         RAISES_CONTEXT: "unittest.TestCase.assertRaises unittest.TestCase.assertRaisesRegex",
         LOG_WATCHER: "unittest.TestCase.assertLogs",
+        WARNINGS: "pytest.warns pytest.deprecated_call",
+        WARNS_CONTEXT: "unittest.TestCase.assertWarns unittest.TestCase.assertWarnsRegex",
     }
 )
 
@@ -135,12 +141,12 @@ _MEMBERS = {
     AWAITABLE: "done():bool | cancelled():bool",
     "io.StringIO": "getvalue():str | closed:bool",
     "io.BytesIO": "getvalue():bytes | closed:bool",
-    "re.Match": "group():str groups():tuple | groupdict():dict span():tuple start():int end():int",
+    MATCH: "group():str groups():tuple | groupdict():dict span():tuple start():int end():int",
     "pandas.DataFrame": "shape:tuple columns.tolist():list empty:bool | tolist():list",
     ARRAY: "shape:tuple | ndim:int size:int tolist():list sum(): mean(): min(): max():",
-    _PATH: f"""exists():bool read_text():str | name:str is_file():bool is_dir():bool read_bytes():bytes
-        stem:str suffix:str as_posix():str parent:{_PATH} joinpath():{_PATH} resolve():{_PATH}
-        with_suffix():{_PATH} relative_to():{_PATH}""",
+    PATH: f"""exists():bool read_text():str | name:str is_file():bool is_dir():bool read_bytes():bytes
+        stem:str suffix:str as_posix():str parent:{PATH} joinpath():{PATH} resolve():{PATH}
+        with_suffix():{PATH} relative_to():{PATH}""",
     _PROCESS: "returncode:int stdout: stderr:",
     _RESULT: "exit_code:int output:str | exception: stdout:str stderr:str",
     _RESPONSE: "status_code:int json(): text:str | content:bytes headers:",
@@ -148,13 +154,14 @@ _MEMBERS = {
     LOG: "messages:list | text:str records:list record_tuples:list",
     LOG_WATCHER: "output:list | records:list",
     _CALL: "args:tuple kwargs:dict",
-    str(MOCK.type): f"call_count:int call_args.args:tuple | called:bool call_args:{_CALL} mock_calls:list",
+    str(MOCK.type): f"call_count:int call_args:{_CALL} | called:bool mock_calls:list",
 }
 _FIXTURES = _table(
     {
-        _PATH: "tmp_path",
+        PATH: "tmp_path",
         CAPTURE: "capsys capfd",
         LOG: "caplog",
+        WARNINGS: "recwarn",
         "pytest.MonkeyPatch": "monkeypatch",
         "pytest_mock.MockerFixture": "mocker",
     }

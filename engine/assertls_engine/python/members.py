@@ -72,6 +72,10 @@ class Members:
             inner = Path(f"{base}.{name}", member_of(self.scope, meaning, name))
             yield from self._steps(inner)
             return
+        if type_name(meaning) == library.WARNINGS:
+            yield from ((f"str({base}[0].message)", STR, none, False), (f"len({base})", INT, none, False))
+        if type_name(meaning) == library.WARNS_CONTEXT:
+            yield f"str({base}.warning)", STR, none, False
         if is_exception(self.scope, meaning):
             yield f"str({base})", STR, none, False
         if owner := class_of(meaning):
@@ -80,8 +84,10 @@ class Members:
         for path, result in library.accessors(type_name(meaning)):
             yield f"{base}.{path}", result, none, False
         kind = value_type(self.scope, meaning).kind
+        # The size of a record or of a shape is in its source, and says nothing about a run.
+        record = isinstance(meaning, Instance) and bool(meaning.keys)
         if kind in (*_SEQUENCES, Kind.SET, Kind.MAP):
-            yield f"len({base})", INT, none, False
+            yield f"len({base})", INT, none, record or base.endswith(".shape")
         if kind in _SEQUENCES and isinstance(meaning, Instance):
             fixed = kind is Kind.TUPLE and len(meaning.arguments) > 1
             for index in range(len(meaning.arguments) if fixed else 1):
@@ -91,7 +97,7 @@ class Members:
             for key in keys if meaning.type != "collections.defaultdict" else ():
                 yield f"{base}[{key}]", item_of(meaning, parse_expression(key) or ast.Slice()), none, False
         if kind in (Kind.MAP, Kind.SET):
-            yield from ((f"{key} in {base}", BOOL, none, False) for key in self.literals[:1])
+            yield from ((f"{key} in {base}", BOOL, none, record) for key in self.literals[:1])
 
     def _of_class(self, base: str, owner: Class) -> Iterator[_Step]:
         instance = Instance(owner)

@@ -13,6 +13,7 @@ from assertls_engine.python import stability, values
 from assertls_engine.python.context import context_of
 from assertls_engine.python.dialects import Writer, value_of
 from assertls_engine.python.documented import documented
+from assertls_engine.python.expectations import expectation
 from assertls_engine.python.focal import Focal, focal_of
 from assertls_engine.python.forms import Style
 from assertls_engine.python.habits import Dialect, dialect_of
@@ -97,7 +98,7 @@ class PythonScene:
         if asked and (negation or isinstance(claim, ast.Compare)):
             # `# assert? total > 0` states what should hold, and a run must not turn it round.
             return Intent(Check(target, Relation.TRUE), "comment", target.actual)
-        return documented(self.scope, self._events, target, self.quote)
+        return expectation(self.scope, target) or documented(self.scope, self._events, target, self.quote)
 
     def spell(self, qualified: str) -> Spelling | None:
         return spell(self.scope, qualified)
@@ -150,7 +151,10 @@ class PythonScene:
         known = self._finder.paths_on(target, meaning or Instance(value.type))
         base = primary(target.actual)
         deeper = replace(target, type=ValueType(), depth=target.depth + 1, siblings=0)
-        seen = [replace(deeper, actual=base + path) for path in value.members]
+        if value.kind in (Kind.LIST, Kind.TUPLE) and (unstable := self.instability(target) or value.unstable):
+            return [replace(deeper, actual=f"sorted({target.actual})")] if "order" in unstable else []
+        paths = [*value.members, *values.subscripts(self, value)]
+        seen = [replace(deeper, actual=base + path) for path in paths]
         return rank([*known, *seen], self.test.name)
 
     def instability(self, target: Target) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from assertls_engine.comments import PLACEHOLDER_TAG
+from assertls_engine.python.effects import opens_to_write
 from assertls_engine.python.flow import Flow, Place
 from assertls_engine.python.index import Library
 from assertls_engine.python.inference import infer
@@ -47,7 +48,6 @@ _HAZARD_PATTERNS = {reason: re.compile(pattern, re.VERBOSE) for reason, pattern 
 _WRITING_METHODS = frozenset(
     {"write_text", "write_bytes", "mkdir", "touch", "unlink", "rmdir", "symlink_to", "to_csv", "savefig"}
 )
-_WRITING_MODE = re.compile(r"(?=.*[wax+])[rwaxbt+]{1,3}")
 
 
 def instability(scene: "PythonScene", target: Target) -> str | None:
@@ -107,7 +107,7 @@ def _hazard_of(scope: Scope, call: ast.Call) -> str | None:
     callee = infer(scope, call.func)
     if isinstance(callee, Routine):
         return None
-    if last_name(call) in _WRITING_METHODS or (last_name(call) == "open" and _opens_to_write(call)):
+    if last_name(call) in _WRITING_METHODS or (last_name(call) == "open" and opens_to_write(call)):
         return _WRITES
     name = callee.name if isinstance(callee, Library) else ""
     return next((reason for reason, pattern in _HAZARD_PATTERNS.items() if pattern.fullmatch(name)), None)
@@ -118,10 +118,3 @@ def _is_scratch(scope: Scope, call: ast.Call) -> bool:
     operands = [call, getattr(call.func, "value", None), *(call.args if len(call.args) == 1 else ())]
     flow = Flow(lambda taint, name: False, frozenset())
     return any(flow.of(Place(scope), operand) in PATHS for operand in operands)
-
-
-def _opens_to_write(call: ast.Call) -> bool:
-    # The mode comes first for a path's method, and second for the function.
-    positional = call.args[:2] if isinstance(call.func, ast.Attribute) else call.args[1:2]
-    modes = [*positional, *(keyword.value for keyword in call.keywords if keyword.arg == "mode")]
-    return any(isinstance(mode, ast.Constant) and _WRITING_MODE.fullmatch(str(mode.value)) for mode in modes)

@@ -29,7 +29,7 @@ class Subject:
     meaning: Meaning
     clues: frozenset[Clue]
     written: frozenset[str]
-    """Its attributes that the last action changed."""
+    """Its attributes that the last action changed; for captured output, the streams."""
     called: Sequence[str] = ()
     """For a mock, the parts of it that the code under test calls."""
 
@@ -59,6 +59,8 @@ class Subjects:
                 prefix = f"{name}."
                 inner = (path.removeprefix(prefix) for path in self.effects.writes if path.startswith(prefix))
                 written = frozenset(path.partition(".")[0] for path in inner)
+                if type_name(meaning) == library.CAPTURE:
+                    written = frozenset(self.effects.prints)
                 called = (
                     called_parts(self._scope, name, self._events, self.effects) if meaning == MOCK else []
                 )
@@ -163,14 +165,24 @@ class Subjects:
     def _is_filled(self, name: str, variable: Variable | None, meaning: Meaning) -> bool:
         """Whether it records what the code under test does: a mock, captured output or a collector."""
         if type_name(meaning) == library.CAPTURE:
-            return self.effects.prints
+            return bool(self.effects.prints) or self.effects.opaque
         if type_name(meaning) == library.LOG:
-            return self.effects.logs
-        return meaning == MOCK or (variable is not None and self._is_collector(variable))
+            return self.effects.logs or self.effects.opaque
+        if meaning == MOCK:
+            # One that nothing is seen to call or to get is just standing by.
+            return self.effects.opaque or (self.action is not None and name in self.action.mentions)
+        return type_name(meaning) == library.WARNINGS or (
+            variable is not None and self._is_collector(variable)
+        )
 
     def _has_watched(self, variable: Variable, meaning: Meaning) -> bool:
         """Whether it comes from a `with` around the last action that catches what the action gives off."""
-        watcher = type_name(meaning) in (*_RAISING, library.LOG_WATCHER)
+        watcher = type_name(meaning) in (
+            *_RAISING,
+            library.LOG_WATCHER,
+            library.WARNINGS,
+            library.WARNS_CONTEXT,
+        )
         return watcher and self.action is not None and variable.at in self._scope.at(self.action.at).blocks
 
 

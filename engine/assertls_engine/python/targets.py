@@ -9,10 +9,10 @@ from functools import cached_property
 from assertls_engine.python import library
 from assertls_engine.python.effects import is_pure
 from assertls_engine.python.focal import likely_calls
-from assertls_engine.python.history import Event
+from assertls_engine.python.history import Event, events_of
 from assertls_engine.python.inference import infer
 from assertls_engine.python.kinds import value_type
-from assertls_engine.python.meanings import MOCK, NONE, STR, Meaning, class_of, type_name
+from assertls_engine.python.meanings import MOCK, NONE, STR, Instance, Meaning, class_of, type_name
 from assertls_engine.python.members import Members, Path
 from assertls_engine.python.outline import Function
 from assertls_engine.python.resolution import resolves
@@ -84,6 +84,8 @@ class Finder:
             return
         if Clue.INPUT in subject.clues:
             return
+        if type_name(subject.meaning) == library.ITERATOR:
+            yield from self._drained(subject)
         if subject.called:
             calls = (path for part in subject.called for path in self._members.of(Path(part, MOCK)))
             yield from (self._target(path, subject) for path in calls)
@@ -108,7 +110,7 @@ class Finder:
         clues = set(subject.clues)
         if path.reads & subject.written:
             clues.add(Clue.CHANGED)
-        if path.generic:
+        if path.generic or (subject.meaning == MOCK and not subject.called and not clues & _DEEP):
             clues.add(Clue.GENERIC)
         kind = self._type(path.meaning)
         if kind.kind is Kind.UNKNOWN:
@@ -120,7 +122,19 @@ class Finder:
         code = self._scope.function.code if self._scope.function else None
         later = code.statements[self._scope.position :] if code else ()
         if Clue.CHANGED in subject.clues and not any("readouterr" in each.text for each in later):
-            yield replace(self._target(Path(f"{subject.name}.readouterr().out", STR), subject), pure=False)
+            read = f"{subject.name}.readouterr().{'err' if subject.written == {'err'} else 'out'}"
+            yield replace(self._target(Path(read, STR), subject), pure=False)
+
+    def _drained(self, subject: Subject) -> Iterator[Target]:
+        """The items of a new iterator that nothing later uses. It may be endless, so no run looks at them."""
+        code = self._scope.function.code if self._scope.function else None
+        if code is None or code.is_async or Clue.RETURNED not in subject.clues:
+            return
+        made = self._scope.lookup(subject.name)
+        since = (event for event in events_of(code) if made and event.at > made.at)
+        if not any(subject.name in event.mentions for event in since):
+            items = Path(f"list({subject.name})", Instance("builtins.list"))
+            yield replace(self._target(items, subject), pure=False, external=True)
 
     def _discarded(self, action: Event | None) -> Iterator[Target]:
         """A call just above whose result is thrown away, if making it again changes nothing."""
@@ -174,7 +188,7 @@ class Finder:
 
     def _with_past(self, target: Target) -> Target:
         """What is asserted already is worth asserting again only once an action has touched it."""
-        last = next((event for event in reversed(self._events) if event.actual == target.actual), None)
+        last = next((event for event in reversed(self._events) if target.actual in event.covers), None)
         if last is None:
             return target
         names = _names_in(target.actual)

@@ -8,7 +8,11 @@ from typing import TYPE_CHECKING
 from assertls_engine.checks import Check, Relation
 from assertls_engine.observe.rounding import rounded
 from assertls_engine.observe.run import Value
+from assertls_engine.python import library
+from assertls_engine.python.inference import infer
+from assertls_engine.python.meanings import type_name
 from assertls_engine.python.quoting import quote_bytes, quote_text
+from assertls_engine.python.syntax import parse_expression
 from assertls_engine.targets import Kind, Target, ValueType
 
 if TYPE_CHECKING:
@@ -48,6 +52,13 @@ def pin(scene: "PythonScene", target: Target, value: Value) -> Check | None:
         if rendered and _TOLERANT.search(rendered.text.replace(target.actual, "")):
             return near
     return exact
+
+
+def subscripts(scene: "PythonScene", value: Value) -> list[str]:
+    """`["name"]` for each key of a live mapping that is a short, stable string."""
+    keys = (pair.items[0] for pair in value.items if value.kind is Kind.MAP)
+    plain = (key for key in keys if key.kind is Kind.STRING and not (key.cut or key.items or key.unstable))
+    return [f"[{quote_text(key.text, scene.quote, scene.document.encoding)}]" for key in plain]
 
 
 def _check(scene: "PythonScene", target: Target, value: Value) -> Check | None:
@@ -160,6 +171,8 @@ class _Writer:
 
     def _object(self, value: Value) -> str:
         """The probe gives a constant's name, or a callee with `()` and its arguments as the items."""
+        if joined := self._joined(value):
+            return joined
         callee = self._name(value.text.removesuffix("()"))
         if not value.text.endswith("()"):
             return callee
@@ -172,6 +185,14 @@ class _Writer:
             source = self._key(argument) if frozen else self._item(argument)
             arguments.append(f"{name.text}={source}" if name.text else source)
         return f"{callee}({', '.join(arguments)})"
+
+    def _joined(self, value: Value) -> str:
+        """`folder / "a"` for a path under a variable that is known to be a path itself; else empty."""
+        parts = [pair.items[1] for pair in value.items] if value.text == f"{library.PATH}()" else []
+        if not parts or parts[0].kind is not Kind.UNKNOWN:
+            return ""
+        known = type_name(infer(self._scene.scope, parse_expression(parts[0].text))) == library.PATH
+        return " / ".join(map(self.write, parts)) if known else ""
 
     def _template(self, value: Value) -> str:
         pieces = (

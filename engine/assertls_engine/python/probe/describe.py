@@ -14,6 +14,7 @@ from typing import Any, Iterable
 from .channel import Message
 from .listings import Listings
 from .objects import Call, construction, is_named, is_recent, type_name
+from .rebuilding import rebuilt
 from .references import Reference, References
 
 _MAX_DEPTH = 8
@@ -108,7 +109,7 @@ class Describer:
         if _is_numpy(cls, "ndarray") and value.dtype.kind in "biufSU":
             return self._array(value)
         size = _size(value)
-        if call := construction(value):
+        if call := construction(value) or (None if size is not None else rebuilt(value)):
             unstable = "it is today's date or the current time" if is_recent(value) else ""
             return {**self._call(call), "size": size, "unstable": unstable}
         for family, kind, plain in _CONTAINERS:

@@ -85,20 +85,26 @@ def members_of(value: object) -> list[str]:
     cls = type(value)
     if cls.__module__ == "unittest.mock" and hasattr(cls, "call_count"):
         return [".call_count", ".call_args"]
-    if issubclass(cls, type):
+    # What a generator, a function or a frame has is the interpreter's business.
+    if issubclass(cls, type) or (cls.__module__ == "builtins" and not issubclass(cls, BaseException)):
         return []
     inherited = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
-    try:
-        own = dict(object.__getattribute__(value, "__dict__"))
-    except (AttributeError, TypeError):
-        own = {}
-    data = [name for name, member in own.items() if type(name) is str and not callable(member)]
+    data = [
+        name for name, member in own_attributes(value).items() if type(name) is str and not callable(member)
+    ]
     data += [name for name, member in inherited.items() if type(member) is MemberDescriptorType]
     data += inherited.get("_fields", ()) if issubclass(cls, tuple) else ()
     data += ["args"] if issubclass(cls, BaseException) else []
     readers = [name for name, member in inherited.items() if _only_reads(member, {*data, *_PURE_BUILTINS})]
     names = (name for name in dict.fromkeys(data + readers) if name.isidentifier() and name[0] != "_")
     return [f".{name}" for name in names][:_MAX_MEMBERS]
+
+
+def own_attributes(value: object) -> dict[str, Any]:
+    try:
+        return dict(object.__getattribute__(value, "__dict__"))
+    except (AttributeError, TypeError):
+        return {}
 
 
 def _only_reads(member: Any, allowed: set[str]) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
+import math
 import reprlib
 import sys
 from _thread import get_ident
@@ -85,7 +87,7 @@ class Recorder:
 
     def trying(self, step: int, trial: int) -> _Guard:
         def done(error: BaseException | None) -> None:
-            self._operands.clear()
+            self.release()
             verdict: Message = {"passed": error is None}
             if error is not None:
                 # pytest's own failure, as from `raises`, is no `AssertionError`.
@@ -105,11 +107,17 @@ class Recorder:
         self._operands.append(value)
         return value
 
+    def release(self) -> None:
+        """Lets go of the operands, since the test may depend on their lifetime."""
+        self._operands.clear()
+
     def comparison(self, operator: str) -> str:
         shortener = reprlib.Repr()
         shortener.maxstring = shortener.maxother = MAX_MESSAGE // 3
         shortener.maxlist = shortener.maxtuple = shortener.maxdict = shortener.maxset = 20
-        return "assert " + f" {operator} ".join(map(shortener.repr, self._operands))
+        operands = list(self._operands)
+        self.release()
+        return "assert " + f" {operator} ".join(map(shortener.repr, operands))
 
 
 class _Guard:
@@ -172,6 +180,10 @@ def _thrown(error: Any) -> Message:
 def _same(value: Any, other: Any) -> bool:
     """Equal, and of one type or of a type and its subclass. A flag is no number."""
     first, second = type(value), type(other)
+    if issubclass(first, float) and (issubclass(second, float) or second is int):
+        # A float is compared with a tolerance, of which this is a small part.
+        with contextlib.suppress(OverflowError):
+            return math.isclose(value, other, rel_tol=1e-12)
     if not (issubclass(first, second) or issubclass(second, first)) or (first is bool) != (second is bool):
         return False
     try:

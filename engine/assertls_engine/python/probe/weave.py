@@ -48,8 +48,11 @@ class Weaver(ast.NodeTransformer):
     def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
         return self.visit_FunctionDef(node)
 
-    def visit_Assert(self, node: ast.Assert) -> ast.AST:
-        return _tolerated(node)
+    def visit_Assert(self, node: ast.Assert) -> ast.AST | list[ast.stmt]:
+        tolerated = _tolerated(node)
+        if tolerated is not node or node.msg is not None:
+            return tolerated
+        return [_explained(node), _placed(ast.parse(f"{RECORDER}.release()").body[0], node)]
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
         step = _step_of(node.value)
@@ -140,7 +143,9 @@ def _explained(node: ast.stmt) -> ast.stmt:
     if isinstance(node, ast.Assert) and isinstance(node.test, ast.Compare) and len(node.test.ops) == 1:
 
         def call(method: str, argument: ast.expr) -> ast.expr:
-            return ast.Call(ast.parse(f"{RECORDER}.{method}", mode="eval").body, [argument], [])
+            made = _placed(ast.parse(f"{RECORDER}.{method}()", mode="eval").body, node)
+            made.args = [argument]
+            return ast.fix_missing_locations(made)  # type: ignore[no-any-return]
 
         node.test.left = call("operand", node.test.left)
         node.test.comparators = [call("operand", node.test.comparators[0])]

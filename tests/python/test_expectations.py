@@ -1,0 +1,37 @@
+"""A test's own `expected` states intent."""
+
+import pytest
+
+
+def stated(bench, body, rows="[('a', 'A')]"):
+    bench.write("text.py", "def shout(word) -> str: ...\ndef untyped(word): ...")
+    head = f"import pytest\nfrom text import *\n@pytest.mark.parametrize('word, expected', {rows})\n"
+    scene = bench.scene(f"{head}def test_it(word, expected):\n    {body}")
+    intent = scene.documented(scene.targets[0])
+    return intent and scene.render(intent.check).text
+
+
+def test_an_unused_expectation_is_what_the_result_should_be(bench):
+    assert stated(bench, "assert untyped(word) == $0") == "assert untyped(word) == expected"
+    assert stated(bench, "loud = shout(word)\n    $0") == "assert loud == expected"
+    assert stated(bench, "assert untyped(word) == $0", "[(1, 0.3)]").endswith("pytest.approx(expected)")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "assert shout(word) == $0\n    assert word != expected",
+        "assert len(shout(word)) == $0",
+        "assert untyped(word).code == $0",
+        "result = untyped(word)\n    $0",
+        "for letter in word:\n        assert shout(letter) == $0",
+        "assert shout(word) == $0<exp>\n    assert shout('b') == <exp>",
+    ],
+)
+def test_not_where_it_may_be_meant_for_something_else(bench, body):
+    assert stated(bench, body) is None
+
+
+def test_not_of_another_type_or_with_rounding_inside(bench):
+    assert stated(bench, "assert shout(word) == $0", "[('a', 1)]") is None
+    assert stated(bench, "assert untyped(word) == $0", "[('a', [0.3])]") is None
