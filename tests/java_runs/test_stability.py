@@ -102,6 +102,69 @@ def test_instability(sandbox, setup, actual, reason):
     assert found is None if reason is None else reason in found
 
 
+_DESK = """
+    import java.time.*;
+    import java.util.*;
+    public class Desk {
+        private final List<Term> terms = new ArrayList<>();
+        public record Term(String by, LocalDate end) {}
+        public record Plain(String by) {}
+        @lombok.Data @lombok.Builder public static class Loan { String title; LocalDate due; }
+        public interface Dice { boolean even(); }
+        static class Daily implements Dice { public boolean even() { return Year.now().isLeap(); } }
+        public static Dice dice() { return new Daily(); }
+        public static Term term() { return new Term("a", LocalDate.now().plusDays(9)); }
+        public static Plain plain() { return new Plain(term().by()); }
+        public void book() { terms.add(term()); }
+        public Term first() { return terms.get(0); }
+        public static Loan lend() { return Loan.builder().title("a").due(LocalDate.now()).build(); }
+        public static Loan renew(Loan loan) { loan.setDue(LocalDate.now()); return loan; }
+        public static Optional<Slip> slip() {
+            return Optional.of(new Slip.Builder().page(1).year(Year.now().getValue()).build());
+        }
+    }
+"""
+_SLIP = """
+    public class Slip {
+        private final int page, year;
+        private Slip(Builder from) { page = from.page; year = from.year; }
+        public int page() { return page; }
+        public int year() { return year; }
+        public static class Builder {
+            private int page, year;
+            public Builder page(int value) { page = value; return this; }
+            public Builder year(int value) { year = value; return this; }
+            public Slip build() { return new Slip(this); }
+        }
+    }
+"""
+
+
+@pytest.mark.parametrize(
+    ("setup", "actual", "stable"),
+    [
+        ("", "Desk.lend().getDue()", False),
+        ("var loan = Desk.lend();", "loan.getDue().getYear()", False),
+        ("var loan = Desk.lend();", "loan.getTitle()", True),
+        ("var loan = Desk.renew(Desk.Loan.builder().build());", "loan.getDue()", False),
+        ("", "Desk.slip().get().year()", False),
+        ("", "Desk.slip().get().page()", True),
+        ("", "Desk.term()", False),
+        ("var terms = List.of(Desk.term());", "terms", False),
+        ("", "Desk.term().by()", True),
+        ("", "Desk.plain()", True),
+        ("var desk = new Desk(); desk.book();", "desk.first().end()", False),
+        ("", "Desk.dice().even()", False),
+    ],
+)
+def test_the_clock_is_traced_into_objects_made_elsewhere(sandbox, setup, actual, stable):
+    sandbox.write("pom.xml", pom())
+    sandbox.main("Desk", _DESK)
+    sandbox.main("Slip", _SLIP)
+    scene, target = sandbox.scene(in_test(f"{setup}\nassertEquals(<exp>, {actual});"))
+    assert scene.instability(target) == (None if stable else "it comes from the clock")
+
+
 def test_an_injected_clock_is_stable(sandbox):
     sandbox.write("pom.xml", pom())
     sandbox.main("Order", _ORDER)

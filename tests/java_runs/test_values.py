@@ -43,6 +43,7 @@ _SPELLINGS = {
     'java.nio.file.Paths.get("a")': 'Path.of("a")',
     'java.nio.charset.Charset.forName("utf8")': "StandardCharsets.UTF_8",
     'Locale.forLanguageTag("en-US")': "Locale.US",
+    "Currency.getInstance(Locale.US)": 'Currency.getInstance("USD")',
     "List.of(new int[0], new int[0])": None,
     "(Object) new int[0]": None,
     "new Plain()": None,

@@ -62,6 +62,7 @@ _FROM_TEXT = {
     "java.net.URI": "create",
     "java.util.UUID": "fromString",
     "java.util.Locale": "forLanguageTag",
+    "java.util.Currency": "getInstance",
     "java.nio.charset.Charset": "forName",
 }
 # Times that read better as their fields.

@@ -10,6 +10,7 @@ from assertls_engine.document import text_of
 from assertls_engine.java.declarations import CONSTRUCTOR, Member
 from assertls_engine.java.expressions import resolve, type_of
 from assertls_engine.java.frames import Call, Frame, Frames, enclosing, last_name, name_of
+from assertls_engine.java.provenance import Held, holder_of, makers
 from assertls_engine.java.syntax import (
     CALLS,
     LITERALS,
@@ -21,7 +22,7 @@ from assertls_engine.java.syntax import (
     parts,
     receiver,
 )
-from assertls_engine.java.types import STRING
+from assertls_engine.java.types import STRING, Type
 from assertls_engine.java.wells import CLEAN, CONTAGIOUS, DECISIVE, Taint, Taints, passed_on, well
 from assertls_engine.text import encode
 
@@ -45,12 +46,28 @@ class Tracer:
         self._frames = Frames(test)
         self._classes = test.scope.classes
         self._known: dict[object, Taints] = {}
+        self._makers: dict[Held, list[Held]] = {}
         self._depth = 0
         self._steps = 0
 
     def of_target(self, expression: Node) -> Taints:
         self._steps = 0
-        return self._of(replace(self._frames.test, detached=True), expression)
+        frame = replace(self._frames.test, detached=True)
+        components = self._components(type_of(frame.scope, expression), set())
+        inside = (self._of_field(frame, field, (frame, expression)) for field in components)
+        return self._of(frame, expression).union(*inside)
+
+    def _components(self, of: Type, seen: set[str]) -> Iterator[Member]:
+        """The fields of the records in a value, since a record is written out whole."""
+        for argument in of.args:
+            yield from self._components(argument.upper, seen)
+        info = self._classes.find(of.name)
+        if info and info.kind == "record" and info.name not in seen and self._classes.in_project(info.name):
+            seen.add(info.name)
+            for use in self._classes.members(Type(info.name)):
+                if use.member.parameters is None and not use.member.static:
+                    yield use.member
+                    yield from self._components(use.type, seen)
 
     def _of(self, frame: Frame, node: Node | None) -> Taints:
         if node is None or node.type in LITERALS or self._depth > _MAX_DEPTH or self._steps > _MAX_STEPS:
@@ -73,7 +90,10 @@ class Tracer:
         if node.type in ("identifier", "field_access"):
             use = resolve(frame.at(node), node)
             if use is not None and self._classes.in_project(use.member.owner):
-                return self._of_field(frame, use.member)
+                subject = child(node, "object")
+                own = subject is None or subject.type == "this"
+                holder = (frame, subject) if subject is not None and not own else holder_of(frame.call)
+                return self._of_field(frame, use.member, holder)
             return self._of(frame, child(node, "object")) & CONTAGIOUS if use else CLEAN
         if node.type == "method_reference":
             signature = "{}.{}(0)".format(*map(last_name, text_of(node).split("::")[-2:]))
@@ -100,8 +120,9 @@ class Tracer:
         if call is not None and call.member.accesses is not None:
             info = self._classes.find(call.member.owner)
             fields = (m for m in (info.members if info else ()) if m.parameters is None)
-            return CLEAN.union(*(self._of_field(frame, m) for m in fields if m.name in call.member.accesses))
-        if call is not None and (entered := self._frames.enter(call)):
+            read = (field for field in fields if field.name in call.member.accesses)
+            return CLEAN.union(*(self._of_field(frame, field, holder_of(call)) for field in read))
+        if call is not None and (entered := self._frames.enter(self._dispatched(call))):
             return self._once(entered, lambda: self._returned(entered))
         own = self._well(frame, node)
         if name == "hashCode" and subject is not None and self._lacks_hash(frame, subject):
@@ -111,6 +132,26 @@ class Tracer:
         if Taint.TEMPORARY in held and type_of(frame.at(node), subject) == STRING:
             own |= {Taint.TEMPORARY}
         return own | passed_on(name, held, self._of_all(frame, given))
+
+    def _dispatched(self, call: Call) -> Call:
+        """An abstract method's call as one of the class that its object was made of."""
+        holder = holder_of(call) if "abstract" in call.member.modifiers else None
+        made = (type_of(frame.at(node), node).name for frame, node in self._made(holder))
+        implementations = (
+            use.member
+            for owner in made
+            if self._classes.in_project(owner) and self._classes.is_a(Type(owner), call.member.owner)
+            for use in self._classes.members(Type(owner), call.member.name)
+            if "abstract" not in use.member.modifiers
+            and use.member.parameters is not None
+            and len(use.member.parameters) == len(call.member.parameters or ())
+        )
+        return replace(call, member=next(implementations, call.member))
+
+    def _made(self, holder: Held | None) -> list[Held]:
+        if holder is not None and holder not in self._makers:
+            self._makers[holder] = makers(self._frames, holder)
+        return self._makers[holder] if holder else []
 
     def _well(self, frame: Frame, node: Node) -> Taints:
         name, subject, given = name_of(node), receiver(node), arguments(node)
@@ -167,7 +208,7 @@ class Tracer:
     def _of_parameter(self, frame: Frame, name: str) -> Taints:
         return self._of_all(frame.call.frame, frame.given(name)) if frame.call else CLEAN
 
-    def _of_field(self, reader: Frame, field: Member) -> Taints:
+    def _of_field(self, reader: Frame, field: Member, holder: Held | None) -> Taints:
         def trace() -> Taints:
             scope = self._frames.body(field)
             declarators = find(scope.node, "variable_declarator") if scope else []
@@ -182,7 +223,22 @@ class Tracer:
 
         # The target's own call has not run before it, and may write the field before it reads it.
         own = self._once((reader, field), lambda: self._changed(CLEAN, [reader], field.name, None))
-        return self._once(field, trace) | own
+        filled = self._once((holder, field), lambda: self._filled(holder, field))
+        return self._once(field, trace) | own | filled
+
+    def _filled(self, holder: Held | None, field: Member) -> Taints:
+        """What the makers of one object put into its field, or into a builder's field of that name."""
+        found = CLEAN
+        calls = (self._frames.call(*maker) for maker in self._made(None if field.static else holder))
+        for call in filter(None, calls):
+            if call.member.owner == field.owner or call.member.owner.startswith(f"{field.owner}."):
+                entered = self._frames.enter(call) if call.member.accesses is None else None
+                found |= (
+                    self._changed(CLEAN, [entered], field.name, None)
+                    if entered
+                    else self._stored(call, field)
+                )
+        return found
 
     def _constructors(self, owner: str, frames: list[Frame], generated: list[Call]) -> Iterator[Frame]:
         """If the test does not create the object itself, any constructor may have."""

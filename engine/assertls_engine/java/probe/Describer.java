@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Currency;
 import java.util.Date;
 import java.util.Enumeration;
 import java.util.Iterator;
@@ -223,6 +224,7 @@ final class Describer {
         boolean plain = type == File.class
                 || type == URI.class
                 || type == UUID.class
+                || type == Currency.class
                 || type.getName().matches("java\\.time\\.\\w+");
         return plain ? withText(out, value.toString()) : out;
     }
