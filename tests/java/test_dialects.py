@@ -202,3 +202,17 @@ def test_imports_go_in_order(java, before, after):
 def test_a_function_that_was_typed_gets_its_import(java, line, imports):
     assertion = check(java, "import org.junit.jupiter.api.Test;", "int", "3", line=line)
     assert list(assertion.imports) == [f"import {name};" for name in imports]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [('Optional.of("a")', 'assertThat(x).contains("a");'), ("Optional.empty()", "assertThat(x).isEmpty();")],
+)
+def test_assertj_looks_into_an_optional(java, value, text):
+    assert check(java, ASSERTJ, "java.util.Optional<String>", value).text == text
+
+
+@pytest.mark.parametrize(("value", "matcher"), [("true", "isPresent"), ("false", "isEmpty")])
+def test_assertj_has_matchers_for_presence(java, value, matcher):
+    assertion = check(java, ASSERTJ, "java.util.Optional<Cart>", value, line="// assert?")
+    assert assertion.text == f"assertThat(x).{matcher}();"

@@ -86,6 +86,7 @@ def test_values(java, before, value, after):
     ("before", "after"),
     [
         ("assertThat(cart.size()).$0", "assertThat(cart.size()).isEqualTo(1);"),
+        ("$0assertThat(cart.size()).<exp>;", "assertThat(cart.size()).isEqualTo(1);"),
         ("assertThat(cart.size()).isEq$0", "assertThat(cart.size()).isEqualTo(1);"),
         ("assertThat(cart.size()).isEqualTo($0);", "assertThat(cart.size()).isEqualTo(1);"),
         ('assertThat(cart.size()).as("n").$0', 'assertThat(cart.size()).as("n").isEqualTo(1);'),

@@ -170,8 +170,8 @@ def test_an_index_needs_evidence(java):
         ("{ int n = 1; }\n$0", False),
         ("$0\nint n = 1;", False),
         ("int n = 1;\nn++;\nRunnable r = () -> {\n$0\n};", False),
-        ("int n = 1;\nRunnable r = () -> {\n$0\n};", True),
-        ("switch (1) {\ncase 1:\nint n = 1;\n$0\n}", True),
+        ("int n = new Cart().size();\nRunnable r = () -> {\n$0\n};", True),
+        ("switch (1) {\ncase 1:\nint n = new Cart().size();\n$0\n}", True),
         ("Object o = 1;\nif (o instanceof Integer n) {\n$0\n}", True),
         ("Cart n = mock(Cart.class);\n$0", False),
     ],
@@ -322,3 +322,100 @@ def test_without_its_jar_a_library_type_has_the_getters_of_other_tests(java):
         ("reply.getHead().isOk()", "boolean")
     ]
     assert "reply.read()" not in [target.actual for target in targets]
+
+
+TEXTS = """
+import java.util.*;
+public class Texts {
+    public static String pad(String text, int width) { return text + " ".repeat(width); }
+    public static List<String> words(String text) { return List.of(text.split(" ")); }
+    public static boolean isPalindrome(String text) { return text.length() < 2; }
+    public static Page parse(String text) { return new Page(); }
+    public record Sum(int cents) { public boolean isZero() { return cents == 0; } }
+}
+"""
+PAGE = """
+import java.util.*;
+public class Page {
+    private static final Deque<StringBuilder> POOL = new ArrayDeque<>();
+    private List<String> tags;
+    private String owner;
+    private int tickets;
+    public List<String> tags() { if (tags == null) tags = new ArrayList<>(); return tags; }
+    public String claim(String who) { if (owner == null) owner = who; return owner; }
+    public boolean has(String key) { return key.isEmpty(); }
+    public String text() { return borrow().toString(); }
+    public int ticket() { return issue(); }
+    private int issue() { return ++tickets; }
+    private static StringBuilder borrow() { return pooled(); }
+    private static StringBuilder pooled() { return POOL.pop(); }
+}
+"""
+
+
+def in_texts(java, body, name="works()", members=""):
+    java.write("Texts.java", TEXTS)
+    java.write("Page.java", PAGE)
+    source = in_test(body, header=f"@Test void {name}", members=members).replace("CartTest", "TextsTest")
+    return [target.actual for target in java.scene_in(source, "TextsTest.java").targets]
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "actuals"),
+    [
+        ("splitsWords()", 'String line = "a b";\n$0', ["Texts.words(line)"]),
+        ("palindromes(String word)", "$0", ["Texts.isPalindrome(word)"]),
+        ("wordsOfBlankText()", "$0", ['Texts.words(" ")']),
+        ("wordsOfLongText()", "$0", []),
+        ("works()", 'String line = "a b";\n$0', []),
+        (
+            "padsByZero()",
+            'assertEquals("a ", Texts.pad("a", 1));\n$0',
+            ['Texts.pad("a", 0)', 'Texts.pad("", 1)', 'Texts.pad(" ", 1)', 'Texts.pad("a", -1)'],
+        ),
+    ],
+)
+def test_tests_of_static_methods(java, name, body, actuals):
+    assert in_texts(java, body, name) == actuals
+
+
+def test_components_come_before_what_is_derived(java):
+    assert in_texts(java, "var sum = new Texts.Sum(3);\n$0")[:2] == ["sum.cents()", "sum.isZero()"]
+
+
+def test_a_parsed_text_is_no_key(java):
+    assert 'page.has("p")' in in_texts(java, 'Page page = Texts.parse("p");\n$0')
+    assert 'page.has("<p>a")' not in in_texts(java, 'Page page = Texts.parse("<p>a");\n$0')
+
+
+def test_caches_and_pools_do_not_hide_a_query(java):
+    body = 'Page page = Texts.parse("a");\n$0'
+    paths = ("text()", "ticket()", 'claim("a")')
+    checks = "".join(f"assertEquals(1, page.{path});" for path in paths)
+    others = "".join(f"@Test void {name}() {{ Page page = new Page(); {checks} }}\n" for name in "ab")
+    assert "page.tags().size()" in in_texts(java, body)
+    assert "page.text()" not in in_texts(java, body)
+    vouched = in_texts(java, body, members=others)
+    assert [path for path in paths if f"page.{path}" in vouched] == ["text()"]
+
+
+def test_methods_without_a_body(java):
+    java.write(
+        "Store.java",
+        """
+        public interface Store {
+            java.util.List<String> findAll();
+            String get() throws java.io.IOException;
+            default String readBody() { throw new UnsupportedOperationException(); }
+        }
+        """,
+    )
+    actuals = java.actuals("$0", members="Store store;", header="@Test void works() throws Exception")
+    assert "store.findAll().size()" in actuals
+    assert not {"store.get()", "store.readBody()"} & set(actuals)
+
+
+def test_a_captured_argument_comes_first(java):
+    members = "@Mock Till till; @Captor org.mockito.ArgumentCaptor<Cart> sold;"
+    body = f"{NEW}cart.pay();\nverify(till).ring(sold.capture());\n$0"
+    assert java.actuals(body, members=members)[0].startswith("sold.getValue().")

@@ -8,11 +8,16 @@ _EFFECTFUL = re.compile(
     r"(?:next|previous|pop|poll|take|remove|read|skip|close|flush|clear|reset|consume|drain|await|join|acquire"
     rf"|getAnd|getOrCreate|getNext|getConnection|get\w*Stream|getReader|getWriter){_WORD_END}"
 )
+_COMMANDS = re.compile(
+    r"(?:add|put|set|push|append|insert|delete|update|save|write|send|post|execute|run|call|apply|process|start"
+    rf"|stop|generate|create|allocate|increment|decrement|advance|tick|toggle|roll|draw){_WORD_END}"
+)
 _READING = re.compile(
     r"(?:get|is|has|can|to|as|contains|size|length|count|equals|compare|hashCode|name|ordinal|peek|matches"
     r"|startsWith|endsWith|indexOf|lastIndexOf|charAt|codePoint|substring|subList|subSequence|keySet|values"
     r"|entrySet|first|last|floor|ceiling|higher|lower|head|tail|stream|iterator|listIterator|spliterator|clone"
     r"|forEach|chars|matcher|pattern|group|position|limit|remaining|capacity|cardinality|exists|empty"
+    r"|find[A-Z]\w*"
     rf"|(?:int|long|double|float|short|byte|char|boolean)Value|trace|debug|info|warn){_WORD_END}"
 )
 # What these return belongs to the caller, so changing it changes nothing else.
@@ -89,6 +94,11 @@ def only_reads(owner: str, method: str) -> bool:
     if _NEVER_READ.fullmatch(owner):
         return method in _STATUS
     return bool(_READING.match(method)) and not _EFFECTFUL.match(method)
+
+
+def is_command(method: str) -> bool:
+    """Whether the name says that the method changes something."""
+    return bool(_EFFECTFUL.match(method) or _COMMANDS.match(method))
 
 
 def looks_like_getter(owner: str, method: str) -> bool:

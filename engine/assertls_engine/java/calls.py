@@ -1,44 +1,98 @@
 """Calls of the method under test that belong inside the assertion, because no statement makes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from assertls_engine.document import text_of
 from assertls_engine.java.classes import Use
+from assertls_engine.java.declarations import Member
 from assertls_engine.java.documented import example_arguments
 from assertls_engine.java.effects import Effects
-from assertls_engine.java.expressions import type_of
+from assertls_engine.java.expressions import resolve, type_of
 from assertls_engine.java.flow import usable
 from assertls_engine.java.focal import Focal
 from assertls_engine.java.history import History
 from assertls_engine.java.imports import Imports
-from assertls_engine.java.paths import SCALARS
+from assertls_engine.java.paths import Paths
 from assertls_engine.java.scope import Scope
-from assertls_engine.java.syntax import parse_expression
+from assertls_engine.java.syntax import arguments, field_text, find, is_literal, parse_expression
 from assertls_engine.java.types import Type
 from assertls_engine.java.validity import compiles
-from assertls_engine.targets import Clue, Target
+from assertls_engine.targets import Clue, Target, words_of
 
 _EXAMPLES = 6
+# For a parameter's type, its edge cases by the word that a test's name has for each.
+_EDGES = {
+    "String": {"empty": '""', "blank": '" "'},
+    "CharSequence": {"empty": '""', "blank": '" "'},
+    "char": {"space": "' '"},
+    "int": {"zero": "0", "negative": "-1"},
+    "long": {"zero": "0L", "negative": "-1L"},
+    "double": {"zero": "0.0", "negative": "-1.0"},
+}
 
 
 def focal_calls(scope: Scope, effects: Effects, history: History, focal: Focal) -> Iterator[Target]:
     """On the inputs that the test has prepared and not used, then on those of the documented examples."""
     member = focal.member
-    holder = Imports(scope).type(member.owner)
-    subject = holder.text if member.static else focal.subject
-    if not subject or (member.static and holder.imports) or not effects.harmless(member):
+    if not effects.harmless(member):
         return
     acted = any(f"{member.name}(" in text_of(action.node) for action in history.actions)
     overloads = scope.classes.members(Type(member.owner), member.name) if not acted else []
     prepared = [given for use in overloads if (given := _prepared(scope, history, use)) is not None]
     documented = example_arguments(scope, member)[::-1][:_EXAMPLES] if member.static and not acted else []
     for given in (*prepared, *documented):
-        node = parse_expression(f"{subject}.{member.name}({given})")
-        if node is not None and compiles(scope, node) and effects.pure(scope, node):
-            value_type = scope.classes.value_type(type_of(scope, node))
-            clues = {Clue.FOCAL, Clue.RETURNED} if given and given in prepared else {Clue.FOCAL}
-            if value_type.kind in SCALARS:
-                yield Target(text_of(node), value_type, clues=frozenset(clues), depth=1)
+        clues = {Clue.FOCAL, Clue.RETURNED} if given and given in prepared else {Clue.FOCAL}
+        yield from _called(scope, effects, focal, given, clues)
+
+
+def edge_calls(scope: Scope, effects: Effects, history: History, focal: Focal, test: str) -> Iterator[Target]:
+    """The test's last call with an edge case for one argument, or the edge case that it is named after."""
+    member, topic = focal.member, words_of(test)
+    edges = [_EDGES.get(parameter, {}) for parameter in member.parameters or ()]
+    last = _last_arguments(scope, history, member)
+    cases = [
+        (word in topic, ", ".join([*last[:at], value, *last[at + 1 :]]))
+        for at, values in enumerate(edges)
+        for word, value in values.items()
+        if len(last) == len(edges) or (len(edges) == 1 and word in topic)
+    ]
+    for _, given in sorted(cases, key=lambda case: not case[0]):
+        yield from _called(scope, effects, focal, given, {Clue.FOCAL}, vouched=bool(last))
+
+
+def _called(
+    scope: Scope, effects: Effects, focal: Focal, given: str, clues: Iterable[Clue], *, vouched: bool = False
+) -> Iterator[Target]:
+    """The call with these arguments, if it compiles, changes nothing and has a value that can be written."""
+    member = focal.member
+    holder = Imports(scope).type(member.owner)
+    subjects = (
+        ["", *([] if holder.imports else [f"{holder.text}."])] if member.static else [f"{focal.subject}."]
+    )
+    for subject in subjects:
+        node = parse_expression(f"{subject}{member.name}({given})")
+        use = resolve(scope, node) if node is not None else None
+        if (
+            node is not None
+            and use
+            and (subject or use.member.owner == member.owner)
+            and compiles(scope, node)
+        ):
+            result = type_of(scope, node)
+            if effects.pure(scope, node, vouched=vouched) and Paths(scope, effects).has_literal(result):
+                yield Target(text_of(node), scope.classes.value_type(result), clues=frozenset(clues), depth=1)
+            return
+
+
+def _last_arguments(scope: Scope, history: History, member: Member) -> list[str]:
+    """Those of the latest assertion on `member` that spells all of them out."""
+    for event in history.events:
+        for call in find(event.node, "method_invocation") if event.assertion else ():
+            if field_text(call, "name") == member.name and all(map(is_literal, arguments(call))):
+                use = resolve(scope.at(call), call)
+                if use and use.member == member:
+                    return [text_of(argument) for argument in arguments(call)]
+    return []
 
 
 def _prepared(scope: Scope, history: History, use: Use) -> str | None:

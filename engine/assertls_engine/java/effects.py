@@ -1,11 +1,12 @@
 """What a method or an expression reads and writes. A field is named `package.Class.field`."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from assertls_engine.document import text_of
+from assertls_engine.document import ancestors, text_of
 from assertls_engine.java import accessors
 from assertls_engine.java.classes import Classes
 from assertls_engine.java.declarations import CONSTRUCTOR, Member
@@ -22,6 +23,8 @@ CALLBACK = frozenset({"->"})
 
 _CHANGES = ("assignment_expression", "update_expression", "method_reference", *CALLS)
 _MAX_CALLS = 8
+# Caches and pools are written this many calls below a query, and a command's own state is nearer.
+_REMOTE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,8 @@ class Effect:
     """Every field that it sets, those of new objects and of arguments too."""
     throws: bool = False
     """Its own body has a `throw`."""
+    distance: int = 0
+    """The number of calls between its body and the nearest of its writes."""
 
     @property
     def pure(self) -> bool:
@@ -47,6 +52,8 @@ class Change:
     """The object that changes, or the variable that is assigned; None for `this` and static state."""
     fields: frozenset[str]
     """Empty if a local variable is assigned."""
+    distance: int = 0
+    """The number of calls that lead to the write."""
 
 
 class Effects:
@@ -69,7 +76,7 @@ class Effects:
             self._shortcuts += 1
             return self._provisional.get(member, Effect())
         if len(self._open) >= _MAX_CALLS:
-            return _by_name(member.owner, member.name)
+            return _by_name(member)
         shortcuts = self._shortcuts
         self._open.append(member)
         try:
@@ -90,13 +97,19 @@ class Effects:
         effect = self.of(member)
         return effect.pure and not (self._listening and effect.writes)
 
-    def pure(self, scope: Scope, node: Node) -> bool:
-        """Whether evaluating an expression at `scope` leaves everything as it was."""
+    def pure(self, scope: Scope, node: Node, *, vouched: bool = False) -> bool:
+        """Whether evaluating an expression at `scope` leaves everything as it was.
+
+        If the author's other assertions have `vouched` for it as a query, remote writes do not count.
+        """
+        names = (field_text(call, "name") for call in find(node, "method_invocation"))
+        lenient = vouched and not any(map(accessors.is_command, names))
         return all(
             self._is_new(scope, change.subject)
             if change.subject is not None
             else change.fields == CALLBACK and not self._listening
             for change in self.changes(scope, node)
+            if not (lenient and change.distance >= _REMOTE)
         )
 
     def changes(self, scope: Scope, node: Node, *, in_body: bool = False) -> Iterator[Change]:
@@ -113,7 +126,7 @@ class Effects:
                     and not accessors.only_reads("", name)
                 ):
                     yield Change(holder, SOMETHING)
-            else:
+            elif not (in_body and _initializes_lazily(scope, site)):
                 yield self._of_assignment(here, bare(parts(site)[0]))
 
     def called(self, scope: Scope, node: Node) -> list[Effect]:
@@ -128,12 +141,14 @@ class Effects:
             return Effect(writes=fields, touches=fields) if sets else Effect(reads=fields)
         scope = body_of(self._classes, member) if "abstract" not in member.modifiers else None
         body = child(scope.node, "body") if scope else None
-        if scope is None or body is None:
-            return _by_name(member.owner, member.name)
+        # A body that only refuses is there to be overridden.
+        if scope is None or body is None or [each.type for each in parts(body)] == ["throw_statement"]:
+            return _by_name(member)
         called = self.called(scope, body)
         writes: set[str] = set()
         touches = {field for effect in called for field in effect.touches}
         changed = set()
+        distances = []
         for change in self.changes(scope, body, in_body=True):
             if change.fields == CALLBACK:
                 writes |= CALLBACK
@@ -141,13 +156,17 @@ class Effects:
             origin = self._origin(scope, change.subject) if change.fields else None
             through = origin if isinstance(origin, frozenset) else frozenset()
             touches |= change.fields | through
+            distances += [change.distance] if origin is not None else []
             if isinstance(origin, int):
                 changed.add(origin)
             elif origin is not None:
                 writes |= change.fields | through
         reads = {*_fields_named(scope, body), *(field for effect in called for field in effect.reads)}
         throws = bool(find(body, "throw_statement"))
-        return Effect(frozenset(reads), frozenset(writes), frozenset(changed), frozenset(touches), throws)
+        distance = min(distances, default=0)
+        return Effect(
+            frozenset(reads), frozenset(writes), frozenset(changed), frozenset(touches), throws, distance
+        )
 
     def _of_assignment(self, scope: Scope, left: Node) -> Change:
         if left.type == "identifier" and scope.local(text_of(left)):
@@ -161,12 +180,15 @@ class Effects:
         created = call.type == "object_creation_expression"
         if use and self._classes.in_project(use.member.owner):
             effect = self._of_overloads(scope, use.member, given)
+            distance = effect.distance + 1
             if effect.writes - CALLBACK and not created:
-                yield Change(None if use.member.static else subject, effect.writes - CALLBACK)
+                yield Change(None if use.member.static else subject, effect.writes - CALLBACK, distance)
             if effect.writes & CALLBACK:
                 yield Change(None, CALLBACK)
             yield from (
-                Change(given[at], effect.touches or SOMETHING) for at in effect.arguments if given[at:]
+                Change(given[at], effect.touches or SOMETHING, distance)
+                for at in effect.arguments
+                if given[at:]
             )
             return
         for argument in given:
@@ -260,6 +282,26 @@ def _reads(name: str) -> bool:
     return accessors.only_reads("", name)
 
 
-def _by_name(owner: str, name: str) -> Effect:
-    harmless = name == CONSTRUCTOR or accessors.only_reads(owner, name)
-    return Effect(reads=SOMETHING) if harmless else Effect(writes=SOMETHING, touches=SOMETHING)
+def _initializes_lazily(scope: Scope, assignment: Node) -> bool:
+    """Whether a getter fills a field that is still null, which no caller can tell."""
+    name = field_text(assignment, "left").removeprefix("this.")
+    getter = field_text(scope.node, "type") not in ("", "void") and not parameters_of(scope.node)
+    if not getter or accessors.is_command(field_text(scope.node, "name")):
+        return False
+    unset = re.compile(rf"\(\s*(?:this\.)?{re.escape(name)}\s*==\s*null\s*\)")
+    return any(
+        unset.fullmatch(field_text(branch.parent, "condition"))
+        for branch in ancestors(assignment)
+        if branch.parent is not None and branch == child(branch.parent, "consequence")
+    )
+
+
+def _by_name(member: Member) -> Effect:
+    """For a method whose body cannot be read. One that may fail at input or output does more than look."""
+    if any(thrown.endswith("IOException") for thrown in member.throws) and member.name != CONSTRUCTOR:
+        return Effect(writes=SOMETHING, touches=SOMETHING)
+    if member.name == CONSTRUCTOR or accessors.only_reads(member.owner, member.name):
+        return Effect(reads=SOMETHING)
+    # Many an accessor is named by a bare noun.
+    noun = not member.parameters and member.type != "void" and not accessors.is_command(member.name)
+    return Effect(writes=SOMETHING, touches=SOMETHING, distance=_REMOTE if noun else 0)

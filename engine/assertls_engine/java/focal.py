@@ -17,6 +17,7 @@ from assertls_engine.sites import TestCase
 from assertls_engine.targets import words_of
 
 _AFFIX = re.compile(r"^Test|(?:Tests?|TestCase|IT)$")
+_PREDICATE = re.compile(r"^is(?=[A-Z])")
 _CONSIDERED = 24
 
 
@@ -68,7 +69,7 @@ def _named(scope: Scope, test: TestCase, topic: set[str]) -> Focal | None:
         (len(words), member)
         for member in (info.members if info else ())
         if member.parameters is not None
-        and member.name[1:] in test.name
+        and _PREDICATE.sub("", member.name)[1:] in test.name
         and (words := words_of(member.name))
         and words <= topic
         and scope.sees(member)

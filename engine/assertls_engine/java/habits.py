@@ -23,6 +23,7 @@ _ARGUMENTS = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
 _INDEX = re.compile(r"(?<=[(\[])\d{1,3}(?=[)\]])")
 _FIRST_ITEM = frozenset({"getFirst", "getLast", "first", "last", "element", "orElseThrow", "getAsInt"})
 _PER_ROOT = 10
+_VOUCHERS = 2
 
 
 class Habits:
@@ -44,7 +45,7 @@ class Habits:
             targets.setdefault(each.actual, each)
         for root in roots:
             for path, count, similar in self._paths(root):
-                target = targets.get(root.actual + path) or self._target(root, path)
+                target = targets.get(root.actual + path) or self._target(root, path, count >= _VOUCHERS)
                 if target is not None:
                     clues = target.clues - {Clue.GENERIC} | ({Clue.SIMILAR} if similar else set())
                     # Another test's arguments are a last resort here.
@@ -101,13 +102,15 @@ class Habits:
         words = {word for word in re.findall(r"\w+", given) if not _INDEX.search(f"({word})") or "," in given}
         return words <= self._words and not re.search(r"\bnull\b|\"\s*\"", given)
 
-    def _target(self, root: Root, path: str) -> Target | None:
+    def _target(self, root: Root, path: str, vouched: bool) -> Target | None:
         node = parse_expression(root.actual + path)
         steps = chain(node) if node is not None else []
         if node is None or text_of(steps[0]) != root.actual or not self._holds(steps):
             return None
         value_type = self._scope.classes.value_type(likely_type(self._scope, node))
-        if value_type.kind in (Kind.VOID, Kind.ITERATOR) or not self._effects.pure(self._scope, node):
+        if value_type.kind in (Kind.VOID, Kind.ITERATOR):
+            return None
+        if not self._effects.pure(self._scope, node, vouched=vouched):
             return None
         first = resolve(self._scope, steps[1]) if len(steps) > 1 else None
         reads = (

@@ -21,6 +21,7 @@ SCALARS = frozenset(
 _LOOKUP = re.compile(r"(?:get|is|has|can|contains|find|count|indexOf|lookup)(?![a-z])\w*|\w+(?:Of|For|At)")
 _LIBRARY_LOOKUPS = {"java.util.Map": ("get", "containsKey"), "java.util.Collection": ("contains",)}
 _NEVER = frozenset({CONSTRUCTOR, "hashCode", "clone", "getClass", "getStackTrace", "getSuppressed"})
+_MEASURES = frozenset({"size", "isEmpty", "length"})
 _MAX_EXTERNAL = 8
 
 
@@ -70,6 +71,8 @@ class Paths:
         lookups = [name for ancestor in ancestors for name in _LIBRARY_LOOKUPS.get(ancestor, ())]
         uses = [use for use in classes.members(declared) if self._offered(use, known)]
         uses.sort(key=lambda use: known.index(use.member.name) if use.member.name in known else len(known))
+        # A record's components say more about it than what it derives from them.
+        uses.sort(key=lambda use: use.member.accesses is None or use.member.name == "toString")
         externals = 0
         for use in uses:
             member, name = self._implementation(use, real), use.member.name
@@ -80,7 +83,10 @@ class Paths:
             elif use.parameters:
                 if name in lookups:
                     yield Step(f".{name}", use.type, use.member, key=self._key(declared))
-            elif name in known and (member.owner != OBJECT.name or self._is_interface(declared)):
+            elif (name in known and (member.owner != OBJECT.name or self._is_interface(declared))) or (
+                not known
+                and (name in _MEASURES or (name == "toString" and not member.owner.startswith("java.")))
+            ):
                 yield Step(f".{name}()", use.type, use.member)
             elif not known and accessors.looks_like_getter(declared.name, name) and externals < _MAX_EXTERNAL:
                 externals += 1

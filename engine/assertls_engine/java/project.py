@@ -10,6 +10,7 @@ from assertls_engine.java.classes import Classes, Knowledge
 from assertls_engine.java.declarations import Unit, qualified
 from assertls_engine.java.index import Index
 from assertls_engine.java.libraries import Libraries, jdk_home
+from assertls_engine.java.poms import declared_jars
 from assertls_engine.java.runner import Runners
 from assertls_engine.java.scene import JavaScene
 from assertls_engine.java.scope import Body, Scope
@@ -30,6 +31,7 @@ class JavaProject:
         self._runners = Runners(root, buffers, options)
         self._jdk = jdk_home(options)
         self._knowledge: dict[str, tuple[object, Knowledge]] = {}
+        self._declared: dict[Path, Sequence[str]] = {}
 
     def index(self, job: Job) -> None:
         Libraries(self._jdk, ()).find(OBJECT.name)
@@ -38,6 +40,8 @@ class JavaProject:
     def changed(self, path: Path) -> None:
         self._index.sources.changed(path)
         self._runners.changed(path)
+        if path.name == "pom.xml":
+            self._declared = {}
         # Saving a test changes nothing that was known from its buffer.
         self._knowledge = {
             name: entry
@@ -75,9 +79,17 @@ class JavaProject:
         scope = Scope(Body(classes, clean, owner, spot.method.node), spot.site.span.start)
         return JavaScene(spot, scope)
 
+    def _classpath(self, path: Path) -> Sequence[str]:
+        """The setting or the build tool's last answer, else what the poms say when they are read as text."""
+        if known := self._runners.known_classpath(path):
+            return known
+        if (declared := self._declared.get(path.parent)) is None:
+            declared = self._declared[path.parent] = declared_jars(path)
+        return declared
+
     def _knowledge_for(self, document: Document, unit: Unit) -> Knowledge:
         """What earlier requests in this document found out, if all that they read is still as it was."""
-        classpath = self._runners.known_classpath(document.path) if document.path else ()
+        classpath = self._classpath(document.path) if document.path else ()
         others = [buffer for buffer in self._index.sources.buffers() if buffer.name != document.name]
         premises = (unit, classpath, others)
         known, knowledge = self._knowledge.get(document.name, (None, None))

@@ -26,6 +26,12 @@ _VALUES = {
     Relation.NULL: "null",
     Relation.NOT_NULL: "not null",
 }
+_STATES = {
+    ("isPresent()", Relation.TRUE): "isPresent",
+    ("isPresent()", Relation.FALSE): "isEmpty",
+    ("isEmpty()", Relation.TRUE): "isEmpty",
+    ("isEmpty()", Relation.FALSE): "isNotEmpty",
+}
 _ITEMS = re.compile(
     r"(?:java\.util\.)?(?:(?:List|Set)\.of|Arrays\.asList|Collections\.(?:empty|singleton)\w*)\("
 )
@@ -168,6 +174,8 @@ class _Writer:
             self._expected,
             self._dialect.library is Library.TRUTH,
         )
+        if state := self._state():
+            return state
         subject = self._subject(self._actual)
         if relation in _WORDS:
             return f"{subject}.is{_WORDS[relation]}();"
@@ -193,6 +201,11 @@ class _Writer:
             matcher = "containsExactly" if ordered or truth else "containsExactlyInAnyOrder"
             order = ".inOrder()" if truth and ordered else ""
             return f"{subject}.{matcher}({items}){order};" if items else f"{subject}.isEmpty();"
+        if not truth and self._kind is Kind.OPTIONAL and self._type.args and "?" not in str(self._type):
+            if expected == "Optional.empty()":
+                return f"{subject}.isEmpty();"
+            if expected.startswith("Optional.of("):
+                return f"{subject}.contains{expected.removeprefix('Optional.of')};"
         by_value = self._type.simple == "BigDecimal" and not truth
         return f"{subject}.{'isEqualByComparingTo' if by_value else 'isEqualTo'}({expected});"
 
@@ -202,6 +215,18 @@ class _Writer:
             return self._form.subject
         then = self._dialect.host.endswith("BDDAssertions")
         return f"{self._function('then' if then else 'assertThat')}({actual})"
+
+    def _state(self) -> str:
+        """AssertJ's own matcher for an empty or filled container, which explains a failure better."""
+        holder, _, question = self._actual.rpartition(".")
+        matcher = _STATES.get((question, self._check.relation))
+        free = self._form.actual == holder if self._form else not self._check.target.written
+        if not matcher or not free or self._dialect.library is not Library.ASSERTJ:
+            return ""
+        held = type_of(self._scope, parse_expression(holder))
+        kind = self._scope.classes.value_type(held).kind
+        fits = kind in (Kind.OPTIONAL, Kind.LIST, Kind.SET, Kind.MAP) and held.name.startswith("java.util.")
+        return f"{self._subject(holder)}.{matcher}();" if fits else ""
 
     def _counted(self) -> str:
         """The collection whose size the target is, where the library has a matcher for that."""

@@ -8,9 +8,10 @@ from functools import cached_property
 from assertls_engine.checks import Assertion, Check, Intent, Relation
 from assertls_engine.java import stability, values
 from assertls_engine.java.assertions import GAP, Parsed, read_assertion
-from assertls_engine.java.calls import focal_calls
+from assertls_engine.java.calls import edge_calls, focal_calls
 from assertls_engine.java.cases import methods_in
 from assertls_engine.java.context import context_of
+from assertls_engine.java.declarations import CONSTRUCTOR
 from assertls_engine.java.dialects import Dialects
 from assertls_engine.java.documented import documented
 from assertls_engine.java.effects import Effects
@@ -20,13 +21,15 @@ from assertls_engine.java.habits import Habits
 from assertls_engine.java.history import History
 from assertls_engine.java.imports import Imports, import_edits
 from assertls_engine.java.names import names_for
+from assertls_engine.java.paths import SCALARS
 from assertls_engine.java.proposals import accepted
 from assertls_engine.java.questions import Questions
 from assertls_engine.java.rendering import Renderer, operand, size_of
-from assertls_engine.java.scope import Scope
+from assertls_engine.java.scope import Scope, body_of
 from assertls_engine.java.siblings import siblings_of
 from assertls_engine.java.sites import Spot
-from assertls_engine.java.syntax import parse_expression, parse_statement
+from assertls_engine.java.summaries import parameters_of
+from assertls_engine.java.syntax import is_literal, parse_expression, parse_statement
 from assertls_engine.java.targets import Finder, Root
 from assertls_engine.java.typed import Typed
 from assertls_engine.java.types import Type, parse_type
@@ -92,7 +95,11 @@ class JavaScene:
         habits = Habits(self.scope, self.effects, self._history, siblings, self._so_far)
         calls = focal_calls(self.scope, self.effects, self._history, self._focal) if self._focal else ()
         found = habits.applied(self._finder.roots, [*calls, *self._finder.targets()])
-        ranked = rank(found, f"{self.site.test.name} {self._history.topic} {self.site.words}")
+        found = [target for target in found if self._spot.partial or not self._is_given(target)]
+        if self._focal and all(target.clues & {Clue.INPUT, Clue.ASSERTED} for target in found):
+            edges = edge_calls(self.scope, self.effects, self._history, self._focal, self.site.test.name)
+            found += habits.applied((), list(edges))
+        ranked = rank(found, f"{self.site.test.name} {self._history.topic} {self._inputs} {self.site.words}")
         fitting = (target for target in ranked if self._typed.admits(target))
         return [target for target, _ in zip(fitting, range(_MAX_TARGETS), strict=False)]
 
@@ -256,6 +263,21 @@ class JavaScene:
         pure = node is not None and value_type.kind is not Kind.VOID and self.effects.pure(self.scope, node)
         clues = frozenset({Clue.TYPE_GUESSED} if value_type.kind is Kind.UNKNOWN else ())
         return Target(actual, value_type, written=True, pure=pure, clues=clues)
+
+    def _is_given(self, target: Target) -> bool:
+        """Whether the target is a literal or a parameter under another name, which no code could change."""
+        variable = self.scope.variable(target.actual)
+        if variable is None or Clue.INPUT not in target.clues or target.type.kind not in SCALARS:
+            return False
+        return variable.parameter or (variable.initializer is not None and is_literal(variable.initializer))
+
+    @property
+    def _inputs(self) -> str:
+        """The names of a factory's parameters: what goes in under a name tends to come out under it."""
+        member = self._focal.member if self._focal else None
+        makes = member and member.name != CONSTRUCTOR and member.type != "void"
+        source = body_of(self.classes, member) if member and makes else None
+        return " ".join(name for name, _ in parameters_of(source.node)) if source else ""
 
     @cached_property
     def _focal(self) -> Focal | None:

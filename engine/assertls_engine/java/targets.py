@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -24,6 +25,7 @@ _FACTORY = re.compile(
     r"(?:Arrays|Collections|List|Set|Map|Optional|BigDecimal|Paths?|Integer|Long|Double)\.\w+\("
 )
 _BINDERS = ("catch_formal_parameter", "enhanced_for_statement", "lambda_expression")
+_WORD = re.compile(r'"[\w.:@-]+"')
 _ROOTS = 8
 _KEYS = 5
 _ITEMS = 6
@@ -65,7 +67,7 @@ class Finder:
         order = [name for name in dict.fromkeys([*mentioned, *variables]) if name in variables]
         kept = (variables[name] for name in order if self._is_subject(variables[name], name in mentioned))
         roots = [self._root(variable) for variable, _ in zip(kept, range(_ROOTS), strict=False)]
-        return [*self._discarded(), *roots]
+        return [*self._captured(), *self._discarded(), *roots]
 
     def under(self, root: Root, depth: int = 0) -> Iterator[Target]:
         """The value itself and the paths from it."""
@@ -102,11 +104,12 @@ class Finder:
                     inner, clues=inner.clues | {Clue.GENERIC}, touches=changed if redundant else frozenset()
                 )
             kind = self._classes.value_type(step.type).kind
+            below = depth + 1 + _is_internal(step)
             if kind in SCALARS:
-                yield replace(next(self.under(inner, depth + 1)), external=step.external)
+                yield replace(next(self.under(inner, below)), external=step.external)
             elif not step.external and step.type.name != root.type.name and self._worth(inner, depth):
                 branches += 1
-                yield from self.under(inner, depth + 1) if changed or branches <= _BRANCHES else ()
+                yield from self.under(inner, below) if changed or branches <= _BRANCHES else ()
 
     def _affected(self, root: Root, steps: list[Step]) -> set[str]:
         """The steps that read what was set. All of a new object was, so there the calls' names decide."""
@@ -176,6 +179,8 @@ class Finder:
                     variable = self._scope.variable(text) if argument.type == "identifier" else None
                     constant = argument.type == "field_access" and field_text(argument, "field").isupper()
                     plain = is_literal(argument) and len(text) < 40 and text != "null"
+                    if self._is_content(call, variable.initializer if variable else argument):
+                        continue
                     if plain or constant or (variable and usable(self._scope, variable)):
                         entry = keys.setdefault(text, (text, type_of(self._scope, argument), set()))
                         entry[2].update(
@@ -184,6 +189,13 @@ class Finder:
             if len(keys) >= _KEYS:
                 break
         return list(keys.values())[:_KEYS]
+
+    def _is_content(self, call: Node, given: Node | None) -> bool:
+        """Whether a text is handed to a parser or a factory, rather than being a key to look up."""
+        if given is None or given.type != "string_literal" or _WORD.fullmatch(text_of(given)):
+            return False
+        use = resolve(self._scope.at(call), call)
+        return use is not None and use.member.static
 
     @cached_property
     def _null(self) -> set[str]:
@@ -305,6 +317,15 @@ class Finder:
             )
         return len(chain(node)) == 2 and bool(_FACTORY.match(text_of(node)))
 
+    def _captured(self) -> Iterator[Root]:
+        """The arguments that Mockito's captors have caught since the last action."""
+        for event in takewhile(lambda event: not event.acts, self._history.events):
+            for name in re.findall(r"([\w$]+)\.capture\(\)", text_of(event.node)):
+                captor = self._scope.variable(name)
+                if captor and captor.type.simple == "ArgumentCaptor" and captor.type.args:
+                    clues = frozenset({Clue.RETURNED, Clue.RECENT})
+                    yield Root(f"{name}.getValue()", captor.type.args[0].upper, clues)
+
     def _discarded(self) -> Iterator[Root]:
         """The result of a bare call just above, if calling it again does no harm."""
         for event in self._history.events[:1]:
@@ -315,6 +336,13 @@ class Finder:
             names = (self._scope.variable(name) for name in names_in(text_of(call)))
             if self._effects.pure(self._scope, call) and all(usable(self._scope, v) for v in names if v):
                 yield Root(text_of(call), use.type, frozenset({Clue.RETURNED, Clue.RECENT}))
+
+
+def _is_internal(step: Step) -> bool:
+    """Whether the step is a field that the test can see only because it shares the package."""
+    return (
+        step.member is not None and step.member.parameters is None and "public" not in step.member.modifiers
+    )
 
 
 def _takes_index(step: Step) -> bool:
