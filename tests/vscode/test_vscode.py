@@ -72,6 +72,24 @@ def test_an_observed_ghost_replaces_the_skeleton_and_brings_its_import(
     until(editor.label, lambda label: not label)
 
 
+def test_an_auto_closed_parenthesis_is_not_doubled(editor, live):
+    editor.open(JAVA, "assertEquals$0")
+    live()
+    editor.type("(")
+    sees(editor.label, "observed")
+    editor.press("Tab")
+    assert SIZE["java"] + "\n" in sees(editor.text, ASSERT_EQUALS)
+
+
+def test_a_ghost_below_a_placeholder_takes_its_place(editor, live):
+    editor.open(PYTHON, "# assert? cart.size()$0")
+    live()
+    editor.command("Suggest an Assertion")
+    sees(editor.label, "observed")
+    editor.press("Tab")
+    until(editor.text, lambda text: text == PYTHON.around(SIZE["python"]))
+
+
 @both
 def test_run_and_complete(editor, shop):
     editor.open(shop, "$0")

@@ -5,7 +5,7 @@
 
 import * as vscode from "vscode";
 import { Menu } from "./menu";
-import type { Accepted } from "./protocol";
+import { LANGUAGES, type Accepted } from "./protocol";
 
 export interface Shown extends Accepted {
   document: vscode.TextDocument;
@@ -134,8 +134,16 @@ function continues({ document, range, text }: Shown, cursor: vscode.Position): b
   return text.length > typed.length && text.startsWith(typed);
 }
 
+/** VS Code reuses its last answer for the same place, so triggering alone would change nothing. */
 async function askAgain(): Promise<void> {
-  // While a ghost is on screen, triggering alone keeps it.
+  // Hiding drops an answer that is on screen. An empty one is dropped only when a new provider appears.
   await vscode.commands.executeCommand("editor.action.inlineSuggest.hide");
-  await vscode.commands.executeCommand("editor.action.inlineSuggest.trigger");
+  const newcomer = vscode.languages.registerInlineCompletionItemProvider(LANGUAGES, {
+    provideInlineCompletionItems: () => [],
+  });
+  try {
+    await vscode.commands.executeCommand("editor.action.inlineSuggest.trigger");
+  } finally {
+    newcomer.dispose();
+  }
 }
