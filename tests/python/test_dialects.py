@@ -84,6 +84,13 @@ def test_the_truth_of_a_comparison(bench, actual, relation, plain, method):
     assert rendered(bench.method("$0"), "", relation, of(Kind.BOOLEAN, actual)).text == method
 
 
+def test_a_second_argument_that_is_still_due(bench):
+    typed = bench.plain("assert isinstance(cart.take(), $0)")
+    assert rendered(typed, "int").text == "assert isinstance(cart.take(), int)"
+    counted = bench.method("self.assertCountEqual(cart.items, $0)")
+    assert rendered(counted, "[1]").text == "self.assertCountEqual(cart.items, [1])"
+
+
 def test_a_mocks_call_is_checked_by_its_own_method(bench):
     imports = ("from unittest.mock import call", "from decimal import Decimal")
     check = Check(of(Kind.OBJECT, "m.send.call_args"), Relation.EQUALS, "call(1, to=Decimal(2))", imports)
@@ -107,6 +114,10 @@ def test_no_check_that_says_nothing(bench, line, actual, expected, offered):
     scene = bench.plain(f"import re\nx = cart.take()\n{line}", "fixture")
     relation = Relation.EQUALS if expected else Relation.NOT_NULL
     assert (rendered(scene, expected, relation, of(Kind.OBJECT, actual)) is not None) == offered
+
+
+def test_an_iterator_is_not_checked_for_none(bench):
+    assert rendered(bench.plain("x = cart.take()\n$0"), "", Relation.NOT_NULL, of(Kind.ITERATOR)) is None
 
 
 def test_a_class_of_the_test_itself(bench):

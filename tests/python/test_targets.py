@@ -199,6 +199,7 @@ def test_captured_output(bench):
         ("path = tmp_path / 'a'\n    app.save(path)", "path.read_text()"),
         ("path = tmp_path / 'a'\n    app.dump(path)", "path.read_text()"),
         ("with pytest.warns(UserWarning) as seen:\n        app.old()", "str(seen[0].message)"),
+        ("with pytest.raises(SystemExit) as stop:\n        app.old()", "stop.value.code"),
     ],
 )
 def test_what_a_call_gives_off(bench, body, wanted):
@@ -217,6 +218,10 @@ def test_what_a_call_gives_off(bench, body, wanted):
 def test_a_mocks_own_assertion_is_not_offered_again(bench):
     scene = bench.plain("from unittest import mock\nf = mock.Mock()\nf(1)\nf.assert_called_with(1)\n$0")
     assert Clue.ASSERTED in target_of(scene, "f.call_args").clues
+
+
+def test_arithmetic_on_literals_is_no_action(bench):
+    assert actuals(bench.plain("receipt = cart.checkout()\npad = ' ' * 21\n$0"))[0].startswith("receipt.")
 
 
 def test_paths_of_sibling_tests(bench):

@@ -2,7 +2,10 @@
 
 import pytest
 
-from assertls_engine.observe.run import MAX_CHARACTERS, MAX_ITEMS, Thrown, Unreadable
+from assertls_engine.job import Job
+from assertls_engine.observe.run import MAX_CHARACTERS, MAX_ITEMS, Step, Thrown, Unreadable
+from assertls_engine.options import Options
+from assertls_engine.python.project import PythonProject
 from assertls_engine.targets import Kind
 
 TROUBLE = """
@@ -47,8 +50,18 @@ def test_members_are_those_that_only_read(warm):
 
 def test_an_accident_is_suspicious_and_a_raise_is_not(warm):
     text = "def check():\n    raise IndexError\n" + TROUBLE
-    thrown = warm.readings(text, "nothing.name", "nothing + 1", "[][0]", "check()", "int('x')")
-    assert [each.suspicious for each in thrown] == [True, True, True, False, False]
+    thrown = warm.readings(text, "nothing.name", "nothing + 1", "[][0]", "check(1)", "check()", "int('x')")
+    assert [each.suspicious for each in thrown] == [True, True, True, True, False, False]
+
+
+def test_a_function_without_a_return_gives_no_result(warm):
+    text = "def nothing():\n    print()\ndef test_it():\n    noth$0ing()\n"
+    document = warm.document("test_it.py", text.replace("$0", ""))
+    scene = PythonProject(warm.root, {}, Options()).scene_at(document, text.index("$0"))
+    run = warm.runners.runner(document).run(
+        document, [Step(scene.site, tuple(scene.targets))], Job(), second=False
+    )
+    assert run.steps[0].readings[0][0].kind is Kind.VOID
 
 
 def test_huge_and_cyclic_values_are_cut(warm):

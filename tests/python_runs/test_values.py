@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assertls_engine.checks import Relation
+from assertls_engine.checks import Check, Relation
 from assertls_engine.observe.run import MAX_CHARACTERS, MAX_ITEMS, Value
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
@@ -63,6 +63,7 @@ LITERALS = {
     "0.1 + 0.2": "0.3",
     "1e-20 / 3": "3.333333333e-21",
     "[0.1 + 0.2]": "[0.3]",
+    "{1: 0.1 + 0.2, 2: 'a'}": '{1: 0.3, 2: "a"}',
     "-0.0": "-0.0",
     "-math.inf": 'float("-inf")',
     "math.nan": 'float("nan")',
@@ -153,6 +154,19 @@ def test_a_float_goes_by_the_name_of_its_rounded_value(warm):
     source = "def test_it():\n    wanted, other, whole = 0.3, 0.3001, 2\n    $0"
     readings = warm.readings(source, "0.1 + 0.2", "4 / 2", names=("wanted", "other", "whole"))
     assert [reading.names for reading in readings] == [("wanted",), ("whole",)]
+
+
+def test_floats_in_a_sequence_go_by_a_name_too_and_get_a_tolerance(warm):
+    head = "import numpy as np\ndef test_it():\n    wanted = [0.3, 1]\n"
+    scene, _ = warm.scene(head + "    assert x == $0")
+    looks = ("[0.1 + 0.2, 1.0]", "np.array([0.1 + 0.2, 1])")
+    readings = warm.readings(head + "    $0", *looks, names=("wanted",))
+    assert [reading.names for reading in readings] == [("wanted",)] * 2
+    targets = (Target("y", ValueType(reading.kind)) for reading in readings)
+    assert [scene.render(Check(target, Relation.EQUALS, "wanted")).text for target in targets] == [
+        "assert y == pytest.approx(wanted)",
+        "np.testing.assert_allclose(y, wanted)",
+    ]
 
 
 def test_expands_a_mapping_by_its_keys_and_an_unordered_list_by_sorting(warm):

@@ -12,7 +12,7 @@ from assertls_engine.python.gaps import indent_unit
 from assertls_engine.python.habits import Dialect
 from assertls_engine.python.idioms import comparing_method, mock_assertion, negated
 from assertls_engine.python.imports import Spelling, spell
-from assertls_engine.python.inference import infer
+from assertls_engine.python.inference import infer, origins
 from assertls_engine.python.kinds import value_type
 from assertls_engine.python.sites import Spot
 from assertls_engine.python.statements import HOLE_NAME, masked
@@ -136,7 +136,7 @@ class Writer:
         if form.identity:
             return check.expected if dotted(parse_expression(check.expected)) and not _is_value(check) else ""
         numeric = check.target.type.kind in (Kind.INTEGER, Kind.ARRAY, Kind.DECIMAL, Kind.UNKNOWN)
-        inexact = _is_inexact(check, nested=form.style is not Style.UNITTEST)
+        inexact = self._inexact(check, nested=form.style is not Style.UNITTEST)
         if inexact:
             return _rounded(check.expected) if form.approximate else ""
         return operand(check.expected) if numeric or not form.approximate else ""
@@ -163,7 +163,7 @@ class Writer:
             case _ if _NAN.fullmatch(expected):
                 function, imports = self._library("math.isnan")
                 claims = [f"{function}({check.target.actual})"]
-            case _ if _is_inexact(check, nested=True):
+            case _ if self._inexact(check, nested=True):
                 function, imports = self._library("pytest.approx")
                 claims = self._compared(actual, "==", f"{function}({_rounded(check.expected)})")
             case _:
@@ -207,7 +207,7 @@ class Writer:
                 function, imports = self._library("math.isnan")
                 yield self._method("assertTrue", f"{function}({actual})"), imports
             case Relation.EQUALS:
-                if _is_inexact(check, nested=False):
+                if self._inexact(check, nested=False):
                     yield from self._equal("assertAlmostEqual", actual, _rounded(expected))
                 yield from self._equal("assertEqual", actual, expected)
                 if check.target.type.kind in (Kind.LIST, Kind.TUPLE, Kind.SET, Kind.MAP):
@@ -227,8 +227,16 @@ class Writer:
             message = f"msg={message}"
         return f"{self._dialect.receiver}.{name}({', '.join(filter(None, (*arguments, message)))})"
 
+    def _values(self, check: Check) -> list[ast.expr]:
+        """The expected value, and what it stands for if it is a variable."""
+        node = parse_expression(check.expected)
+        return [node, *(origin for _, origin in origins(self._spot.scope, node))] if node else []
+
+    def _inexact(self, check: Check, *, nested: bool) -> bool:
+        return any(_is_inexact(check.target.type.kind, node, nested=nested) for node in self._values(check))
+
     def _numpy(self, check: Check) -> Iterator[Spelling]:
-        parts = ast.walk(parse_expression(check.expected) or ast.Pass())
+        parts = (part for node in self._values(check) for part in ast.walk(node))
         floats = any(isinstance(getattr(part, "value", None), float | complex) for part in parts)
         function, imports = self._library(f"numpy.testing.assert_{'allclose' if floats else 'array_equal'}")
         message = f", err_msg={self._draft.message}" if self._draft.message else ""
@@ -287,21 +295,18 @@ def _is_value(check: Check) -> bool:
     return check.target.type.kind not in (Kind.OBJECT, Kind.UNKNOWN, Kind.ITERATOR)
 
 
-def _is_inexact(check: Check, *, nested: bool) -> bool:
+def _is_inexact(kind: Kind, node: ast.expr, *, nested: bool) -> bool:
     """Whether rounding matters. With `nested`, also within the flat containers that `approx` takes."""
-    node = parse_expression(check.expected)
     if last_name(node) in ("float", "inf"):
         return False
-    if check.target.type.kind is Kind.FLOAT:
-        return node is not None and not isinstance(getattr(node, "value", 0), str | bytes)
-    items: list[ast.expr | None] = [node]
+    if kind is Kind.FLOAT:
+        return not isinstance(getattr(node, "value", 0), str | bytes)
+    items = [node]
     if nested and isinstance(node, ast.List | ast.Tuple | ast.Dict):
         items = list(node.values if isinstance(node, ast.Dict) else node.elts)
-    if check.target.type.kind is Kind.ARRAY:
-        items = [part for part in ast.walk(node or ast.Pass()) if isinstance(part, ast.Constant)]
-    numbers = [
-        getattr(item.operand if isinstance(item, ast.UnaryOp) else item, "value", None) for item in items
-    ]
-    if not all(isinstance(number, int | float) for number in numbers):
-        return False
-    return any(isinstance(number, float) and not number.is_integer() for number in numbers)
+    if kind is Kind.ARRAY:
+        items = [part for part in ast.walk(node) if isinstance(part, ast.Constant)]
+    bare = [item.operand if isinstance(item, ast.UnaryOp) else item for item in items]
+    # `approx` compares a string or None beside the numbers exactly, but refuses a nested container.
+    scalars = [item.value for item in bare if isinstance(item, ast.Constant)]
+    return len(scalars) == len(bare) and any(isinstance(x, float) and not x.is_integer() for x in scalars)

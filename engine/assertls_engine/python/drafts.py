@@ -22,6 +22,7 @@ _OPENING = re.compile(r"(?:assert\s+(?:not\s+)?|[\w.]*assert\w*\(\s*)(?:len\()?"
 _VALUE_START = re.compile(r"(?:==|\bis\b|[,(])[ \t]*")
 _PATH = re.compile(r"(?:.*\.)?\w*", re.DOTALL)
 _LINK = re.compile(r"(?:,| ==) ?([\w.]*)\Z")
+_ARGUMENT_DUE = re.compile(r"\b(?:(?:approx|len)\(|isinstance\(.*,)\s*\Z")
 _MAX_CUTS = 12
 
 
@@ -120,7 +121,7 @@ def _is_complete(scope: Scope, node: ast.stmt, typed: str) -> bool:
     match node:
         case ast.Expr(ast.Call(ast.Attribute(attr=name), arguments, [])) if form.relation is None:
             return len(arguments) > 1 or not re.fullmatch(r"assert(?:[A-Z]\w*|_\w*(?:equal|close))", name)
-    return not re.search(r"\b(?:approx|len)\(\s*\Z", typed)
+    return not _ARGUMENT_DUE.search(typed)
 
 
 def _awaits_comparison(scope: Scope, node: ast.stmt | None, typed: str) -> bool:

@@ -18,6 +18,7 @@ from assertls_engine.python.taints import Taint
 _STEPS = 400
 _LEVELS = 40
 _SETS = ("builtins.set", "builtins.frozenset")
+_SEQUENCES = ("builtins.str", "builtins.bytes", "builtins.list", "builtins.tuple")
 _GROWING = ("append", "extend", "insert", "add", "update")
 _CONSTRUCTORS = ("__init__", "__post_init__")
 
@@ -124,6 +125,11 @@ class Flow:
         """Whether a loop over `node` goes through a set, or through an object that hands one out."""
         while isinstance(node, ast.Name) and node.id in place.given:
             place, node = place.given[node.id]
+        match node:
+            case ast.BinOp(left, _, right) if "keys" in (last_name(left), last_name(right)):
+                return Taint.ORDER
+            case ast.DictComp(generators=[loop, *_]):
+                return self._looped(place, [loop.iter])
         meaning = infer(place.scope, node)
         iterator = place.scope.index.member(owner := class_of(meaning), "__iter__")
         if isinstance(iterator, Function):
@@ -172,6 +178,11 @@ class Flow:
         if binding.role is Role.ELEMENT:
             taint = self.of(inside, binding.value, (None, *binding.unpacked, *path))
             return None if taint is Taint.ORDER else taint
+        grown = isinstance(variable.statement.node, ast.AugAssign) and self._looped(
+            inside, _loops(inside.scope)
+        )
+        if grown and type_name(infer(variable.scope, ast.Name(binding.name))) in _SEQUENCES:
+            return Taint.ORDER
         if binding.role in (Role.VALUE, Role.CONTEXT):
             return self.of(inside, binding.value, (*binding.unpacked, *path))
         return None

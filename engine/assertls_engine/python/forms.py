@@ -31,7 +31,7 @@ class Form:
 
 
 _EXPECTED_NAME = re.compile(r"(?<![a-z])(?:expect|exp(?![a-z])|want|correct|golden)", re.IGNORECASE)
-_EQUALITY = re.compile(r"assert(?:Equals?|Is|(?:List|Dict|Set|Tuple|Sequence|MultiLine|Almost)Equals?)")
+_EQUALITY = re.compile(r"assert(?:Equals?|Is|(?:List|Dict|Set|Tuple|Sequence|MultiLine|Almost|Count)Equals?)")
 _NUMPY = re.compile(r"assert_(?:array_)?(?:almost_)?equal|assert_allclose")
 _UNARY = {
     "assertTrue": Relation.TRUE,

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from assertls_engine.python.code import Code
 from assertls_engine.python.forms import Form, form_of, is_expectation
 from assertls_engine.python.statements import HOLE_NAME, Statement
-from assertls_engine.python.syntax import dotted, free_names, last_name, segment
+from assertls_engine.python.syntax import dotted, free_names, is_spelled_out, last_name, segment
 
 _WORD = re.compile(r"\w+")
 _STRUCTURE = (ast.Pass, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -68,7 +68,7 @@ class Event:
             return False
         if isinstance(self.node, ast.Assign | ast.AnnAssign) and self.node.value is not None:
             target = self.node.targets[0] if isinstance(self.node, ast.Assign) else self.node.target
-            spelled = is_expectation(self.node.value) or isinstance(self.node.value, ast.JoinedStr)
+            spelled = is_expectation(self.node.value) or is_spelled_out(self.node.value)
             return not isinstance(target, ast.Name) or not (spelled or is_expectation(target))
         if isinstance(self.node, ast.Expr):
             return (

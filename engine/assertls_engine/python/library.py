@@ -108,6 +108,7 @@ _PURE_FUNCTIONS = _table(
 _OTHER_FUNCTIONS = _table(
     {
         "io.IOBase": "open",
+        "NoneType": "print time.sleep",
         "float": "time.time random.random",
         "str": "tempfile.mkdtemp",
         _PROCESS: "subprocess.run",

@@ -76,7 +76,9 @@ class Members:
             yield from ((f"str({base}[0].message)", STR, none, False), (f"len({base})", INT, none, False))
         if type_name(meaning) == library.WARNS_CONTEXT:
             yield f"str({base}.warning)", STR, none, False
-        if is_exception(self.scope, meaning):
+        if type_name(meaning) == "builtins.SystemExit":
+            yield f"{base}.code", None, none, False
+        elif is_exception(self.scope, meaning):
             yield f"str({base})", STR, none, False
         if owner := class_of(meaning):
             yield from self._of_class(base, owner)

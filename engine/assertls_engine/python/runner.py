@@ -26,6 +26,7 @@ from assertls_engine.python.marking import mark
 from assertls_engine.python.probes import Probes
 from assertls_engine.sites import TestCase
 from assertls_engine.storage import cache_dir
+from assertls_engine.targets import Kind
 
 # The system libraries of macOS may crash in a forked process.
 FORK_IS_SAFE = sys.platform not in ("darwin", "win32")
@@ -117,6 +118,7 @@ class _Runner:
             verb, _, cause = report["failure"].partition(": ")
             report["failure"] = f"The test {verb}{place}: {cause}"
         environment = f"{report['framework']} in {self._executable}"
+        _mark_void(report, steps)
         return decode_run(report, environment, Surroundings(layout.root, document.text()))
 
     def close(self) -> None:
@@ -183,6 +185,15 @@ def _encoded(step: Step) -> Message:
         "trials": [{"text": trial.text, "imports": trial.imports} for trial in step.trials],
         "names": step.names,
     }
+
+
+def _mark_void(report: Message, steps: Sequence[Step]) -> None:
+    """The None of a function that has no `return` is no result."""
+    for step, seen in zip(steps, report["steps"], strict=True):
+        for look, readings in zip(step.looks, seen["readings"], strict=True):
+            for reading in readings:
+                if look.type.kind is Kind.VOID and reading.get("kind") == Kind.NULL:
+                    reading["kind"] = Kind.VOID
 
 
 def _spellings(path: Path) -> list[str]:

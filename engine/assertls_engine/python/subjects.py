@@ -14,7 +14,7 @@ from assertls_engine.python.meanings import MOCK, NONE, Instance, Meaning, type_
 from assertls_engine.python.mocks import called_parts
 from assertls_engine.python.origins import parametrized
 from assertls_engine.python.scope import Scope, Variable
-from assertls_engine.python.syntax import dotted, is_literal, last_name, parse_expression, steps
+from assertls_engine.python.syntax import dotted, is_spelled_out, last_name, parse_expression, steps
 from assertls_engine.targets import Clue
 
 _MAX_SUBJECTS = 12
@@ -142,7 +142,7 @@ class Subjects:
             columns = parametrized(self._scope, function) if function else {}
             return binding.name in (*columns, *_TOOLS) and not self._is_written(binding.name)
         value = binding.value
-        if value is None or not (is_literal(value) or isinstance(value, ast.JoinedStr | ast.List | ast.Dict)):
+        if value is None or not (is_spelled_out(value) or isinstance(value, ast.List | ast.Dict)):
             return False
         if binding.role is not Role.VALUE or isinstance(value, ast.Constant | ast.JoinedStr | ast.Tuple):
             return not self._is_rebound(binding.name)

@@ -128,6 +128,13 @@ def is_literal(node: ast.expr) -> bool:
     return False
 
 
+def is_spelled_out(node: ast.expr) -> bool:
+    """A literal, an f-string, or arithmetic on these."""
+    if isinstance(node, ast.BinOp):
+        return is_spelled_out(node.left) and is_spelled_out(node.right)
+    return is_literal(node) or isinstance(node, ast.JoinedStr)
+
+
 def _encloses(text: str) -> bool:
     """Whether one pair of parentheses holds all of `text`."""
     match parse_expression(f"f{text}") if text.startswith("(") else None:

@@ -10,6 +10,7 @@ from assertls_engine.python.inference import infer
 from assertls_engine.python.outline import Class
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.syntax import dotted, parse_expression
+from assertls_engine.targets import Kind
 
 _CONVERSIONS = ("str", "int", "float", "bool", "bytes", "list", "tuple", "set", "dict")
 # The forms of expression that can give None at all.
@@ -30,7 +31,7 @@ def is_vacuous(scope: Scope, check: Check) -> bool:
     if actual is None:
         return False
     if check.relation is Relation.NOT_NULL:
-        return not _may_be_none(scope, actual)
+        return check.target.type.kind is Kind.ITERATOR or not _may_be_none(scope, actual)
     expected = parse_expression(check.expected) if check.relation is Relation.EQUALS else None
     if expected is None:
         return False

@@ -84,7 +84,7 @@ class Describer:
             return {"kind": "enum", "text": names}
         if issubclass(cls, type) and (is_named(value) or value is type(None)):
             return {"kind": "class", "text": type_name(value)}
-        if _is_numpy(cls, "generic") and value.dtype.kind in "biufSU":
+        if is_numpy(cls, "generic") and value.dtype.kind in "biufSU":
             item = value.item()
             return None if type(item) is cls else self._scalar(item)
         if issubclass(cls, int) and _equal(value, number := int.__index__(value)):
@@ -106,7 +106,7 @@ class Describer:
         cls = type(value)
         if issubclass(cls, _ITERATORS):
             return {"kind": "iterator"}
-        if _is_numpy(cls, "ndarray") and value.dtype.kind in "biufSU":
+        if is_numpy(cls, "ndarray") and value.dtype.kind in "biufSU":
             return self._array(value)
         size = _size(value)
         if call := construction(value) or (None if size is not None else rebuilt(value)):
@@ -181,7 +181,7 @@ def _float_text(number: float) -> str:
     return "NaN" if math.isnan(number) else "Infinity" if number > 0 else "-Infinity"
 
 
-def _is_numpy(cls: type, name: str) -> bool:
+def is_numpy(cls: type, name: str) -> bool:
     base = getattr(sys.modules.get("numpy"), name, None)
     return isinstance(base, type) and issubclass(cls, base)
 

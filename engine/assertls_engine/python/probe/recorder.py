@@ -15,7 +15,7 @@ from types import CodeType, TracebackType
 from typing import Any, Callable
 
 from .channel import Message
-from .describe import Describer
+from .describe import Describer, is_numpy
 from .listings import Listings
 from .objects import members_of, type_name
 from .references import References
@@ -169,7 +169,7 @@ def _thrown(error: Any) -> Message:
     if direct and isinstance(error, (NameError, AttributeError)) and "'NoneType'" not in message:
         return {"unreadable": message}
     deliberate = opname[innermost.tb_frame.f_code.co_code[innermost.tb_lasti]] == "RAISE_VARARGS"
-    accident = isinstance(error, (IndexError, NameError, AttributeError)) or "'NoneType'" in message
+    accident = isinstance(error, (IndexError, NameError, AttributeError, TypeError, RecursionError))
     return {
         "thrown": type_name(type(error)),
         "message": message.partition(": ")[2],
@@ -180,10 +180,9 @@ def _thrown(error: Any) -> Message:
 def _same(value: Any, other: Any) -> bool:
     """Equal, and of one type or of a type and its subclass. A flag is no number."""
     first, second = type(value), type(other)
-    if issubclass(first, float) and (issubclass(second, float) or second is int):
-        # A float is compared with a tolerance, of which this is a small part.
-        with contextlib.suppress(OverflowError):
-            return math.isclose(value, other, rel_tol=1e-12)
+    with contextlib.suppress(OverflowError):
+        if _close(value, other):
+            return True
     if not (issubclass(first, second) or issubclass(second, first)) or (first is bool) != (second is bool):
         return False
     try:
@@ -192,6 +191,24 @@ def _same(value: Any, other: Any) -> bool:
         return equal is True or (first.__module__ == "numpy" and value.shape == other.shape and equal.all())
     except _ORDINARY:
         return False
+
+
+def _close(value: Any, other: Any) -> bool:
+    """Of floats, alone or in a sequence or an array, that differ by a small part of any tolerance."""
+    if issubclass(type(value), float):
+        numeric = issubclass(type(other), float) or type(other) is int
+        return numeric and math.isclose(value, other, rel_tol=1e-12)
+    value, other = (each.tolist() if is_numpy(type(each), "ndarray") else each for each in (value, other))
+    if type(value) not in (list, tuple) or type(other) is not type(value) or len(value) != len(other):
+        return False
+    # A list may hold itself, so only two levels are entered.
+    rows = zip(value, other) if value and type(value[0]) is list else [(value, other)]
+    return bool(value) and all(_close_row(*row) for row in rows)
+
+
+def _close_row(row: Any, other: Any) -> bool:
+    alike = type(row) is type(other) and type(row) in (list, tuple) and len(row) == len(other)
+    return alike and all(type(item) is float and _close(item, twin) for item, twin in zip(row, other))
 
 
 def _keep(entries: list[Message], entry: Message) -> None:
