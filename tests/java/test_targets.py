@@ -419,3 +419,19 @@ def test_a_captured_argument_comes_first(java):
     members = "@Mock Till till; @Captor org.mockito.ArgumentCaptor<Cart> sold;"
     body = f"{NEW}cart.pay();\nverify(till).ring(sold.capture());\n$0"
     assert java.actuals(body, members=members)[0].startswith("sold.getValue().")
+
+
+def test_a_matcher_counts_as_the_step_that_it_implies(java):
+    imports = "import static org.assertj.core.api.Assertions.assertThat;\nimport java.util.*;"
+    found = "Optional<Cart> found = find();\n"
+    other = f"@Test void other() {{ {found} assertThat(found).isPresent(); }}"
+    assert java.actuals(f"{found}$0", imports=imports, members=other)[0] == "found.isPresent()"
+    after = java.actuals(f"{found}assertThat(found).isPresent();\n$0", imports=imports, members=other)
+    assert after[0].startswith("found.get().")
+
+
+def test_an_injected_setting_comes_last(java):
+    members = "@LocalServerPort int port; int calls; void count() { calls++; }"
+    actuals = java.actuals("Reply reply = fetch(port);\n$0", members=members)
+    assert actuals[-1] == "port"
+    assert "calls" in actuals

@@ -13,7 +13,7 @@ from assertls_engine.java.expressions import likely_type, resolve, type_of
 from assertls_engine.java.history import History, index_of
 from assertls_engine.java.paths import SCALARS
 from assertls_engine.java.scope import Scope
-from assertls_engine.java.siblings import UNTELLING, Siblings, call_name, split_path
+from assertls_engine.java.siblings import UNTELLING, Siblings, call_name, examined, split_path
 from assertls_engine.java.syntax import arguments, chain, field_text, parse_expression, receiver
 from assertls_engine.java.targets import Root
 from assertls_engine.java.validity import compiles
@@ -64,8 +64,8 @@ class Habits:
         counts = {path: n for (key, path), n in self._siblings.counts.most_common() if key in keys}
         events, actions = self._history.events, self._history.actions
         after = call_name(actions[0].node) if actions else ""
-        previous = split_path(events[0].assertion.actual)[1] if events and events[0].assertion else None
-        done = {parsed.actual for parsed in self._history.standing}
+        previous = split_path(examined(events[0].assertion))[1] if events and events[0].assertion else None
+        done = {examined(parsed) for parsed in self._history.standing}
         due = [
             habit.path
             for habit in self._siblings.alike
@@ -84,7 +84,7 @@ class Habits:
         """What this test asserted on such a value at the same point before, and the next index."""
         before: str | None = None
         for event in reversed(self._history.events):
-            name, path = split_path(event.assertion.actual) if event.assertion else ("", None)
+            name, path = split_path(examined(event.assertion)) if event.assertion else ("", None)
             variable = self._scope.variable(name) if name else None
             same_point = before == previous or _INDEX.sub("", before or "?") == _INDEX.sub("", previous or "")
             telling = event.assertion and event.assertion.relation not in UNTELLING
@@ -153,11 +153,11 @@ class Habits:
     def _marked(self, target: Target) -> Target:
         for parsed in self._history.standing:
             open_ = parsed.relation is Relation.NOT_NULL and target.type.kind in SCALARS
-            sized = parsed.relation is Relation.SIZE and target.actual == f"{parsed.actual}.size()"
-            twin = target.actual == parsed.actual.replace(".size()", ".isEmpty()")
+            subject = examined(parsed)
+            twins = (subject.replace(".size()", twin) for twin in (".size()", ".isEmpty()", ".isPresent()"))
             # Without a literal it could only be found not to be null, which reading from it has shown.
             opaque = target.type.kind is Kind.OBJECT or Clue.GENERIC in target.clues
             entered = opaque and parsed.actual.startswith((f"{target.actual}.", f"{target.actual}["))
-            if not open_ and (parsed.actual == target.actual or sized or twin or entered):
+            if not open_ and (parsed.actual == target.actual or target.actual in twins or entered):
                 return replace(target, clues=target.clues | {Clue.ASSERTED})
         return target

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from assertls_engine.checks import Relation
 from assertls_engine.document import text_of
-from assertls_engine.java.assertions import LibraryOf, read_assertion
+from assertls_engine.java.assertions import LibraryOf, Parsed, read_assertion
 from assertls_engine.java.cases import Method
 from assertls_engine.java.history import last_call
 from assertls_engine.java.memo import Memo
@@ -21,6 +21,7 @@ UNTELLING = (Relation.RAISES, Relation.NOT_NULL)
 
 _PATH = re.compile(r"(?:this\.)?([a-z_$][\w$]*)((?:[.\[].*)?)", re.DOTALL)
 _TOKEN = re.compile(rb'"[^"\n]*"|[\w$]+')
+_IMPLIED = {"isPresent": ".isPresent()", "isNotPresent": ".isPresent()", "isNotEmpty": ".isEmpty()"}
 _ALIKE = 4
 
 
@@ -74,6 +75,13 @@ def siblings_of(test: Method, methods: Sequence[Method], library_of: LibraryOf) 
     return Siblings(counts, [habit for facts in alike for habit in facts.habits])
 
 
+def examined(assertion: Parsed) -> str:
+    """The expression that an assertion is about, with the step that its matcher implies."""
+    if assertion.relation is Relation.SIZE:
+        return f"{assertion.actual}.size()"
+    return assertion.actual + _IMPLIED.get(assertion.matcher, "")
+
+
 def split_path(actual: str) -> tuple[str, str]:
     """The variable that an expression starts with, and the rest; both empty if it starts otherwise."""
     match = _PATH.fullmatch(actual)
@@ -102,7 +110,7 @@ def _habits(method: Node, library_of: LibraryOf) -> Iterator[Habit]:
             if not text_of(statement).startswith("assert"):
                 after, previous = call_name(statement), None
             continue
-        root, path = split_path(parsed.actual)
+        root, path = split_path(examined(parsed))
         if root and "\n" not in path and parsed.relation not in UNTELLING:
             yield Habit(root if types.get(root, "var") == "var" else types[root], path, after, previous)
         previous = path

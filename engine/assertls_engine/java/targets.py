@@ -300,10 +300,20 @@ class Finder:
                 value = value_of(event.node)
                 return value is not None and "=" in text_of(event.node) and self._is_spelled_out(value)
         if variable.field:
-            return variable.field.static and "final" in variable.field.modifiers
+            return (variable.field.static and "final" in variable.field.modifiers) or self._is_injected(
+                variable
+            )
         if variable.parameter:
             return variable.declaration is not None and variable.declaration.type != "lambda_expression"
         return variable.initializer is not None and self._is_spelled_out(variable.initializer)
+
+    def _is_injected(self, variable: Variable) -> bool:
+        """Whether a field holds a plain value that only a framework sets, such as a port."""
+        own = variable.field is not None and self._classes.is_own(variable.field.owner)
+        if not own or self._classes.value_type(variable.type).kind not in SCALARS:
+            return False
+        name, code = re.escape(variable.name), self._scope.document.text()
+        return not re.search(rf"{name}\s*(?:[-+*/|&^]?=(?!=)|\+\+|--)|(?:\+\+|--){name}", code)
 
     def _is_spelled_out(self, node: Node) -> bool:
         node = bare(node)
