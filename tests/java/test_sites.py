@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from assertls_engine.checks import Relation
 from assertls_engine.errors import AssertlsError
 from assertls_engine.sites import SiteKind
 from tests.java.workbench import applied, asserted, in_test
@@ -302,3 +303,35 @@ def test_a_long_chain_within_the_limit(java):
     assert "text.toString()" in java.actuals(
         f"StringBuilder text = new StringBuilder(){'.append(1)' * 450};\n$0"
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "actual", "value"),
+    [
+        ("assertThat(cart).hasToString(<exp>);", "cart.toString()", '"a"'),
+        ("assertThat(cart.size()).isNotNull().isEqualTo(<exp>);", "cart.size()", "1"),
+        ("assertThat(cart).extracting(Cart::size).isEqualTo(<exp>);", "cart.size()", "1"),
+        ("assertThat(cart.getItems()).hasSize(1).contains(<exp>);", "cart.getItems().get(0)", '"a"'),
+        ('assertThat(Optional.of("a")).hasValue(<exp>);', 'Optional.of("a").get()', '"a"'),
+        ('assertThat(Map.of("a", 1)).containsEntry("a", <exp>);', 'Map.of("a", 1).get("a")', "1"),
+        ("assertTrue(cart.size() == <exp>);", "cart.size()", "1"),
+        ('assertTrue(cart.take().equals(<exp>), "why");', "cart.take()", '"a"'),
+        (
+            "assertThatThrownBy(() -> cart.take()).isInstanceOf(Error.class).hasMessage(<exp>);",
+            "org.assertj.core.api.Assertions.catchThrowable(() -> cart.take()).getMessage()",
+            '"a"',
+        ),
+    ],
+)
+def test_a_hole_for_a_part_of_the_subject(java, line, actual, value):
+    imports = f"import static org.junit.jupiter.api.Assertions.*;\n{ASSERTJ}\nimport java.util.*;"
+    scene = java.scene(f"Cart cart = new Cart();\n$0{line}", imports=imports)
+    assert [target.actual for target in scene.targets] == [actual]
+    assert asserted(scene, Relation.EQUALS, value).text == line.replace("<exp>", value)
+    assert asserted(scene, Relation.NOT_NULL) is None
+
+
+def test_a_step_that_is_not_understood_is_not_dropped(java):
+    line = "assertThat(cart.getItems()).map(String::length).containsExactly(<exp>);"
+    scene = java.scene(f"Cart cart = new Cart();\n$0{line}", imports=ASSERTJ)
+    assert asserted(scene, Relation.EQUALS, 'List.of("a")') is None

@@ -76,6 +76,8 @@ class Parsed:
     matcher: str = ""
     frame: tuple[str, str] = ("", "")
     """The source before and after `expected`."""
+    viewed: bool = False
+    """`actual` is not written out in the assertion, so only `frame` says what the author meant."""
 
 
 def read_assertion(node: Node, library_of: LibraryOf, scope: Scope | None = None) -> Parsed | None:

@@ -87,10 +87,14 @@ class _Writer:
         relation, form = self._check.relation, self._form
         if self._kind is Kind.VOID and relation is not Relation.RAISES:
             return None
+        if form and form.viewed:
+            value = self._seen(form)
+            return self.framed(form, value) if value else None
         if form and form.expected and GAP not in form.actual:
             if (kept := self._kept(form)) is not None:
                 return self.framed(form, kept)
-            if GAP in form.expected and form.relation is None and not form.matcher.startswith("containsEx"):
+            listing = re.fullmatch(r"\s*\.containsExactly\w*\(\s*", form.frame[0].removeprefix(form.subject))
+            if GAP in form.expected and form.relation is None and not listing:
                 return None
         if relation is Relation.RAISES:
             return self._raises()
@@ -109,6 +113,18 @@ class _Writer:
             self._function(form.function)
         if form.library is Library.HAMCREST and (matcher := self._dialects.matcher(form.matcher)):
             self._use(matcher)
+
+    def _seen(self, form: Parsed) -> str:
+        """The value for a hole that stands for a part of the subject; empty unless it is that part's."""
+        relation, expected = self._check.relation, self._expected
+        if self._actual != form.actual:
+            return ""
+        if relation in (Relation.TRUE, Relation.FALSE):
+            return _VALUES[relation]
+        if relation is Relation.EQUALS and form.matcher.startswith(("containsExactly", "containsOnly")):
+            listed = parse_expression(expected) if _ITEMS.match(expected) else None
+            return ", ".join(map(text_of, arguments(listed))) if listed is not None else ""
+        return expected if relation is Relation.EQUALS else ""
 
     def _kept(self, form: Parsed) -> str | None:
         """The value, if it can take its place in the user's own assertion."""

@@ -34,6 +34,7 @@ from assertls_engine.java.targets import Finder, Root
 from assertls_engine.java.typed import Typed
 from assertls_engine.java.types import Type, parse_type
 from assertls_engine.java.validity import compiles, is_known, names_resolve
+from assertls_engine.java.views import viewed
 from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.sites import Site, SiteKind
@@ -231,11 +232,8 @@ class JavaScene:
     def _form(self) -> Parsed | None:
         """What the user has written of the assertion."""
         statement = parse_statement(self._spot.code) if self._spot.site.kind is not SiteKind.CALL else None
-        return (
-            read_assertion(statement, self._dialects.library_of, self.scope)
-            if statement is not None
-            else None
-        )
+        form = read_assertion(statement, self._dialects.library_of, self.scope) if statement else None
+        return viewed(form, self._spot.code, self.scope) if form and GAP in self._spot.code else form
 
     @cached_property
     def _written(self) -> str | None:
