@@ -125,7 +125,8 @@ def _adjacent(document: Document, one: Site, other: Site) -> bool:
 
 def _telling(suggestion: Suggestion) -> bool:
     check = suggestion.assertion.check
-    return check is not None and not check.relation.weak and bool(check.target.clues & _TELLING)
+    clues = check.target.clues if check and not check.relation.weak else frozenset()
+    return bool(clues & _TELLING) and Clue.GENERIC not in clues
 
 
 def _overlap(one: Suggestion, other: Suggestion) -> bool:

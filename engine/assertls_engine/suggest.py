@@ -123,8 +123,8 @@ class Pipeline:
     def _why_withheld(self, scene: Scene) -> list[str]:
         ran = self._verifier is not None
         targets = self._model.targets(scene)
-        if scene.site.kind is SiteKind.EXISTING and not ran:
-            return ["The assertion is finished; a run checks it and offers a repair if it fails."]
+        if scene.site.kind is SiteKind.EXISTING:
+            return [] if ran else ["The assertion is finished; a run checks it and repairs it if it fails."]
         if targets and ran:
             return []
         if not targets and scene.site.kind is SiteKind.VALUE:

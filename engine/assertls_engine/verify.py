@@ -75,7 +75,7 @@ class Verifier:
             due = foretold is not None
         else:
             free = site.kind in (SiteKind.WHOLE, SiteKind.MISSING) and not self._model.claims(scene)
-            due = free and bool(self._observations[site].unreached or not scene.targets)
+            due = free and bool(self._observations[site].unreached or not (scene.targets or site.typed))
         if not due:
             return None
         document = self._document.blanked(site.span)
@@ -89,10 +89,12 @@ class Verifier:
             if foretold and foretold not in seen.text:
                 warning = f"The comment names {foretold}, but the call throws {seen.expected}."
                 candidates = [replace(each, warning=warning) for each in candidates]
+            elif foretold is not None:
+                candidates = [replace(each, warning="") for each in candidates]
         elif foretold is not None:
             self._model.notes.append("The call above does not throw, which may be a bug.")
             return None
-        elif seen is None or scene.targets:
+        elif seen is None or scene.targets or (seen.check and seen.check.relation is Relation.NULL):
             return None
         before = site.before if site.kind is SiteKind.WORDS else call.site.before
         span = Span(call.site.span.start, site.span.end)

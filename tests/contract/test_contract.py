@@ -226,3 +226,9 @@ def test_the_same_assertion_may_follow_another_change(filled, shop):
     first, second = ("int n = Cart.half(4);", "n = Cart.half(4)"), "n = Cart.half(5)"
     lines = filled(first, "# assert?", second, "# assert?")
     assert lines[1] == lines[3] == shop.equals("n", "2")
+
+
+def test_an_index_error_that_the_author_foretells_is_a_contract(ask):
+    assert not ask("# this does not throw", "cart.first() == $0<exp>").suggestions[0].writable
+    assert ask("cart.first()", "$0# assert? it throws").suggestions[0].writable
+    assert ask("# this throws", "cart.first() == $0<exp>").suggestions[0].writable

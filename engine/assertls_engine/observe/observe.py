@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from assertls_engine.candidate import Candidate
-from assertls_engine.checks import Assertion
+from assertls_engine.checks import Assertion, Relation
 from assertls_engine.language import Scene
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.pinning import Sighting, sighting
 from assertls_engine.observe.run import Step
 from assertls_engine.sites import Site
 from assertls_engine.suggestion import Evidence, Status
-from assertls_engine.targets import Target
+from assertls_engine.targets import Clue, Target
 
 _LOOKS = 16
 _EXPANSIONS = 2
@@ -31,9 +31,9 @@ class Observation:
     unreached: str = ""
 
     def targets(self) -> list[Target]:
-        """Those with a verified assertion, in their order but with the weak checks last."""
+        """Those with a verified assertion, in their order but with those that say little last."""
         found = [seen.target for seen in self.sightings if seen.target.actual in self.verified]
-        return sorted(found, key=lambda target: self.verified[target.actual].weak)
+        return sorted(found, key=lambda target: _says_little(self.verified[target.actual]))
 
     def reasons(self) -> list[str]:
         """Why the first target's value is not pinned, if it is not."""
@@ -66,6 +66,15 @@ def observe(
         if not _verify(experiment, list(observations.values()), wanted):
             break
     return observations
+
+
+def _says_little(candidate: Candidate) -> tuple[bool, bool]:
+    """Whether it is a weak check, and whether it is about a property that merely was never set."""
+    check = candidate.assertion.check
+    if check is None or check.relation is not Relation.NULL:
+        return candidate.weak, False
+    target = check.target
+    return False, target.depth > 0 and not target.written and not target.clues & {Clue.CHANGED, Clue.SIMILAR}
 
 
 def _safe(targets: Sequence[Target]) -> tuple[Target, ...]:

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from assertls_engine.checks import Check, Relation
 from assertls_engine.language import Scene
 from assertls_engine.observe.run import Reading, Thrown, Unreadable, Value
-from assertls_engine.targets import Kind, Target, ValueType
+from assertls_engine.targets import Kind, Target, ValueType, words_of
 
 _FRAGMENT = 60
+_THROWING = frozenset({"throw", "thrown", "raise"})
+_DENYING = frozenset({"no", "not", "never", "without", "doesn", "doesnt", "shouldn"})
 _SIZED = frozenset({Kind.STRING, Kind.BYTES, Kind.ARRAY, Kind.LIST, Kind.TUPLE, Kind.SET, Kind.MAP})
 _SCALAR = frozenset({Kind.NULL, Kind.BOOLEAN, Kind.INTEGER, Kind.FLOAT, Kind.CHAR, Kind.VOID})
 
@@ -43,8 +45,11 @@ def sighting(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
     if unstable := traced or next((value.unstable for value in values if value.unstable), None):
         # A variable that holds the value changes with it, unless it is a flag or count that merely agrees.
         checks = [*(named if _distinctive(values) else []), *_weak(scene, target, values, sized=not traced)]
-        # One unstable part of a record leaves the others worth a look.
-        opaque = first if first.kind in (Kind.MAP, Kind.OBJECT) and not traced else None
+        # One unstable part of a record leaves the others worth a look, and a list may just need sorting.
+        partly = first.kind in (Kind.LIST, Kind.TUPLE) or (
+            first.kind in (Kind.MAP, Kind.OBJECT) and not traced
+        )
+        opaque = replace(first, unstable=unstable) if partly else None
         return Sighting(target, tuple(checks), f"`{target.actual}` is not pinned: {unstable}.", opaque=opaque)
     weak = _weak(scene, target, values, sized=True)
     literal = None if first.cut else scene.pin(target, first)
@@ -68,7 +73,13 @@ def _troubled(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting
     if any(not isinstance(row, Thrown) or row.type != trouble.type for row in rows):
         return Sighting(target, reason=f"{thrown} for some rows only.")
     check = scene.type_check(target, trouble.type, raised=True) if target.written else None
-    warning = f"{thrown}, which is more likely a bug than a contract." if trouble.suspicious else ""
+    # The test's name, a comment or the user's own `assertThrows` can make it a contract.
+    opening = scene.skeleton(target).text.partition("(")[0]
+    said = words_of(f"{scene.site.test.name} {scene.site.words} {opening}")
+    meant = said & _THROWING and not said & _DENYING
+    warning = (
+        f"{thrown}, which is more likely a bug than a contract." if trouble.suspicious and not meant else ""
+    )
     return Sighting(target, (check,) if check else (), f"{thrown}.", warning)
 
 
