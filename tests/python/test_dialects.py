@@ -120,6 +120,11 @@ def test_an_iterator_is_not_checked_for_none(bench):
     assert rendered(bench.plain("x = cart.take()\n$0"), "", Relation.NOT_NULL, of(Kind.ITERATOR)) is None
 
 
+def test_a_test_case_with_plain_asserts_does_not_come_to_need_pytest(bench):
+    scene = bench.method("$0assert cart.total() == <exp>")
+    assert rendered(scene, "0.3").text == "self.assertAlmostEqual(cart.total(), 0.3)"
+
+
 def test_a_class_of_the_test_itself(bench):
     assert bench.plain("class Own(Exception): ...\n$0").spell("test_it.test_it.<locals>.Own") == ("Own", ())
 

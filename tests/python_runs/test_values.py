@@ -1,5 +1,7 @@
 """From a live value to source that is equal to it."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -172,6 +174,7 @@ def test_floats_in_a_sequence_go_by_a_name_too_and_get_a_tolerance(warm):
 def test_expands_a_mapping_by_its_keys_and_an_unordered_list_by_sorting(warm):
     scene, target = warm.scene("def test_it():\n    assert list({'a', 'b'}) == $0")
     letters, record = warm.readings("def test_it():\n    $0", target.actual, "{'a': object(), 2: 1}")
+    letters = replace(letters, unstable=scene.instability(target))
     assert [each.actual for each in scene.expand(target, letters)] == ["sorted(list({'a', 'b'}))"]
     assert [each.actual for each in scene.expand(Target("x"), record) if "[" in each.actual] == ["x['a']"]
 

@@ -111,8 +111,12 @@ class Writer:
         if check.relation is Relation.EQUALS and check.target.type.kind is Kind.ARRAY:
             yield from self._numpy(check)
         styles = [self._plain, *([self._unittest] if self._dialect.receiver else [])]
-        for style in reversed(styles) if self._dialect.style is Style.UNITTEST else styles:
-            yield from style(check)
+        ordered = reversed(styles) if self._dialect.style is Style.UNITTEST else styles
+        spellings = [each for style in ordered for each in style(check)]
+        if not self._spot.site.typed:
+            # A `TestCase` whose file does without pytest may run where there is none.
+            spellings.sort(key=lambda each: "import pytest" in each[1])
+        yield from spellings
 
     def _framed(self, check: Check, form: Form) -> str:
         """The value to put in the user's own text; empty if that text cannot say what `check` says."""

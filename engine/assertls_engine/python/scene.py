@@ -151,8 +151,8 @@ class PythonScene:
         known = self._finder.paths_on(target, meaning or Instance(value.type))
         base = primary(target.actual)
         deeper = replace(target, type=ValueType(), depth=target.depth + 1, siblings=0)
-        if value.kind in (Kind.LIST, Kind.TUPLE) and (unstable := self.instability(target) or value.unstable):
-            return [replace(deeper, actual=f"sorted({target.actual})")] if "order" in unstable else []
+        if value.kind in (Kind.LIST, Kind.TUPLE) and value.unstable:
+            return [replace(deeper, actual=f"sorted({target.actual})")] if "order" in value.unstable else []
         paths = [*value.members, *values.subscripts(self, value)]
         seen = [replace(deeper, actual=base + path) for path in paths]
         return rank([*known, *seen], self.test.name)
