@@ -216,3 +216,7 @@ def test_assertj_looks_into_an_optional(java, value, text):
 def test_assertj_has_matchers_for_presence(java, value, matcher):
     assertion = check(java, ASSERTJ, "java.util.Optional<Cart>", value, line="// assert?")
     assert assertion.text == f"assertThat(x).{matcher}();"
+
+
+def test_a_text_form_is_not_checked_for_null(java):
+    assert check(java, JUPITER, "Cart", Relation.NOT_NULL, line="// assert? x.toString()") is None

@@ -87,6 +87,9 @@ class _Writer:
         relation, form = self._check.relation, self._form
         if self._kind is Kind.VOID and relation is not Relation.RAISES:
             return None
+        # No `toString` gives null, so that check would say nothing.
+        if relation is Relation.NOT_NULL and self._actual.endswith(".toString()") and not form:
+            return None
         if form and form.viewed:
             value = self._seen(form)
             return self.framed(form, value) if value else None

@@ -46,7 +46,7 @@ class Tracer:
         self._frames = Frames(test)
         self._classes = test.scope.classes
         self._known: dict[object, Taints] = {}
-        self._makers: dict[Held, list[Held]] = {}
+        self._makers: dict[object, list[Held]] = {}
         self._depth = 0
         self._steps = 0
 
@@ -149,9 +149,13 @@ class Tracer:
         return replace(call, member=next(implementations, call.member))
 
     def _made(self, holder: Held | None) -> list[Held]:
-        if holder is not None and holder not in self._makers:
-            self._makers[holder] = makers(self._frames, holder)
-        return self._makers[holder] if holder else []
+        if holder is None:
+            return []
+        # The targets of one site are parsed apart, and most of them start with the same variable.
+        key = text_of(holder[1]) if holder[0].detached else holder
+        if key not in self._makers:
+            self._makers[key] = makers(self._frames, holder)
+        return self._makers[key]
 
     def _well(self, frame: Frame, node: Node) -> Taints:
         name, subject, given = name_of(node), receiver(node), arguments(node)
