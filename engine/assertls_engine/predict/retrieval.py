@@ -4,6 +4,7 @@ import re
 
 from rapidfuzz import fuzz
 
+from assertls_engine.likeness import jaccard
 from assertls_engine.predict.prompting import shortened
 from assertls_engine.predict.question import Context, Example
 
@@ -18,7 +19,7 @@ def most_similar(context: Context, actual: str) -> Example | None:
 
     def similarity(example: Example) -> float:
         theirs = set(_TOKEN.findall(example.source))
-        return len(ours & theirs) / max(len(ours | theirs), 1) + _NAME_WEIGHT * _likeness(example, context)
+        return jaccard(ours, theirs) + _NAME_WEIGHT * _likeness(example, context)
 
     best = max(context.examples, key=similarity, default=None)
     return shortened(best) if best is not None else None

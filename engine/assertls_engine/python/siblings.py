@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from assertls_engine.likeness import jaccard
 from assertls_engine.python.code import Code
 from assertls_engine.python.forms import is_open
 from assertls_engine.python.history import Event, events_of, last_action
@@ -66,14 +67,14 @@ def loans(scope: Scope, events: Sequence[Event], siblings: Sequence[Function]) -
     done = {event.actual for event in events if action is None or event.at > action.at}
     found: dict[str, Loan] = {}
     for sibling in siblings:
-        alike = _jaccard(code.words, sibling.code.words)
+        alike = jaccard(code.words, sibling.code.words)
         for precedent in precedents_of(sibling.code):
             text, before = _translated(precedent, origins)
             if text and text not in done:
                 loan = found.get(text) or found.setdefault(text, Loan(text))
                 loan.users.add(sibling)
                 loan.foreign |= not precedent.literals <= code.words
-                fit = (alike + _jaccard(precedent.action, action.words if action else frozenset())) / 2
+                fit = (alike + jaccard(precedent.action, action.words if action else frozenset())) / 2
                 loan.fit += fit**_SHARPNESS * (1.0 if before == previous else _OUT_OF_TURN)
     return sorted(found.values(), key=lambda loan: -loan.fit / (1 + loan.foreign))
 
@@ -118,11 +119,6 @@ def _origin_of(code: Code, name: str, before: int) -> str:
 
 def _renamed(actual: str, old: str, new: str) -> str:
     return re.sub(rf"""(?<![\w.'"]){re.escape(old)}(?![\w'"=])""", new, actual)
-
-
-def _jaccard(first: frozenset[str], second: frozenset[str]) -> float:
-    shared = len(first & second)
-    return shared / max(len(first) + len(second) - shared, 1)
 
 
 def _precedents(code: Code) -> Iterator[Precedent]:

@@ -45,7 +45,8 @@ def run(args: argparse.Namespace) -> int:
         show_json(
             {"files": tally.files, "filled": tally.filled.total(), "left": tally.left, "errors": tally.errors}
         )
-    say(tally.summary(len(paths)))
+    if tally.files or not tally.errors:
+        say(tally.summary(len(paths)))
     return 2 if tally.errors else 1 if tally.left else 0
 
 
