@@ -88,7 +88,7 @@ def test_fill_prints_a_diff_and_writes_only_on_request(cli):
 
 
 def test_fill_keeps_every_other_byte(cli):
-    raw = b"# caf\xc3\xa9\x0c\r\ndef test_sum():\r\n\ttotal = 1 + 2\r\n\t# assert? total is 3"
+    raw = b"# caf\xc3\xa9\x0c\r\ndef test_sum():\r\n\ttotal = sum([1, 2])\r\n\t# assert? total is 3"
     Path("test_sum.py").write_bytes(b"\xef\xbb\xbf" + raw)
     assert cli("fill", "test_sum.py", "--write", *RUN)[0] == 0
     filled = Path("test_sum.py").read_bytes()

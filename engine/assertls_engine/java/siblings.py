@@ -15,6 +15,7 @@ from assertls_engine.java.cases import Method
 from assertls_engine.java.history import last_call
 from assertls_engine.java.memo import Memo
 from assertls_engine.java.syntax import field_text, find
+from assertls_engine.likeness import jaccard
 
 # An assertion of these kinds does not show that its expression has a value worth stating.
 UNTELLING = (Relation.RAISES, Relation.NOT_NULL)
@@ -66,11 +67,9 @@ def siblings_of(test: Method, methods: Sequence[Method], library_of: LibraryOf) 
     ]
     own = frozenset(_TOKEN.findall(test.source))
 
-    def similarity(facts: _Facts) -> float:
-        shared = len(own & facts.tokens)
-        return shared / (len(own) + len(facts.tokens) - shared)
-
-    alike = nlargest(_ALIKE, (facts for facts in others if facts.habits), key=similarity)
+    alike = nlargest(
+        _ALIKE, (facts for facts in others if facts.habits), key=lambda facts: jaccard(own, facts.tokens)
+    )
     counts = Counter(path for facts in others for path in facts.paths)
     return Siblings(counts, [habit for facts in alike for habit in facts.habits])
 
