@@ -14,7 +14,8 @@ from assertls_engine.sites import Site, SiteKind
 from assertls_engine.targets import Clue, Kind, Target, words_of
 
 _NUMERALS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_WRITTEN = r"""(?<!\w)(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<number>-?\d+(?:\.\d+)?))(?!\w|\.\d)"""
+_NUMBER = r"(?P<number>-?\d{1,99}(?:\.\d+)?)"
+_WRITTEN = rf"""(?<!\w)(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|{_NUMBER})(?!\w|\.\d)"""
 _LITERAL = re.compile(
     rf"{_WRITTEN}|\b(?:(?P<numeral>{'|'.join(_NUMERALS)})|(?P<truth>true|false)|(?P<null>null|none))\b",
     re.IGNORECASE,
@@ -35,7 +36,7 @@ _EXCEPTION = re.compile(r"\b[A-Z]\w*(?:Exception|Error)\b")
 _NOT_A_STATEMENT = re.compile(r"(?<![-=])>|[<!~?%*+/;]")
 _CHATTER = words_of(
     "are be has have holds equals returns gives expect expected becomes stays must will would does "
-    "it its that now still then again also exactly just check verify assert ensure make sure value in"
+    "it its that there now still then again also exactly just check verify assert ensure make sure value in"
 )
 _COUNTS = words_of("size len length count")
 _CONTAINERS = frozenset({Kind.STRING, Kind.ARRAY, Kind.LIST, Kind.TUPLE, Kind.SET, Kind.MAP})
@@ -51,6 +52,7 @@ class Reading:
 def read_words(scene: Scene) -> Reading | None:
     """The target that the words at the site are about, and the value that they state for it."""
     words = _EXPLANATION.sub("", scene.site.words.replace("\N{MINUS SIGN}", "-"))
+    words = re.sub(r"\b(has|have|holds) no\b", r"\1 0", words)
     literals = list(_LITERAL.finditer(words))
     rest = _LITERAL.sub(" ", words)
     if not words or len(literals) > 1 or _NOT_A_STATEMENT.search(rest):
@@ -103,13 +105,15 @@ def _with_literal(
     scene: Scene, target: Target, topic: set[str], literal: re.Match[str], negated: bool
 ) -> Check | None:
     value = _value_of(literal)
-    if not _is_about(target, topic):
-        # "The cart has 3 items" is about a count, whatever the code calls the things counted.
-        counted = words_of(" ".join(literal.string[literal.end() :].split()[:1]))
-        if not (value.kind is Kind.INTEGER and counted and _counts(target, topic - counted, counted)):
-            return None
+    # "The cart has 3 items" is about a count, whatever the code calls the things counted.
+    after = literal.string[literal.end() :].split()[:1] if value.kind is Kind.INTEGER else []
+    counted = words_of(" ".join(after))
+    if not _is_about(target, topic) and not (counted and _counts(target, topic - counted, counted)):
+        return None
     if negated:
         return Check(target, Relation.NOT_NULL) if value.kind is Kind.NULL else None
+    if counted and not _last_step(target) & _COUNTS and target.type.kind in {*_CONTAINERS, Kind.UNKNOWN}:
+        return Check(target, Relation.SIZE, value.text)
     return scene.pin(target, value)
 
 

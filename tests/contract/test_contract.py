@@ -232,3 +232,9 @@ def test_an_index_error_that_the_author_foretells_is_a_contract(ask):
     assert not ask("# this does not throw", "cart.first() == $0<exp>").suggestions[0].writable
     assert ask("cart.first()", "$0# assert? it throws").suggestions[0].writable
     assert ask("# this throws", "cart.first() == $0<exp>").suggestions[0].writable
+
+
+def test_a_count_in_words_is_a_size(ask, shop):
+    assert best(ask("$0# assert? the cart has no items")) == ("confirmed", shop.equals("cart.size()", "0"))
+    names = ('java.util.List<String> names = java.util.List.of("a,b".split(","));', 'names = eval("[1, 2]")')
+    assert best(ask(names, "$0# assert? it has 2 names"))[0] == "confirmed"
