@@ -40,7 +40,11 @@ QUIET_EDITOR = {
 @contextlib.contextmanager
 def code_server(home, settings, env):
     """Yields the process and its address. The packaged extension is installed as a user would do it."""
-    assert PACKAGE.exists(), "Run `npm ci && npm run package` in editors/vscode first."
+    if not PACKAGE.exists():
+        for step in (["ci"], ["run", "package"]):
+            subprocess.run([on_path("npm"), *step], cwd=PACKAGE.parent, env=env, check=True)
+    # conda-forge's launcher splits its arguments at spaces, which the clone's path may have.
+    package = shutil.copy(PACKAGE, home)
     program = Path(on_path("code-server")).resolve()
     # conda-forge's launcher runs the first `node` on PATH, and needs the one that came with it.
     path = os.pathsep.join([str(program.parent), env["PATH"]])
@@ -52,7 +56,7 @@ def code_server(home, settings, env):
         (home / "data" / scope / "settings.json").write_text(json.dumps(values))
     command = [program, f"--config={home}/config.yaml", f"--user-data-dir={home}/data"]
     command.append(f"--extensions-dir={home}/extensions")
-    subprocess.run([*command, f"--install-extension={PACKAGE}"], env=env, check=True, timeout=PATIENCE)
+    subprocess.run([*command, f"--install-extension={package}"], env=env, check=True, timeout=PATIENCE)
     command += ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"]
     log = home / "code-server.log"
     with log.open("w") as output:
