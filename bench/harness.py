@@ -82,7 +82,9 @@ def hardware() -> str:
 def show(result: Mapping[str, Any], indent: str = "") -> str:
     lines = []
     for name, value in result.items():
-        if isinstance(value, Mapping) and value.get("interval") and "share" in value:
+        if isinstance(value, Mapping) and "share" in value and not value["n"]:
+            lines.append(f"{indent}{name}: no cases")
+        elif isinstance(value, Mapping) and "share" in value:
             low, high = value["interval"]
             text = f"{value['share']:.1%} ({value['count']} of {value['n']}; {low:.1%} to {high:.1%})"
             lines.append(f"{indent}{name}: {text}")

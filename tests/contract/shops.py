@@ -47,6 +47,8 @@ public class Cart {
         return amount / 2;
     }
 
+    public static String echo(String text) { return text; }
+
     public static class Receipt {
         private final int amount;
         private Receipt(int amount) { this.amount = amount; }
@@ -116,6 +118,10 @@ class Cart:
 
     def discount(self) -> int:
         return self.coupon().amount
+
+    @staticmethod
+    def echo(text):
+        return text
 
     @staticmethod
     def half(amount: int) -> int:

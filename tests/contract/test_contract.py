@@ -238,3 +238,9 @@ def test_a_count_in_words_is_a_size(ask, shop):
     assert best(ask("$0# assert? the cart has no items")) == ("confirmed", shop.equals("cart.size()", "0"))
     names = ('java.util.List<String> names = java.util.List.of("a,b".split(","));', 'names = eval("[1, 2]")')
     assert best(ask(names, "$0# assert? it has 2 names"))[0] == "confirmed"
+
+
+def test_a_variable_names_the_value_although_it_is_null_in_one_row(ask, shop):
+    java = 'for (String s : new String[] {null, "a"}) {\n    assertEquals($0<exp>, Cart.echo(s));\n}'
+    answer = ask((java, 'for s in (None, "a"):\n    assert Cart.echo(s) == $0<exp>'))
+    assert best(answer) == ("observed", shop.equals("Cart.echo(s)", "s"))

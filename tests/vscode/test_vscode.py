@@ -7,7 +7,7 @@ from tests.lsp.projects import ASSERT_EQUALS, JAVA, PYTHON
 from tests.vscode.editor import sees
 from tests.vscode.workbench import until
 
-pytestmark = pytest.mark.needs("code-server", "chromium", "mvn")
+pytestmark = pytest.mark.needs("code-server", "chromium", "mvn", "npm")
 
 RUN = "Control+Alt+Enter"
 SIZE = {"java": "assertEquals(2, cart.size());", "python": "assert cart.size() == 2"}

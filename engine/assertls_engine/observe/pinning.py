@@ -10,6 +10,7 @@ from assertls_engine.observe.run import Reading, Thrown, Unreadable, Value
 from assertls_engine.targets import Kind, Target, ValueType, words_of
 
 _FRAGMENT = 60
+_NAMES = 2
 _THROWING = frozenset({"throw", "thrown", "raise"})
 _DENYING = frozenset({"no", "not", "never", "without", "doesn", "doesnt", "shouldn"})
 _SIZED = frozenset({Kind.STRING, Kind.BYTES, Kind.ARRAY, Kind.LIST, Kind.TUPLE, Kind.SET, Kind.MAP})
@@ -84,14 +85,15 @@ def _troubled(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting
 
 
 def _named(scene: Scene, target: Target, values: Sequence[Value]) -> list[Check]:
-    """The value by a name that held it in every row."""
-    names = [name for name in scene.names(target) if all(name in value.names for value in values)]
-    if not names:
+    """The value by each name that held it in every row. The second run checks the rows that are null."""
+    held = [value for value in values if value.kind is not Kind.NULL]
+    names = [name for name in scene.names(target) if all(name in value.names for value in held)]
+    if not held or not names:
         return []
-    shown = next((value for value in values if value.kind is not Kind.NULL and not value.cut), values[0])
-    literal = None if shown.cut or shown.kind is Kind.NULL else scene.pin(target, shown)
+    shown = next((value for value in held if not value.cut), held[0])
+    literal = None if shown.cut else scene.pin(target, shown)
     typed = literal.target if literal else _refined(target, shown)
-    return [Check(typed, Relation.EQUALS, names[0])]
+    return [Check(typed, Relation.EQUALS, name) for name in names[:_NAMES]]
 
 
 def _distinctive(values: Sequence[Value]) -> bool:
