@@ -7,6 +7,7 @@ at CR, LF or CRLF and at nothing else. Line numbers start at 0.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 
 _LINE_BREAK = re.compile(rb"\r\n|\r|\n")
 _INDENT = re.compile(rb"[ \t]*")
@@ -61,7 +62,9 @@ def line_at(data: bytes, offset: int) -> Span:
 
 
 def line_starts(data: bytes) -> list[int]:
-    return [0, *(line_break.end() for line_break in _LINE_BREAK.finditer(data))]
+    # Unlike that of `str`, this method knows no other line ends than ours.
+    starts = [0, *accumulate(map(len, data.splitlines(keepends=True)))]
+    return starts if not data or data.endswith((b"\r", b"\n")) else starts[:-1]
 
 
 def line_number(data: bytes, offset: int) -> int:

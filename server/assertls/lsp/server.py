@@ -57,6 +57,8 @@ def serve(flags: Mapping[str, object]) -> int:
     server = _Server(flags)
     # The protocol's types alone would make each full collection a visible pause.
     gc.freeze()
+    # One answer makes thousands of objects that die with it, and need no collection meanwhile.
+    gc.set_threshold(50_000)
     try:
         asyncio.run(server.connection.listen(*_take_stdio()))
     finally:
