@@ -6,6 +6,7 @@ import pytest
 from assertls_engine.errors import Cancelled
 from assertls_engine.job import Job
 from assertls_engine.process import Child, ChildDied
+from tests.processes import ended
 
 
 def python(code):
@@ -43,5 +44,4 @@ def test_killing_takes_the_descendants_along():
     )
     sleeper = psutil.Process(child.receive(Job())["pid"])
     child.kill()
-    _, alive = psutil.wait_procs([sleeper], timeout=1)
-    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+    assert ended([sleeper])

@@ -3,16 +3,15 @@
 import subprocess
 import sys
 import threading
-import time
 from pathlib import Path
 
-import psutil
 import pytest
 
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.java.build.modules import known_set
 from assertls_engine.job import Job
 from tests.java_runs.sandbox import TEST_FILE, in_test, processes_in
+from tests.processes import offspring, until
 
 pytestmark = pytest.mark.needs("mvn")
 
@@ -24,13 +23,6 @@ def jars(warm):
     warm.run(in_test("$0"), "1")
     tests = known_set(warm.root / TEST_FILE)
     return tuple(entry for entry in (*tests.runtime, *tests.extras) if entry.endswith(".jar"))
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_hanging_exiting_and_littering(sandbox_with, jars):
@@ -94,11 +86,7 @@ def test_the_jvm_ends_with_its_parent_even_during_a_test(tmp_path, jars):
     )
     parent = subprocess.Popen([sys.executable, "-c", script], cwd=Path(__file__).parents[2])
     try:
-        until(
-            lambda: any(
-                "sleep" in each.cmdline() for each in psutil.Process(parent.pid).children(recursive=True)
-            )
-        )
+        until(lambda: offspring(parent.pid, argument="sleep"))
     finally:
         parent.kill()
         parent.wait()

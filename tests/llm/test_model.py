@@ -5,7 +5,6 @@ import sys
 import threading
 from contextlib import closing
 
-import psutil
 import pytest
 
 from assertls_engine.errors import AssertlsError, Cancelled
@@ -15,6 +14,7 @@ from assertls_engine.llm.model import Model
 from assertls_engine.llm.requests import Sampling
 from assertls_engine.options import Options
 from assertls_prompts import Prompt
+from tests.processes import ended, offspring
 
 PROMPT = Prompt((("user", "Half a pair: \ud83d, and a NUL: \0"),), "x = ")
 SEVEN = Sampling(PROMPT, 'value ::= "7"', ";")
@@ -28,8 +28,7 @@ def model(tiny):
 
 
 def workers(parent=None):
-    children = psutil.Process(parent).children()
-    return [child for child in children if "assertls_engine.llm.worker.serve" in child.cmdline()]
+    return offspring(parent, argument="assertls_engine.llm.worker.serve")
 
 
 def answer(model):
@@ -106,8 +105,7 @@ def test_the_worker_ends_when_its_parent_is_killed(tiny):
         (worker,) = workers(parent.pid)
         parent.kill()
     assert imported == "[]\n"
-    _, alive = psutil.wait_procs([worker], timeout=10)
-    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+    assert ended([worker])
 
 
 def test_the_working_directory_is_not_imported(model, tmp_path, monkeypatch):

@@ -3,12 +3,12 @@
 import sys
 import tempfile
 import threading
-import time
 
 import psutil
 
 from bench.stdio import ServerProcess
 from tests.lsp.texts import position, spans
+from tests.processes import alive, until
 
 RICH = {
     "experimental": {"assertls": True},
@@ -27,15 +27,6 @@ RICH = {
     },
 }
 NO_MODEL = {"model": "none", "python": sys.executable}
-
-
-def until(read, wanted=bool, seconds=60):
-    """The first value of `read()` that is `wanted`."""
-    deadline = time.monotonic() + seconds
-    while not wanted(value := read()):
-        assert time.monotonic() < deadline, f"still {value!r}"
-        time.sleep(0.02)
-    return value
 
 
 class Editor:
@@ -204,13 +195,3 @@ class Editor:
         if method == "workspace/configuration":
             return [self.settings]
         return self.choice if method == "window/showMessageRequest" else None
-
-
-def alive(processes):
-    def runs(process):
-        try:
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return list(filter(runs, processes))

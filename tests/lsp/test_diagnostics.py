@@ -1,7 +1,7 @@
 import pytest
 
-from tests.lsp.editor import until
 from tests.lsp.projects import JAVA, PYTHON
+from tests.processes import until
 
 
 def conflict_in(editor):

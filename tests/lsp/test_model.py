@@ -10,8 +10,9 @@ from assertls_engine.sites import Site, SiteKind, TestCase
 from assertls_engine.suggestion import Status, Suggestion
 from assertls_engine.text import Edit, Span
 from assertls_engine.workspace import Workspace
-from tests.lsp.editor import NO_MODEL, Editor, until
+from tests.lsp.editor import NO_MODEL, Editor
 from tests.lsp.projects import ASSERT_EQUALS, JAVA, PYTHON
+from tests.processes import until
 
 
 @pytest.fixture(scope="module")

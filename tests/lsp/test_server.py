@@ -3,8 +3,9 @@ import signal
 
 import pytest
 
-from tests.lsp.editor import NO_MODEL, RICH, Editor, alive, until
+from tests.lsp.editor import NO_MODEL, RICH, Editor
 from tests.lsp.projects import JAVA, PYTHON
+from tests.processes import alive, until
 
 BOX = "package shop;\n\nclass Box {\n    int %s() { return 1; }\n}\n"
 UNWATCHING = {**RICH, "workspace": {"configuration": True}}

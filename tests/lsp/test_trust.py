@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from tests.lsp.editor import NO_MODEL, Editor, until
+from tests.lsp.editor import NO_MODEL, Editor
 from tests.lsp.projects import CART_JAVA, CART_PYTHON, JAVA, PYTHON
+from tests.processes import until
 
 
 @pytest.fixture

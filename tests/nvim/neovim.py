@@ -7,7 +7,8 @@ from pathlib import Path
 import psutil
 import pynvim
 
-from tests.lsp.editor import NO_MODEL, alive, until
+from tests.lsp.editor import NO_MODEL
+from tests.processes import alive, offspring, until
 
 REPOSITORY = Path(__file__).parents[2]
 KEYMAPS = {"accept": "<Tab>", "next": "<C-n>", "run": "<C-l>"}
@@ -98,4 +99,4 @@ class Neovim:
         return "\n".join(self.lua("return messages"))
 
     def servers(self):
-        return [child for child in alive(self._process.children()) if "serve" in child.cmdline()]
+        return offspring(self._process.pid, argument="serve")

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from tests.lsp.editor import until
 from tests.lsp.projects import ASSERT_EQUALS, JAVA, PYTHON
 from tests.nvim.neovim import Neovim
+from tests.processes import until
 
 PROGRAMS = [pytest.param(name, marks=pytest.mark.needs(name)) for name in ("nvim", "nvim-0.11")]
 RUNNABLE = [pytest.param(JAVA, id="java", marks=pytest.mark.needs("mvn")), pytest.param(PYTHON, id="python")]

@@ -1,9 +1,9 @@
 """Whatever a test does, the next request works and no process is left."""
 
+import contextlib
 import subprocess
 import sys
 import threading
-import time
 
 import psutil
 import pytest
@@ -11,6 +11,7 @@ import pytest
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
 from assertls_engine.python import runner
+from tests.processes import offspring, until
 
 FINE = "def test_it():\n    $0"
 # It leaves the ids of its own process and of a daemon that has left its process group.
@@ -30,13 +31,6 @@ def either_way(request, monkeypatch):
     monkeypatch.setattr(runner, "FORK_IS_SAFE", request.param and runner.FORK_IS_SAFE)
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
-
-
 def gone(pids):
     def is_gone(pid):
         try:
@@ -44,7 +38,7 @@ def gone(pids):
         except psutil.NoSuchProcess:
             return True
 
-    return eventually(lambda: all(map(is_gone, pids)))
+    return until(lambda: all(map(is_gone, pids)))
 
 
 def litter(sandbox):
@@ -52,8 +46,7 @@ def litter(sandbox):
 
 
 def probes(sandbox):
-    family = psutil.Process().children(recursive=True)
-    return [each.pid for each in family if each.as_dict(["cwd"])["cwd"] == str(sandbox.root)]
+    return [each.pid for each in offspring(folder=sandbox.root)]
 
 
 def test_threads_and_daemons_end_with_the_run(sandbox, either_way):
@@ -87,7 +80,7 @@ def test_a_test_that_ends_its_process(sandbox, end, cause):
 
 def test_cancelling_stops_the_test(sandbox, either_way):
     job = Job()
-    threading.Thread(target=lambda: (eventually((sandbox.root / "pids").exists), job.cancel())).start()
+    threading.Thread(target=lambda: (until((sandbox.root / "pids").exists), job.cancel())).start()
     with pytest.raises(Cancelled):
         sandbox.run(LITTERING + "    time.sleep(600)", "1", job=job)
     assert gone(litter(sandbox))
@@ -102,7 +95,7 @@ def test_cancelling_stops_an_import_in_both_probes(sandbox):
     def importing():
         return [path.stem for path in sandbox.root.glob("*.pid")]
 
-    threading.Thread(target=lambda: (eventually(lambda: len(importing()) == 2), job.cancel())).start()
+    threading.Thread(target=lambda: (until(lambda: len(importing()) == 2), job.cancel())).start()
     with pytest.raises(Cancelled):
         sandbox.run("import slow\n" + FINE, "1", job=job, file="test_slow.py")
     assert gone(importing())
@@ -121,7 +114,9 @@ def test_starts_again_after_a_crash_and_ends_on_close(sandbox):
     sandbox.run(FINE, "1")
     crashed = probes(sandbox)
     for pid in crashed:
-        psutil.Process(pid).kill()
+        # A probe ends by itself once its parent has been killed.
+        with contextlib.suppress(psutil.NoSuchProcess):
+            psutil.Process(pid).kill()
     assert gone(crashed)
     assert sandbox.texts(FINE, "2") == ["2"]
     running = probes(sandbox)
@@ -134,7 +129,7 @@ def test_ends_when_idle(sandbox, monkeypatch):
     monkeypatch.setattr("assertls_engine.python.probes.IDLE_SECONDS", 0.05)
     server = sandbox.texts("import os\n" + FINE, "os.getppid()")
     assert gone(server)
-    assert eventually(lambda: not probes(sandbox))
+    assert until(lambda: not probes(sandbox))
 
 
 def test_ends_when_orphaned(sandbox, either_way, tmp_path_factory, monkeypatch):
@@ -149,7 +144,7 @@ runner.FORK_IS_SAFE = {runner.FORK_IS_SAFE}
 Sandbox(pathlib.Path({str(sandbox.root)!r})).run({hanging!r}, "1")
 """
     with subprocess.Popen([sys.executable, "-c", script]) as engine:
-        assert eventually((sandbox.root / "pids").exists)
+        assert until((sandbox.root / "pids").exists)
         family = [each.pid for each in psutil.Process(engine.pid).children(recursive=True)]
         engine.kill()
     assert gone(family)

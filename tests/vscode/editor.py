@@ -4,10 +4,8 @@ import contextlib
 import json
 from urllib.parse import urlencode
 
-import psutil
-
 from tests.lsp.projects import JAVA, PYTHON
-from tests.vscode.workbench import until
+from tests.processes import offspring, until
 
 EDITOR = ".editor-group-container.active .monaco-editor"
 RESTRICTED = '[id="status.workspaceTrust"]'
@@ -125,8 +123,7 @@ class Editor:
         return "\n".join(self.page.locator(".notification-list-item-message").all_text_contents())
 
     def servers(self):
-        family = psutil.Process(self._process.pid).children(recursive=True)
-        return [process for process in family if _arguments(process)[-1:] == ["serve"]]
+        return offspring(self._process.pid, argument="serve")
 
     def _save_settings(self, text):
         # code-server does not notice when another program writes this file.
@@ -148,13 +145,6 @@ class Editor:
 def sees(read, wanted):
     """Waits until `wanted` is part of what `read` returns."""
     return until(read, lambda text: wanted in text)
-
-
-def _arguments(process):
-    try:
-        return process.cmdline()
-    except psutil.Error:
-        return []
 
 
 def _plain(text):

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from tests.lsp.projects import ASSERT_EQUALS, JAVA, PYTHON
+from tests.processes import until
 from tests.vscode.editor import sees
-from tests.vscode.workbench import until
 
 pytestmark = pytest.mark.needs("code-server", "chromium", "mvn", "npm")
 

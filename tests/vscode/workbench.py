@@ -6,12 +6,12 @@ import os
 import re
 import shutil
 import subprocess
-import time
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
 from assertls_engine.process import kill_tree
+from tests.processes import until
 
 PACKAGE = Path(__file__).parents[2] / "editors" / "vscode" / "assertls.vsix"
 PATIENCE = 90
@@ -75,15 +75,6 @@ def browser_page(**options):
             page = browser.new_page(**options)
             page.set_default_timeout(PATIENCE * 1000)
             yield page
-
-
-def until(read, holds=bool):
-    """The first value of `read()` that `holds`."""
-    deadline = time.monotonic() + PATIENCE
-    while not holds(value := read()):
-        assert time.monotonic() < deadline, f"Still {value!r}"
-        time.sleep(0.1)
-    return value
 
 
 def on_path(name):
