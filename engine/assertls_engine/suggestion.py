@@ -7,8 +7,8 @@ from assertls_engine.checks import Assertion
 from assertls_engine.sites import Site
 from assertls_engine.text import Edit
 
-# Below this a prediction is more often wrong than right, and ghost text stops at the hole.
-SURE = 0.7
+# Below this, ghost text stops at the hole. `python -m bench paper` shows how often the rest is right.
+SURE = 0.8
 
 
 class Status(StrEnum):
