@@ -10,10 +10,20 @@ from bench.harness import hardware, show
 
 BENCHMARKS = {
     "compile": "do suggestions made without a run compile, and are they on the developer's target?",
+    "whole": "whole assertions against the developer's, with and without a run",
     "observe": "are values filled by a run, and do they pass under the project's own build?",
     "warm": "a warm verified suggestion against a cold run of the same test",
     "paper": "expected values on the inputs of the AssertMate paper",
     "speed": "`full` against the paper's procedure done plainly",
+    "baseline": "`quick` and `full` against plain completion by llama-server",
+    "ablations": "what each perspective, the Judge, the grammar, the targets and feedback add",
+    "calibration": "how often a predicted value is shown as ghost text, and how often that passes",
+    "bugs": "real bugs: are they caught by our assertions, and do they raise a conflict?",
+    "mutation": "mutants killed by our assertions and the developers', judged by another tool",
+    "generated": "`fill --missing` over generated suites",
+    "check": "the speed of `check`, and how many of its findings are right",
+    "soak": "edits, requests and cancellations while child processes are killed",
+    "scale": "indexing and typing as a project grows",
     "latency": "an edit and an `instant` answer in a large project, through the server",
 }
 
