@@ -6,8 +6,9 @@ import subprocess
 import sys
 import tarfile
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 from assertls_engine.errors import AssertlsError
@@ -20,6 +21,15 @@ _DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 MAVEN = ("mvn", "-B", "-q", "-Drat.skip", "-Djacoco.skip", "-Danimal.sniffer.skip", "-Dbuildnumber.skip")
 
 
+class Role(StrEnum):
+    CORE = "core"
+    """Tuned on, and the default of every benchmark."""
+    EXTRA = "extra"
+    """Tuned on for its other style, so that the rules carry over."""
+    HELD_OUT = "held out"
+    """Only measured, and reported apart: nothing is tuned on it, and its misses are not read."""
+
+
 @dataclass(frozen=True)
 class Release:
     name: str
@@ -28,6 +38,7 @@ class Release:
     group: str = ""
     needs: tuple[str, ...] = ()
     """What a Python project's tests import."""
+    role: Role = Role.CORE
 
     @property
     def root(self) -> Path:
@@ -64,6 +75,7 @@ RELEASES = {
         Release("commons-cli", "java", "1.9.0", "commons-cli"),
         Release("commons-csv", "java", "1.12.0", "org.apache.commons"),
         Release("commons-text", "java", "1.13.0", "org.apache.commons"),
+        Release("commons-collections4", "java", "4.5.0", "org.apache.commons", role=Role.HELD_OUT),
         Release(
             "mkdocs", "python", "1.6.1", needs=(_PYTEST, "babel==2.16.0", "click==8.1.8", "markdown==3.7")
         ),
@@ -74,20 +86,34 @@ RELEASES = {
             "2.6.0",
             needs=(_PYTEST, "pytest-cov==6.0.0", "pytest-mock==3.14.0", "freezegun==1.5.1", "click==8.1.8"),
         ),
+        Release(
+            "marshmallow",
+            "python",
+            "3.23.2",
+            needs=(_PYTEST, "simplejson==3.19.3", "tzdata==2024.2"),
+            role=Role.EXTRA,
+        ),
+        Release("click", "python", "8.1.8", needs=(_PYTEST,), role=Role.HELD_OUT),
     )
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--language", choices=("java", "python"), default="java")
-    parser.add_argument("--projects", nargs="+", choices=RELEASES, help="default: all those of the language")
+    parser.add_argument(
+        "--projects", nargs="+", choices=RELEASES, help="instead of the benchmark's own choice"
+    )
 
 
-def releases(language: str, names: Sequence[str] | None = None) -> list[Release]:
-    """The named releases, else all those of `language`."""
+def releases(
+    language: str, names: Sequence[str] | None = None, roles: Collection[Role] = (Role.CORE,)
+) -> list[Release]:
+    """The named releases, else those of `language` that have one of the roles."""
     if names:
         return [RELEASES[name] for name in names]
-    return [release for release in RELEASES.values() if release.language == language]
+    return [
+        release for release in RELEASES.values() if release.language == language and release.role in roles
+    ]
 
 
 def call(
