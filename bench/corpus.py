@@ -93,7 +93,7 @@ RELEASES = {
             needs=(_PYTEST, "simplejson==3.19.3", "tzdata==2024.2"),
             role=Role.EXTRA,
         ),
-        Release("click", "python", "8.1.8", needs=(_PYTEST,), role=Role.HELD_OUT),
+        Release("sqlparse", "python", "0.5.3", needs=(_PYTEST,), role=Role.HELD_OUT),
     )
 }
 
