@@ -75,6 +75,8 @@ RELEASES = {
         Release("commons-cli", "java", "1.9.0", "commons-cli"),
         Release("commons-csv", "java", "1.12.0", "org.apache.commons"),
         Release("commons-text", "java", "1.13.0", "org.apache.commons"),
+        Release("commons-codec", "java", "1.17.1", "commons-codec", role=Role.EXTRA),
+        Release("commons-configuration2", "java", "2.11.0", "org.apache.commons", role=Role.EXTRA),
         Release("commons-collections4", "java", "4.5.0", "org.apache.commons", role=Role.HELD_OUT),
         Release(
             "mkdocs", "python", "1.6.1", needs=(_PYTEST, "babel==2.16.0", "click==8.1.8", "markdown==3.7")

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 
 
@@ -53,16 +53,22 @@ class Clue(Enum):
     ASSERTED = "is already asserted and has not changed since"
 
 
-_WEIGHTS = {
-    Clue.RETURNED: 4.0,
-    Clue.CHANGED: 3.5,
-    Clue.RECENT: 2.0,
-    Clue.FOCAL: 1.0,
-    Clue.SIMILAR: 2.0,
-    Clue.TYPE_GUESSED: -0.5,
-    Clue.GENERIC: -3.0,
-    Clue.INPUT: -6.0,
-    Clue.ASSERTED: -20.0,
+# What a feature adds to a target's score. A language may bring its own, from `python -m bench fit`.
+WEIGHTS = {
+    "returned": 4.0,
+    "changed": 3.5,
+    "recent": 2.0,
+    "focal": 1.0,
+    "similar": 2.0,
+    "type_guessed": -0.5,
+    "generic": -3.0,
+    "input": -6.0,
+    "asserted": -20.0,
+    "siblings": 0.8,
+    "topic": 0.7,
+    "depth": -0.6,
+    "opaque": -4.0,
+    "external": -1.0,
 }
 # A value without a literal can only be checked weakly, so its properties go first.
 _OPAQUE = frozenset({Kind.OBJECT, Kind.ITERATOR})
@@ -86,18 +92,28 @@ class Target:
     """The number of other tests of the file that assert the same path."""
     external: bool = False
     """A member of a library type that is not a known accessor: the model says if it is worth checking."""
+    traits: tuple[tuple[str, float], ...] = field(default=(), compare=False)
+    """What else the language has measured of it, by name. Only ranking reads them."""
 
 
-def rank(targets: Iterable[Target], test_name: str) -> list[Target]:
-    """Best first, without repeats. Equal scores keep their order, so give the most recent first."""
+def rank(targets: Iterable[Target], test_name: str, weights: Mapping[str, float] = WEIGHTS) -> list[Target]:
+    """Best first, without repeats. Equal scores keep their order, so give the most recent first.
+
+    Each comes back with all its features as `traits`, which is what the weights are fitted to.
+    """
     merged: dict[str, Target] = {}
     for target in targets:
-        first = merged.get(target.actual, target)
-        merged[target.actual] = replace(
-            first, clues=first.clues | target.clues, siblings=max(first.siblings, target.siblings)
-        )
+        first = merged.setdefault(target.actual, target)
+        if first is not target:
+            merged[target.actual] = replace(
+                first,
+                clues=first.clues | target.clues,
+                siblings=max(first.siblings, target.siblings),
+                traits=tuple(sorted(first.traits + target.traits)),
+            )
     topic = words_of(test_name)
-    return sorted(merged.values(), key=lambda target: -_score(target, topic))
+    measured = (replace(target, traits=_features(target, topic)) for target in merged.values())
+    return sorted(measured, key=lambda target: -sum(weights.get(name, 0) * x for name, x in target.traits))
 
 
 def words_of(text: str) -> set[str]:
@@ -106,12 +122,14 @@ def words_of(text: str) -> set[str]:
     return {word.removesuffix("s") if len(word) > 3 else word for word in words}
 
 
-def _score(target: Target, topic: set[str]) -> float:
-    return (
-        sum(_WEIGHTS[clue] for clue in target.clues)
-        + 0.8 * math.log1p(target.siblings)
-        + 0.7 * min(2, len(topic & words_of(target.actual)))
-        - 0.6 * target.depth
-        - 4.0 * (target.type.kind in _OPAQUE)
-        - 1.0 * target.external
-    )
+def _features(target: Target, topic: set[str]) -> tuple[tuple[str, float], ...]:
+    features = {
+        **dict(target.traits),
+        **{clue.name.lower(): 1.0 for clue in Clue if clue in target.clues},
+        "siblings": math.log1p(target.siblings),
+        "topic": min(2, len(topic & words_of(target.actual))),
+        "depth": target.depth,
+        "opaque": target.type.kind in _OPAQUE,
+        "external": target.external,
+    }
+    return tuple((name, float(x)) for name, x in features.items() if x)
