@@ -39,13 +39,13 @@ class Case:
 
     def without_assertion(self) -> Document:
         """A line placeholder in place of the assertion. Later ones go too, so that nothing hints at it."""
-        return self._with(Edit(self.span, "<AssertPlaceholder>"), *self.later)
+        return self.edited(Edit(self.span, "<AssertPlaceholder>"), *self.later)
 
     def without_value(self, *, keep_later: bool) -> Document:
         """A value placeholder. A run needs the later assertions, whose expressions may have effects."""
-        return self._with(Edit(self.span, self.open_value), *(() if keep_later else self.later))
+        return self.edited(Edit(self.span, self.open_value), *(() if keep_later else self.later))
 
-    def _with(self, *edits: Edit) -> Document:
+    def edited(self, *edits: Edit) -> Document:
         released = self.document
         data = apply_edits(released.data, edits)
         return Document(released.name, released.path, released.syntax, data, released.encoding)

@@ -16,6 +16,8 @@ from bench.cases import Case
 _SYNTAX = Syntax("java", ".java", "//", tree_sitter.Language(tree_sitter_java.language()))
 _METHODS = tree_sitter.Query(_SYNTAX.grammar, "(method_declaration (modifiers) body: (block)) @it")
 _STATEMENTS = tree_sitter.Query(_SYNTAX.grammar, "(expression_statement (method_invocation)) @it")
+_CHECKS = tree_sitter.Query(_SYNTAX.grammar, "[(method_invocation) (assert_statement)] @it")
+_CHECK = re.compile(r"(?:[\w.]+\.)?(?:assert|verify)\w*\s*\(|assert\b")
 _TEST = re.compile(r"@(Test|ParameterizedTest|RepeatedTest)\b")
 _TWO_SIDED = ("assertEquals", "assertArrayEquals")
 _ONE_SIDED = {"assertTrue": "true", "assertFalse": "false", "assertNull": "null"}
@@ -23,6 +25,7 @@ _JUNIT = re.compile(
     r"assert(Equals|NotEquals|ArrayEquals|IterableEquals|True|False|Null|NotNull|Same|NotSame|Throws|"
     r"ThrowsExactly|DoesNotThrow|InstanceOf)"
 )
+_LAMBDA = re.compile(r"\A\(\)\s*->\s*(?:\{\s*([^;]*);\s*\}|([^{].*))\Z", re.DOTALL)
 _LITERAL = re.compile(r"""["'\d-]|(true|false|null|[A-Z_.]+)$""")
 
 
@@ -39,12 +42,26 @@ def _cases_of(project: str, path: Path, document: Document, method: Node) -> Ite
     classes = tuple(_field(node, "name") for node in reversed(types))
     every = [node for node in _found(_STATEMENTS, method) if _name(node).startswith("assert")]
     outer = [node for node in every if not any(other in every for other in ancestors(node))]
-    for place, statement in enumerate(outer):
+    removals = _removals(method)
+    for statement in outer:
         name = _name(statement)
         if _JUNIT.fullmatch(name):
-            later = tuple(Edit(span_of(node), ";") for node in outer[place + 1 :])
+            later = tuple(edit for edit in removals if edit.span.start >= statement.end_byte)
             head = (project, path, document, classes, _field(method, "name"), span_of(statement))
             yield Case(*head, *_parts(statement), name == "assertNotNull", later)
+
+
+def _removals(method: Node) -> list[Edit]:
+    """Takes out every check: fluent ones, helpers, and those that are a lambda's body or give a value."""
+    edits: list[Edit] = []
+    for node in _found(_CHECKS, method):
+        if _CHECK.match(text_of(node)) and not (edits and node.start_byte < edits[-1].span.end):
+            holder = node if node.type == "assert_statement" else node.parent or node
+            if holder.type.endswith(("expression_statement", "assert_statement")):
+                edits.append(Edit(span_of(holder), ";"))
+            else:
+                edits.append(Edit(span_of(node), "{}" if holder.type == "lambda_expression" else "null"))
+    return edits
 
 
 def _parts(statement: Node) -> tuple[str, str, str]:
@@ -62,13 +79,13 @@ def _parts(statement: Node) -> tuple[str, str, str]:
     if name in _ONE_SIDED:
         return arguments[0], _ONE_SIDED[name], f"{owner}assert<exp>({', '.join(arguments)});"
     one_sided = name in ("assertNotNull", "assertDoesNotThrow")
-    return arguments[0 if one_sided else 1], "", ""
+    # The target of an assertion about an exception is the call, not the lambda around it.
+    return _LAMBDA.sub(r"\1\2", arguments[0 if one_sided else 1]), "", ""
 
 
 def _found(query: tree_sitter.Query, node: Node) -> list[Node]:
-    return sorted(
-        tree_sitter.QueryCursor(query).captures(node).get("it", []), key=lambda each: each.start_byte
-    )
+    found = tree_sitter.QueryCursor(query).captures(node).get("it", [])
+    return sorted(found, key=lambda each: (each.start_byte, -each.end_byte))
 
 
 def _name(statement: Node) -> str:

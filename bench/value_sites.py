@@ -1,22 +1,27 @@
 """A seeded sample of assertions that state a value, from tests that pass as released."""
 
 import json
+from collections.abc import Mapping, Sequence
 
 from assertls_engine.storage import cache_dir
 from bench import builds
 from bench.cases import Case, sample
-from bench.corpus import Release
+from bench.corpus import RELEASES, Release
 
 _SPARE = 1.5
 
 
 def value_cases(chosen: list[Release], n: int, seed: int) -> list[Case]:
-    """A test that fails or is skipped as released has no right value, so the next case takes its place."""
     stated = {release.name: [case for case in release.cases() if case.open_value] for release in chosen}
-    drawn = sample(stated, max(int(n * _SPARE), n + 10), seed)
+    return sound_sample(stated, n, seed)
+
+
+def sound_sample(cases: Mapping[str, Sequence[Case]], n: int, seed: int) -> list[Case]:
+    """A test that fails or is skipped as released has no right value, so the next case takes its place."""
+    drawn = sample(cases, max(int(n * _SPARE), n + 10), seed)
     sound: set[str] = set()
-    for release in chosen:
-        sound |= _sound(release, [case for case in drawn if case.project == release.name])
+    for name in cases:
+        sound |= _sound(RELEASES[name], [case for case in drawn if case.project == name])
     return [case for case in drawn if case.key in sound][:n]
 
 
