@@ -1,8 +1,8 @@
 """A project's source files as the user sees them: an open buffer hides the file on disk."""
 
-import os
-import threading
+import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -10,25 +10,20 @@ from assertls_engine.document import Document, Syntax
 from assertls_engine.errors import AssertlsError
 from assertls_engine.files import read_document
 from assertls_engine.job import Job
+from assertls_engine.listing import MAX_ENTRIES, Listing
 
 Summary = TypeVar("Summary")
 
-_FOREIGN = frozenset({"node_modules", "__pycache__", "site-packages"})
-_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
-_BUILD_OUTPUT = frozenset({"target", "build", "out", "dist"})
-_BUILD_FILES = frozenset({"pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "setup.py"})
+_WORD = re.compile(rb"[A-Za-z_]\w*")
+_READ_AHEAD = 1000
 
 
 def source_files(root: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
-    """The files under `root` in a fixed order, without hidden folders, environments and build output."""
-    for folder, folders, names in os.walk(root):
-        if _ENVIRONMENT_MARKS.intersection([*folders, *names]) and Path(folder) != root:
-            folders.clear()
-            continue
-        # Away from a build file, `build` or `target` is an ordinary package name.
-        skipped = _FOREIGN | _BUILD_OUTPUT if _BUILD_FILES.intersection(names) else _FOREIGN
-        folders[:] = sorted(name for name in folders if name not in skipped and not name.startswith("."))
-        yield from (Path(folder, name) for name in sorted(names) if name.endswith(suffixes))
+    """The files that a `Listing` of `root` has, in a fixed order. Refuses a folder beyond its limit."""
+    listing = Listing(root, suffixes, MAX_ENTRIES)
+    if refusal := listing.refusal():
+        raise refusal
+    return listing.paths()
 
 
 class Sources(Generic[Summary]):
@@ -46,19 +41,11 @@ class Sources(Generic[Summary]):
         summarize: Callable[[Document], Summary],
     ) -> None:
         self.root = root
+        self.listing = Listing(root, (syntax.suffix,))
         self._syntax = syntax
         self._buffers = buffers
         self._summarize = summarize
         self._summaries: dict[Path | str, tuple[object, Summary]] = {}
-        self._paths: tuple[Path, ...] | None = None
-        self._listing = threading.Lock()
-
-    def paths(self) -> tuple[Path, ...]:
-        """The files on disk. The same tuple comes back until a file appears or disappears."""
-        with self._listing:
-            if self._paths is None:
-                self._paths = tuple(source_files(self.root, (self._syntax.suffix,))) if self.root else ()
-            return self._paths
 
     def buffers(self) -> list[Document]:
         """The open documents of this language, on disk or not."""
@@ -82,20 +69,26 @@ class Sources(Generic[Summary]):
         return self._cached(document.path or document.name, document.data, lambda: document)
 
     def build(self, job: Job) -> None:
-        """Summarizes every file ahead of need."""
-        paths = self.paths()
-        for done, path in enumerate(paths):
-            job.check()
-            if done % 100 == 0:
-                job.report("Indexing", done / len(paths))
-            self.summary(path)
+        """Lists the files, and summarizes those that the open documents name. Names a limit that is hit.
+
+        Summarizing them all would take the processor from the very requests that it is meant to help.
+        """
+        job.report("Indexing")
+        for buffer in self.buffers():
+            names = (
+                word.decode() + self._syntax.suffix for word in dict.fromkeys(_WORD.findall(buffer.data))
+            )
+            nearest = (next(self.listing.ending([name], buffer.path), None) for name in names)
+            for path in islice(filter(None, nearest), _READ_AHEAD):
+                job.check()
+                self.summary(path)
+        if refusal := self.listing.refusal():
+            raise refusal
 
     def changed(self, path: Path) -> None:
         """Notes that a file or folder was created, changed or deleted."""
         self._summaries.pop(path, None)
-        with self._listing:
-            if self._paths is not None and not (path.is_file() and path in self._paths):
-                self._paths = None
+        self.listing.changed(path)
 
     def _buffer(self, path: Path) -> Document | None:
         return next((document for document in self.buffers() if document.path == path), None)

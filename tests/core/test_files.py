@@ -75,4 +75,4 @@ def test_summaries_follow_the_disk_and_the_buffers(tmp_path):
     assert sources.summary(path) == "on disk, longer"
     path.rename(tmp_path / "b.py")
     sources.changed(path)
-    assert (sources.paths(), sources.summary(path)) == ((tmp_path / "b.py",), None)
+    assert (list(sources.listing.paths()), sources.summary(path)) == ([tmp_path / "b.py"], None)

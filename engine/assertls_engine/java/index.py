@@ -1,18 +1,18 @@
 """Finds the source file that declares a class. Nothing has to be built first."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
-from assertls_engine.document import Document
+from assertls_engine.document import MAX_BYTES, Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.java.declarations import Unit
 from assertls_engine.java.drafts import draft_of
 from assertls_engine.java.summaries import summarize
 from assertls_engine.java.syntax import SYNTAX
+from assertls_engine.listing import Folder
 from assertls_engine.sources import Sources
 
 # A file on disk, or the name of a buffer that is not one.
@@ -20,26 +20,30 @@ Place = Path | str
 
 _DECLARED = re.compile(rb"(?:class|interface|enum|record)[ \t]+([\w$]+)")
 _TEST_NAME = re.compile(r"^Test|(?:Tests?|TestCase|IT|Spec)\.java$")
+_MISPLACED = 5
+_NEIGHBOURS = 50
 
 
 class Index:
     def __init__(self, root: Path | None, buffers: Mapping[str, Document]) -> None:
         self.sources = Sources(root, SYNTAX, buffers, self._summarize)
         self._buffers = buffers
-        self._listing: tuple[tuple[Path, ...], dict[str, list[Path]], dict[Path, list[Path]]] = ((), {}, {})
 
     def declaring(self, package: str, name: str, near: Path | None, *, thorough: bool) -> Place | None:
         """The file with the top-level class `name`. Of several, the one closest to `near`.
 
         Only a `thorough` search finds a class that shares a file named after another.
         """
-        stems, folders = self._tables()
-        places: list[Place] = [*stems.get(name, ())]
+        listing, folder, file = self.sources.listing, package.replace(".", "/"), name + SYNTAX.suffix
+        places: list[Place] = [*listing.ending([f"{folder}/{file}"], near)] if package else []
+        # A file need not lie in its package's folder, but a common name must not have hundreds parsed.
+        places += islice(listing.ending([file], near), _MISPLACED)
         places += (buffer.path or buffer.name for buffer in self.sources.buffers() if _declares(buffer, name))
+        if near and listing.refusal():
+            places += (path for base in _usual_bases(near) if (path := base / folder / file) not in places)
         if thorough:
-            tail = tuple(package.split("."))
-            homes = [f for f in folders if f.parts[-len(tail) :] == tail or (near and f == near.parent)]
-            places += (path for home in homes for path in folders[home] if name in _declared_in(path))
+            homes = [*listing.folders_ending(folder), listing.folder(near.parent) if near else None]
+            places += (path for home in homes if home for path in _lodgers(home).get(name, ()))
         places.sort(key=lambda place: -_closeness(place, near))
         wanted = f"{package}.{name}" if package else name
         return next((place for place in places if (unit := self.unit(place)) and unit.find(wanted)), None)
@@ -64,24 +68,19 @@ class Index:
             return None
 
     def neighbours(self, path: Path) -> list[Path]:
-        """The other files of the project that may hold tests, nearest first."""
-        tests = (other for other in self.sources.paths() if other != path and _TEST_NAME.search(other.name))
-        return sorted(tests, key=lambda other: -_closeness(other, path))
+        """The nearest other files of the project that may hold tests, nearest first."""
+        rings = self.sources.listing.around(path, _TEST_NAME.search)
+        return list(islice(chain.from_iterable(rings), _NEIGHBOURS))
 
     def _summarize(self, document: Document) -> Unit:
         edited = self._buffers.get(document.name) is document or document.tree.root_node.has_error
         return summarize(draft_of(document).clean if edited else document)
 
-    def _tables(self) -> tuple[dict[str, list[Path]], dict[Path, list[Path]]]:
-        paths = self.sources.paths()
-        listed, stems, folders = self._listing
-        if listed is not paths:
-            stems, folders = defaultdict(list), defaultdict(list)
-            for path in paths:
-                stems[path.stem].append(path)
-                folders[path.parent].append(path)
-            self._listing = (paths, stems, folders)
-        return stems, folders
+
+def _usual_bases(test: Path) -> Iterator[Path]:
+    """Where packages usually start, for a project that is too large to be listed."""
+    for folder in test.parents:
+        yield from (folder, folder / "main" / "java") if folder.name == "src" else (folder,)
 
 
 def _closeness(place: Place, near: Path | None) -> int:
@@ -99,9 +98,20 @@ def _names_in(data: bytes) -> frozenset[str]:
     return frozenset(name.decode() for name in _DECLARED.findall(data))
 
 
+@lru_cache(maxsize=256)
+def _lodgers(folder: Folder) -> dict[str, list[Path]]:
+    """For each class that a file of another name declares, those files."""
+    found: dict[str, list[Path]] = {}
+    for path in folder.files():
+        for name in _declared_in(path) - {path.stem}:
+            found.setdefault(name, []).append(path)
+    return found
+
+
 def _declared_in(path: Path) -> frozenset[str]:
     try:
-        return _names_on_disk(path, path.stat().st_mtime_ns)
+        status = path.stat()
+        return _names_on_disk(path, status.st_mtime_ns) if status.st_size <= MAX_BYTES else frozenset()
     except OSError:
         return frozenset()
 

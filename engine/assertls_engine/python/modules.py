@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from assertls_engine.document import Document
@@ -36,7 +37,6 @@ class Modules:
 
     def __init__(self, root: Path | None, buffers: Mapping[str, Document]) -> None:
         self.sources = Sources(root, SYNTAX, buffers, Module)
-        self._stems: tuple[tuple[Path, ...], dict[str, list[Path]]] = ((), {})
         self._knowledge: dict[Path | None, Knowledge] = {}
 
     def knowledge(self, home: Module) -> Knowledge:
@@ -47,9 +47,9 @@ class Modules:
         return known
 
     def changed(self, path: Path) -> None:
-        self.sources.changed(path)
         # A new file may be what an import lacked, while a listed one matters only if it was read.
-        listed = path in self._stems[0]
+        listed = self.sources.listing.had(path)
+        self.sources.changed(path)
         for folder, known in list(self._knowledge.items()):
             if not listed or path in known.modules:
                 self._knowledge.pop(folder, None)
@@ -68,23 +68,13 @@ class Modules:
             return None
         return self._elsewhere(parts, importer) or self._unsaved(parts)
 
-    def by_stem(self) -> dict[str, list[Path]]:
-        """The project's files by the last part of their module's name."""
-        paths = self.sources.paths()
-        if self._stems[0] is not paths:
-            stems: dict[str, list[Path]] = {}
-            for path in paths:
-                stems.setdefault(_importable(path).name, []).append(path)
-            self._stems = (paths, stems)
-        return self._stems[1]
+    def by_stem(self) -> None:
+        self.sources.listing.refusal()
 
     def test_files_near(self, path: Path, conventions: Conventions) -> list[Path]:
         """The other test files of the nearest folder that has any, at whatever depth."""
-        named = [files for stem, files in self.by_stem().items() if "test" in stem]
-        tests = [each for files in named for each in files if each != path]
-        for folder in path.parents:
-            near = [each for each in tests if each.parts[: len(folder.parts)] == folder.parts][:_NEAR]
-            if found := [each for each in near if conventions.names_file(each)]:
+        for files in self.sources.listing.around(path, lambda name: "test" in name):
+            if found := [each for each in islice(files, _NEAR) if conventions.names_file(each)]:
                 return found
         return []
 
@@ -111,14 +101,13 @@ class Modules:
 
     def _elsewhere(self, parts: list[str], importer: Module) -> Module | None:
         """The nearest match under any other folder, as in a repository of several packages."""
-        matches = [
+        listing, stem = self.sources.listing, "/".join(parts)
+        matches = (
             path
-            for path in self.by_stem().get(parts[-1], ())
-            if _importable(path).parts[-len(parts) :] == tuple(parts)
-            and not (_importable(path).parents[len(parts) - 1] / "__init__.py").is_file()
-        ]
-        here = importer.path.parents if importer.path else ()
-        nearest = max(matches, key=lambda path: sum(map(path.is_relative_to, here)), default=None)
+            for path in listing.ending([f"{stem}.py", f"{stem}/__init__.py"], importer.path)
+            if not listing.had(_importable(path).parents[len(parts) - 1] / "__init__.py")
+        )
+        nearest = next(matches, None)
         return self.sources.summary(nearest) if nearest else None
 
     def _unsaved(self, parts: list[str]) -> Module | None:
