@@ -353,3 +353,10 @@ def test_a_run_adds_what_the_object_really_has(bench):
 def test_names_make_no_tautology(bench):
     scene = bench.plain("seen = cart.total()\nprice = 2\nassert cart.total() == $0")
     assert scene.names(scene.targets[0]) == ["price", "cart"]
+
+
+@pytest.mark.parametrize("module", ["sys.modules['shop']", "pytest.importorskip('shop')"])
+def test_a_module_that_is_named_by_a_string(bench, module):
+    scene = bench.scene(f"import sys, pytest\nmod = {module}\ndef test_it():\n    cart = mod.Cart()\n    $0")
+    assert "cart.owner" in actuals(scene)
+    assert scene.spell("shop.Status") == ("mod.Status", ())

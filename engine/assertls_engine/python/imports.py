@@ -12,7 +12,7 @@ from assertls_engine.python.index import Library, Symbol
 from assertls_engine.python.outline import Class, Module
 from assertls_engine.python.scope import Scope, Variable
 from assertls_engine.python.statements import Statement
-from assertls_engine.python.syntax import parse_statement
+from assertls_engine.python.syntax import module_named, parse_statement
 from assertls_engine.text import Edit, Span, encode, line_at, newline_at
 
 Spelling = tuple[str, tuple[str, ...]]
@@ -101,7 +101,11 @@ def _existing(scope: Scope, qualified: str, symbol: Symbol | None) -> Iterator[s
     name = qualified.rpartition(".")[2]
     if symbol is not None and scope.symbol(name) == symbol:
         yield name
-    imports = [each for bound in scope.module.bound.values() for _, each in bound if each.role is Role.IMPORT]
+    bindings = [each for bound in scope.module.bound.values() for _, each in bound]
+    for binding in bindings:
+        if (module := module_named(binding.value)) and qualified.startswith(f"{module}."):
+            yield binding.name + qualified.removeprefix(module)
+    imports = [each for each in bindings if each.role is Role.IMPORT]
     imports += [each.binding for each in scope.variables.values() if each.binding.role is Role.IMPORT]
     for binding in sorted(imports, key=lambda each: -len(each.imported)):
         if isinstance(scope.symbol(binding.name) if scope.lookup(binding.name) else None, Variable):

@@ -26,7 +26,7 @@ from assertls_engine.python.meanings import (
 from assertls_engine.python.origins import Origin, results, supplied
 from assertls_engine.python.outline import Class, Function, Module
 from assertls_engine.python.scope import Scope, Variable
-from assertls_engine.python.syntax import dotted
+from assertls_engine.python.syntax import dotted, module_named
 
 # Inference may go round in circles or fan out, so each question gets this many steps and levels.
 _STEPS = 300
@@ -139,6 +139,8 @@ class _Inference:
         return merge(self.expression(scope, node) for scope, node in options[: 2 * _SAMPLE])
 
     def _path(self, scope: Scope, node: ast.expr) -> Meaning:
+        if name := module_named(node):
+            return scope.index.imported(name, scope.module)
         match node:
             case ast.Name(name):
                 return self._symbol(scope, scope.symbol(name))

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from assertls_engine.checks import Assertion, Check, Intent, Relation
+from assertls_engine.mutate.subjects import Brood
 from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.python import stability, values
@@ -21,6 +22,7 @@ from assertls_engine.python.history import Event, events_of
 from assertls_engine.python.imports import Spelling, import_edits_in, spell
 from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import Instance
+from assertls_engine.python.mutants import brood_at
 from assertls_engine.python.names import names_for, row_parts
 from assertls_engine.python.outline import Class, Function
 from assertls_engine.python.proposals import accepted
@@ -162,6 +164,9 @@ class PythonScene:
 
     def hazard(self) -> str | None:
         return stability.hazard(self)
+
+    def brood(self) -> Brood:
+        return brood_at(self.scope, self._focal.definition if self._focal else None)
 
     def _continuations(self) -> list[Target]:
         """What the expression that is being typed could become."""

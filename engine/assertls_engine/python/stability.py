@@ -29,7 +29,7 @@ _FIXING = {
 _PATCHING = re.compile(
     r"(?:patch[\w.]*|setattr|setenv|delenv|setitem|chdir)\(.*|environ\[.*\] *=(?!=)", re.DOTALL
 )
-_WRITES = "it writes files"
+WRITES = "it writes files"
 _HAZARDS = {
     "it starts containers": r"(docker|testcontainers|python_on_whales|kubernetes)\..*",
     "it starts processes": r"""(subprocess|multiprocessing|pexpect|sh)\.(?!Completed|Called|cpu_count).*
@@ -40,7 +40,7 @@ _HAZARDS = {
         | urllib\.request\.url(open|retrieve) | http\.client\.\w+Connection | socket\.(socket|create_\w+)
         | (smtplib|ftplib|imaplib|paramiko|boto3|redis|pymongo|psycopg2?|pymysql|asyncpg|websockets)\..*
         | asyncio\.(open_connection|start_server) | (http\.server|socketserver)\.\w+Server""",
-    _WRITES: r"""shutil\.(copy\w*|move|rmtree|chown|\w+_archive) | tempfile\.(?!gettemp)\w+
+    WRITES: r"""shutil\.(copy\w*|move|rmtree|chown|\w+_archive) | tempfile\.(?!gettemp)\w+
         | os\.(remove\w*|unlink|rmdir|mkdir|makedirs|renames?|replace|chmod|chown|symlink|link|truncate|utime)
         | pathlib\.Path\.(rename|replace|chmod)""",
 }
@@ -79,9 +79,9 @@ def hazard(scene: "PythonScene") -> str | None:
             return f"line {line_number(scene.document.data, offset) + 1} is unfinished"
     fixtures = scene.scope.fixtures()
     for scope, call in _visible_calls(scene, fixtures):
-        reason = _hazard_of(scope, call)
+        reason = hazard_of(scope, call)
         # Otherwise one automatic fixture that makes a scratch folder would hold back every test.
-        if reason and not (reason == _WRITES and scope.function in fixtures and _is_scratch(scope, call)):
+        if reason and not (reason == WRITES and scope.function in fixtures and _is_scratch(scope, call)):
             return reason
     return None
 
@@ -103,12 +103,12 @@ def _visible_calls(scene: "PythonScene", fixtures: list[Function]) -> Iterator[t
                         functions.append(helper)
 
 
-def _hazard_of(scope: Scope, call: ast.Call) -> str | None:
+def hazard_of(scope: Scope, call: ast.Call) -> str | None:
     callee = infer(scope, call.func)
     if isinstance(callee, Routine):
         return None
     if last_name(call) in _WRITING_METHODS or (last_name(call) == "open" and opens_to_write(call)):
-        return _WRITES
+        return WRITES
     name = callee.name if isinstance(callee, Library) else ""
     return next((reason for reason, pattern in _HAZARD_PATTERNS.items() if pattern.fullmatch(name)), None)
 

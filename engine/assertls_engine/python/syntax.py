@@ -95,6 +95,16 @@ def last_name(node: ast.AST | None) -> str:
     return ""
 
 
+def module_named(node: ast.AST | None) -> str:
+    """The module that `sys.modules["a.b"]`, `import_module("a.b")` or `importorskip("a.b")` gives."""
+    match node:
+        case ast.Subscript(ast.Attribute(ast.Name("sys"), "modules"), ast.Constant(str(name))):
+            return name
+        case ast.Call(_, [ast.Constant(str(name))]) if last_name(node) in ("import_module", "importorskip"):
+            return name
+    return ""
+
+
 def steps(node: ast.expr) -> Iterator[ast.expr]:
     """A path and each shorter one, down to its root: `a.b[0]`, `a.b`, `a`."""
     yield node
