@@ -14,6 +14,7 @@ from bench import claims
 from bench.harness import Row, share, squeezed
 
 _LITERAL_OR_BREAK = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\s*\n\s*""")
+_TRUTHS = {"java": ("assertTrue({});", "assertFalse({});"), "python": ("assert {}", "assert not ({})")}
 
 
 def score(language: str, developer: str, ours: str | None) -> Row:
@@ -33,6 +34,11 @@ def score(language: str, developer: str, ours: str | None) -> Row:
 def accurate(language: str, developer: str, ours: str | None) -> bool:
     """Whether the two are the same or equivalent forms of one claim."""
     return ours is not None and claims.claim(language, developer) == claims.claim(language, ours)
+
+
+def is_about(language: str, developer: str, actual: str) -> bool:
+    """Whether the developer asserts that the expression `actual` holds, or that it does not."""
+    return any(accurate(language, developer, form.format(actual)) for form in _TRUTHS[language])
 
 
 def summary(scores: Sequence[Row]) -> Row:

@@ -28,9 +28,10 @@ def cases(project: str, root: Path) -> Iterator[Case]:
             document = read_document(path, _SYNTAX)
             source = _Source(document)
             for classes, test in _tests(ast.parse(document.data).body, ()):
-                found = sorted(filter(_is_assertion, ast.walk(test)), key=source.span)
-                for place, statement in enumerate(found):
-                    later = tuple(Edit(source.span(node), "pass") for node in found[place + 1 :])
+                checks = sorted(filter(_is_check, ast.walk(test)), key=source.span)
+                for statement in filter(_is_assertion, checks):
+                    spans = map(source.span, checks[checks.index(statement) + 1 :])
+                    later = tuple(Edit(span, "pass") for span in spans)
                     head = (project, path.relative_to(root), document, classes, test.name)
                     not_null = bool(re.search(r"assertIsNotNone|is not None$", source.text(statement)))
                     yield Case(*head, source.span(statement), *_parts(statement, source), not_null, later)
@@ -71,6 +72,17 @@ def _is_assertion(node: ast.AST) -> bool:
     return isinstance(node, ast.Assert)
 
 
+def _is_check(node: ast.AST) -> bool:
+    """Also a helper's or a mock's assertion, and an expected exception that no later statement reads."""
+    match node:
+        case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name))):
+            return name.lstrip("_").startswith("assert") or name == "raises"
+        case ast.With([ast.withitem(ast.Call(ast.Attribute(attr=name)), None)], body):
+            nested = any(_is_check(part) for statement in body for part in ast.walk(statement))
+            return name.startswith(("raises", "assertRaises")) and not nested
+    return isinstance(node, ast.Assert)
+
+
 def _parts(statement: ast.AST, source: _Source) -> tuple[str, str, str]:
     """The actual, the expected value and the statement with that value open."""
     match statement:
@@ -86,13 +98,31 @@ def _parts(statement: ast.AST, source: _Source) -> tuple[str, str, str]:
                 _ONE_SIDED[name],
                 source.text(statement).replace(name, "assert<exp>", 1),
             )
-        case ast.Assert(ast.UnaryOp(ast.Not(), actual) | actual) | ast.Expr(ast.Call(args=[actual, *_])):
-            return source.text(actual), "", ""
+        case ast.Expr(ast.Call(ast.Attribute(attr="assertIn" | "assertNotIn"), [item, container, *_])):
+            return source.text(_examined(item, container)), "", ""
+        case ast.Assert(actual) | ast.Expr(ast.Call(args=[actual, *_])):
+            return source.text(_subject(actual)), "", ""
         case _:
             return "", "", ""
     if _spelled_out(actual) and not _spelled_out(expected):
         actual, expected = expected, actual
     return source.text(actual), source.text(expected), source.opened(statement, expected)
+
+
+def _subject(claim: ast.expr) -> ast.expr:
+    """What a claim is about, so that `assert isinstance(x, A)` has the target of `assertIsInstance(x, A)`."""
+    match claim:
+        case ast.UnaryOp(ast.Not(), inner) | ast.Call(ast.Name("isinstance"), [inner, _]):
+            return _subject(inner)
+        case ast.Compare(item, [ast.In() | ast.NotIn()], [container]):
+            return _examined(item, container)
+        case ast.Compare(left, [_], [right]):
+            return _examined(right, left)
+    return claim
+
+
+def _examined(given: ast.expr, usual: ast.expr) -> ast.expr:
+    return given if _spelled_out(usual) and not _spelled_out(given) else usual
 
 
 def _spelled_out(node: ast.expr) -> bool:

@@ -68,3 +68,8 @@ def test_silence_is_a_miss_and_the_keyword_has_no_method():
     summary = clap.summary(rows)
     assert (summary["accurate_match"]["share"], summary["lcs"], summary["edit_distance"]) == (0.5, 0.5, 4)
     assert summary["assert_method_match"]["n"] == 0
+
+
+def test_a_claim_is_about_its_own_expression_either_way():
+    assert clap.is_about("python", "self.assertNotIn('a', out)", '"a" in out')
+    assert not clap.is_about("python", "self.assertNotIn('a', out)", '"b" in out')
