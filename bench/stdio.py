@@ -28,6 +28,8 @@ class ServerProcess:
         self._on_message = on_message
         self._ids = itertools.count(1)
         self._pending: dict[int, Future[Json]] = {}
+        self.strays: list[Json] = []
+        """Responses to no open request, as a second answer would be."""
         self._writing = threading.Lock()
         threading.Thread(target=self._read, args=(self.process.stdout,), daemon=True).start()
 
@@ -76,7 +78,10 @@ class ServerProcess:
 
     def _dispatch(self, message: Json) -> None:
         if "method" not in message:
-            self._pending.pop(message["id"]).set_result(message)
+            if response := self._pending.pop(message["id"], None):
+                response.set_result(message)
+            else:
+                self.strays.append(message)
             return
         result = self._on_message(message["method"], message.get("params"))
         if "id" in message:

@@ -48,7 +48,10 @@ def registered_names(folder: Path) -> list[str]:
     return sorted({name for text in texts for name in _CLASS_NAME.findall(text)})
 
 
-def _entries(folder: str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+def _entries(folder: str, prefix: str, above: tuple[str, ...] = ()) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    # A link may lead back to a folder above it.
+    if (real := os.path.realpath(folder)) in above:
+        return
     try:
         with os.scandir(folder) as listing:
             entries = list(listing)
@@ -56,8 +59,9 @@ def _entries(folder: str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]
         return
     for entry in entries:
         yield prefix + entry.name, entry
-        if entry.is_dir():
-            yield from _entries(entry.path, f"{prefix}{entry.name}/")
+        with contextlib.suppress(OSError):
+            if entry.is_dir():
+                yield from _entries(entry.path, f"{prefix}{entry.name}/", (*above, real))
 
 
 def _stamp(entry: os.DirEntry[str]) -> tuple[int, int]:

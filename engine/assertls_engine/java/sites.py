@@ -22,6 +22,7 @@ from assertls_engine.java.syntax import (
     parts,
     refuse_deep_nesting,
 )
+from assertls_engine.limits import refuse_large
 from assertls_engine.sites import HOLE, Site, SiteKind
 from assertls_engine.text import Span, decode, encode, indent_at, line_at
 
@@ -205,11 +206,12 @@ def _spot(
     method = _test_at(draft, span.start)
     if method is None:
         return None
+    case = case_of(draft, method)
+    refuse_large(case)
     refuse_deep_nesting(method.node)
     if not _takes_statement(draft, method.node, span):
         return None
-    data = draft.document.data
-    case, indent = case_of(draft, method), indent_at(data, span.start)
+    indent = indent_at(draft.document.data, span.start)
     return Spot(
         Site(
             kind,

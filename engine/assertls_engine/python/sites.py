@@ -8,6 +8,7 @@ from itertools import accumulate
 from assertls_engine.comments import words_near
 from assertls_engine.document import MAX_DEPTH
 from assertls_engine.errors import AssertlsError
+from assertls_engine.limits import refuse_large
 from assertls_engine.python.discovery import describe, tests_among
 from assertls_engine.python.drafts import Draft, finished, half_typed, requested
 from assertls_engine.python.gaps import level_at
@@ -49,6 +50,7 @@ class _Locator:
         self._data = test.module.document.data
         self._scope = Scope(index, test.module).inside(test)
         self._case = describe(index, test)
+        refuse_large(self._case)
 
     def at(self, offset: int) -> Spot | None:
         if self._case.name_span.touches(offset):

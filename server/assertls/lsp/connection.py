@@ -13,7 +13,7 @@ from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
-from pygls.io_ import StdoutWriter, run_async
+from pygls.io_ import run_async
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
@@ -22,6 +22,7 @@ class Connection(LanguageServer):
     def __init__(self) -> None:
         super().__init__("assertls", "", protocol_cls=_Protocol)
         self._exit = threading.Event()
+        self._reader: _Reader | None = None
         self.protocol.fm.builtin_features.clear()
         self.route(types.EXIT, lambda _: self._exit.set())
 
@@ -30,9 +31,15 @@ class Connection(LanguageServer):
 
     async def listen(self, source: int, sink: int) -> None:
         """Returns after `exit`, or when the client has gone."""
-        self.protocol.set_writer(StdoutWriter(os.fdopen(sink, "wb")))
+        self.protocol.set_writer(_Writer(sink))
+        self._reader = _Reader(source)
         with contextlib.suppress(asyncio.IncompleteReadError):
-            await run_async(self._exit, _Reader(source), self.protocol)
+            await run_async(self._exit, self._reader, self.protocol)
+
+    def hang_up(self) -> None:
+        """Makes `listen` return. Any thread may call it."""
+        if self._reader is not None:
+            self._reader.end()
 
 
 class _Protocol(LanguageServerProtocol):
@@ -49,22 +56,40 @@ class _Protocol(LanguageServerProtocol):
             raise
 
 
+class _Writer:
+    def __init__(self, sink: int) -> None:
+        self._stream = os.fdopen(sink, "wb")
+
+    def write(self, data: bytes) -> None:
+        # Work that is being cancelled still reports to an editor that has died.
+        with contextlib.suppress(OSError):
+            self._stream.write(data)
+            self._stream.flush()
+
+    def close(self) -> None:
+        self._stream.close()
+
+
 class _Reader(asyncio.StreamReader):
     """Fed by a daemon thread, which works on any platform and never holds up the exit."""
 
     def __init__(self, source: int) -> None:
         super().__init__()
-        threading.Thread(target=self._pump, args=(source, asyncio.get_running_loop()), daemon=True).start()
+        self._home = asyncio.get_running_loop()
+        threading.Thread(target=self._pump, args=(source,), daemon=True).start()
 
     async def readline(self) -> bytes:
         # Lets the handler of the last request take its snapshot before the next edit is applied.
         await asyncio.sleep(0)
         return await super().readline()
 
-    def _pump(self, source: int, loop: asyncio.AbstractEventLoop) -> None:
+    def end(self) -> None:
         # The loop raises RuntimeError once it has closed.
         with contextlib.suppress(RuntimeError):
-            with contextlib.suppress(OSError):
-                while chunk := os.read(source, 65536):
-                    loop.call_soon_threadsafe(self.feed_data, chunk)
-            loop.call_soon_threadsafe(self.feed_eof)
+            self._home.call_soon_threadsafe(self.feed_eof)
+
+    def _pump(self, source: int) -> None:
+        with contextlib.suppress(OSError, RuntimeError):
+            while chunk := os.read(source, 65536):
+                self._home.call_soon_threadsafe(self.feed_data, chunk)
+        self.end()

@@ -11,7 +11,11 @@ from functools import cached_property
 
 from lsprotocol import types
 
-from assertls_engine.text import Edit, Span, decode, encode, line_at, line_starts
+from assertls_engine.text import Edit, Span, line_at, line_starts
+
+_CONTINUATIONS = bytes(range(0x80, 0xC0))
+# The first bytes of the characters that take one unit in UTF-16.
+_NARROW = bytes(range(0xF0))
 
 
 class Encoding(StrEnum):
@@ -19,10 +23,13 @@ class Encoding(StrEnum):
     UTF16 = "utf-16"
     UTF32 = "utf-32"
 
-    def units(self, character: str) -> int:
-        if self is Encoding.UTF8:
-            return len(encode(character))
-        return 2 if self is Encoding.UTF16 and ord(character) > 0xFFFF else 1
+    def length(self, data: bytes) -> int:
+        """The code units of UTF-8 text."""
+        if self is Encoding.UTF8 or data.isascii():
+            return len(data)
+        characters = data.translate(None, _CONTINUATIONS)
+        pairs = len(characters.translate(None, _NARROW)) if self is Encoding.UTF16 else 0
+        return len(characters) + pairs
 
 
 @dataclass(frozen=True)
@@ -38,19 +45,18 @@ class Mapper:
         text = self.data[line.start : line.end]
         if text.isascii():
             return min(line.start + position.character, line.end)
-        offset, left = line.start, position.character
-        for character in decode(text):
-            left -= self.encoding.units(character)
-            if left < 0:
-                break
-            offset += len(encode(character))
-        return offset
+        # A loop over the characters of a line of megabytes would stall the server for seconds.
+        fits = bisect_right(
+            range(len(text) + 1), position.character, key=lambda size: self.encoding.length(text[:size])
+        )
+        size = fits - 1
+        while size < len(text) and text[size] in _CONTINUATIONS:
+            size -= 1
+        return line.start + size
 
     def position(self, offset: int) -> types.Position:
         line = bisect_right(self._starts, offset) - 1
-        text = self.data[self._starts[line] : offset]
-        units = len(text) if text.isascii() else sum(map(self.encoding.units, decode(text)))
-        return types.Position(line, units)
+        return types.Position(line, self.encoding.length(self.data[self._starts[line] : offset]))
 
     def span(self, range_: types.Range) -> Span:
         return Span(*sorted((self.offset(range_.start), self.offset(range_.end))))

@@ -11,6 +11,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from assertls.lsp import parent
 from assertls.lsp.client import sentence
 from assertls.lsp.connection import Connection
 from assertls.lsp.methods import code_action, configuration, lifecycle, sync
@@ -88,6 +89,7 @@ class _Server:
     def _initialize(self, params: types.InitializeParams) -> types.InitializeResult:
         self.close()
         self._session, result = lifecycle.initialize(self.connection, self._flags, params)
+        parent.watch(params.process_id, self.connection.hang_up)
         return result
 
     def _shutdown(self, _: None) -> None:

@@ -1,0 +1,107 @@
+"""Ends the editor or the server while tests hang, and counts the processes that stay.
+
+Run as a module, it is the editor: it starts the server and the tests, then waits to be told to exit.
+"""
+
+import contextlib
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import psutil
+
+from bench.harness import Row
+from bench.synthetic import LAYOUTS, sites
+from bench.typist import Buffer, Typist
+
+ENDINGS = (
+    "editor exits",
+    "editor killed",
+    "editor killed, pipe kept open",
+    "server terminated",
+    "server killed",
+)
+# Each starts a process of its own, and then never ends.
+HANGS = {
+    "java": 'try { new ProcessBuilder("sleep", "600").start(); Thread.sleep(600_000); } '
+    "catch (Exception e) {}",
+    "python": '__import__("subprocess").Popen(["sleep", "600"]); __import__("time").sleep(600)',
+}
+_PATIENCE_SECONDS = 15
+
+
+def end(ending: str, root: Path, tests: Mapping[str, Path], arguments: Sequence[str]) -> Row:
+    plan = json.dumps([ending, str(root), {name: str(path) for name, path in tests.items()}, arguments])
+    command = [sys.executable, "-m", "bench.endings", plan]
+    pipe, home = subprocess.PIPE, Path(__file__).parent.parent
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=home) as editor:
+        assert editor.stdin is not None and editor.stdout is not None
+        server, keeper = (psutil.Process(int(pid)) for pid in editor.stdout.readline().split())
+        family = [server, *server.children(recursive=True)]
+        started = time.monotonic()
+        if ending == "editor exits":
+            print(file=editor.stdin, flush=True)
+        elif ending == "server terminated":
+            server.terminate()
+        else:
+            (server if ending == "server killed" else editor).kill()
+        left = survivors(family)
+        seconds = time.monotonic() - started
+        editor.kill()
+        keeper.kill()
+    return {"processes": len(family), "left": left, "seconds": round(seconds, 1)}
+
+
+def survivors(processes: Iterable[psutil.Process]) -> list[str]:
+    """The command lines of those that do not end by themselves. They are then killed."""
+    deadline, living = time.monotonic() + _PATIENCE_SECONDS, list(processes)
+    while (living := list(filter(is_alive, living))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    left = []
+    for process in living:
+        with contextlib.suppress(psutil.Error):
+            left.append(" ".join(process.cmdline())[-100:])
+            process.kill()
+    return left
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _edit(ending: str, root: str, tests: Mapping[str, str], arguments: Sequence[str]) -> None:
+    typist = Typist(Path(root), [*arguments, "--timeout", "600"])
+    for language, path in tests.items():
+        buffer, indent = Buffer(typist, Path(path), language), LAYOUTS[language].indent
+        line = sites(buffer.saved)[0]
+        buffer.set(line - 2, indent + HANGS[language])
+        buffer.set(line, indent)
+        typist.server.request("workspace/executeCommand", buffer.completing(line, effort="quick"))
+        typist.server.send("workspace/executeCommand", buffer.completing(line, run=True))
+    deadline = time.monotonic() + 300
+    while _sleepers(typist.process) < len(tests):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"The tests did not start: {list(typist.messages)}")
+        time.sleep(0.1)
+    # A terminal that an editor opens may inherit the server's input, which then never closes.
+    kept = typist.server.process.stdin if "kept open" in ending else subprocess.DEVNULL
+    print(typist.process.pid, subprocess.Popen(["sleep", "600"], stdout=kept).pid, flush=True)
+    sys.stdin.readline()
+    typist.server.stop()
+
+
+def _sleepers(server: psutil.Process) -> int:
+    try:
+        return sum(child.name() == "sleep" for child in server.children(recursive=True))
+    except psutil.Error:
+        return 0
+
+
+if __name__ == "__main__":
+    _edit(*json.loads(sys.argv[1]))

@@ -1,0 +1,56 @@
+"""Indexing and typing in a small and a large generated project, through the real server."""
+
+import argparse
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from bench.harness import Row
+from bench.latency import Sitting, summary
+from bench.synthetic import LAYOUTS, add_stock, generate
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", choices=LAYOUTS, help="by default both")
+    parser.add_argument("--files", type=int, nargs="+", default=[2000, 20000])
+    parser.add_argument("--lines", type=int, default=5000, help="of the test file")
+    parser.add_argument("--n", type=int, default=100, help="the number of edits after indexing")
+    parser.add_argument("--starts", type=int, default=5, help="of the server, to type while it indexes")
+
+
+def run(args: argparse.Namespace) -> Row:
+    languages = [args.language] if args.language else LAYOUTS
+    return {
+        each: {f"{files} files": _measure(each, files, args) for files in args.files} for each in languages
+    }
+
+
+def _measure(language: str, files: int, args: argparse.Namespace) -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        test = generate(root, language, files, args.lines)
+        first, early = [], []
+        for start in range(args.starts):
+            with Sitting(root, test, language, args.seed + 1 + start) as sitting:
+                first.append(sitting.type())
+                early.append(sitting.type())
+                while not sitting.typist.indexed.is_set():
+                    early.append(sitting.type())
+        with Sitting(root, test, language, args.seed) as sitting:
+            started = time.perf_counter()
+            sitting.typist.indexed.wait(300)
+            indexing = time.perf_counter() - started
+            later = sitting.keep_typing(args.n)
+            # A checkout brings a tenth more files, and the user types on while they are taken in.
+            added = [path for n in range(files // 18) for path in add_stock(root, language, files + n)]
+            sitting.typist.changed(added)
+            checkout = sitting.keep_typing(max(1, args.n // 4))
+            return {
+                "index_seconds": round(indexing, 2),
+                "peak_rss_mb": sitting.peak_mb,
+                "first_answer_median_ms": round(statistics.median(first)),
+                "while indexing": summary(early),
+                "indexed": summary(later),
+                "after a checkout": summary(checkout),
+            }
