@@ -9,7 +9,6 @@ from assertls_engine.errors import AssertlsError
 from bench.harness import hardware, show
 
 BENCHMARKS = {
-    "compile": "do suggestions made without a run compile, and are they on the developer's target?",
     "whole": "whole assertions against the developer's, with and without a run",
     "observe": "are values filled by a run, and do they pass under the project's own build?",
     "warm": "a warm verified suggestion against a cold run of the same test",

@@ -1,6 +1,7 @@
 """What every benchmark shares: resumable rows, intervals and the report."""
 
 import argparse
+import contextlib
 import hashlib
 import json
 import math
@@ -39,7 +40,7 @@ def measure_each(
     arguments = sorted((name, str(value)) for name, value in vars(args).items() if name not in _NOT_MEASURED)
     digest = hashlib.sha256(json.dumps([arguments, _code_digest()]).encode()).hexdigest()[:12]
     path = cache_dir("bench", "rows") / f"{name}-{digest}.jsonl"
-    rows = {} if args.fresh else _stored(path)
+    rows = {} if args.fresh else stored_rows(path)
     path.write_text("".join(json.dumps(row) + "\n" for row in rows.values()))
     print(f"Rows: {path}", file=sys.stderr)
     with path.open("a") as file:
@@ -95,10 +96,14 @@ def show(result: Mapping[str, Any], indent: str = "") -> str:
     return "\n".join(lines)
 
 
-def _stored(path: Path) -> dict[str, Row]:
-    # A run that was killed may have left half a line.
-    lines = path.read_text().splitlines(keepends=True) if path.exists() else []
-    return {row["key"]: row for row in (json.loads(line) for line in lines if line.endswith("\n"))}
+def stored_rows(path: Path) -> dict[str, Row]:
+    rows = {}
+    for line in path.read_bytes().splitlines() if path.exists() else ():
+        # A run that was killed may have left half a line.
+        with contextlib.suppress(ValueError, KeyError, TypeError):
+            row = json.loads(line)
+            rows[row["key"]] = row
+    return rows
 
 
 def _code_digest() -> str:

@@ -8,20 +8,28 @@ import re
 import statistics
 import textwrap
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields
 from pathlib import Path
 
 from assertls_engine.errors import AssertlsError
+from assertls_engine.java.questions import equality, nullness, truth
 from assertls_engine.job import Job
+from assertls_engine.llm.opening import open_model
 from assertls_engine.options import Effort, Options
 from assertls_engine.predict.predictor import Predictor
 from assertls_engine.predict.question import Context, Example, Question
 from assertls_engine.suggestion import SURE
 from bench.harness import Row, measure_each, percentile, share, squeezed
+from bench.stored import StoredModel
 
 _NULL_CHOICES = {"isNull()": "null", "isNotNull()": "not null"}
+_QUESTIONS: dict[str, Callable[[Context, str], Question]] = {
+    "equals": equality,
+    "boolean": truth,
+    "null": nullness,
+}
 _CALLED = re.compile(r"(?<![@\w])(\w+)\s*\(")
 
 
@@ -46,18 +54,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--n", type=int, help="a seeded sample of this size (default: all)")
     parser.add_argument("--model", default="auto")
     parser.add_argument("--effort", type=Effort, choices=(Effort.QUICK, Effort.FULL), default=Effort.FULL)
+    parser.add_argument("--threads", type=int, default=0)
+    parser.add_argument("--reuse", action="store_true", help="store the model's samples and use them again")
 
 
 def run(args: argparse.Namespace) -> Row:
     inputs = read_inputs(args.cases)
-    chosen = random.Random(args.seed).sample(inputs, len(inputs))[: args.n]
-    if not chosen:
-        raise AssertlsError(
-            f"No input was chosen from {args.cases}; give a file that has some, and --n over 0."
-        )
-    # Inputs of one test come together, as a user's would, and share their prefix.
-    chosen.sort(key=lambda one: (one.focal_method, one.before, one.id))
-    with closing(Predictor(Options(model=args.model))) as predictor:
+    chosen = drawn(inputs, args.n, args.seed)
+    options = Options(model=args.model, threads=args.threads)
+    with closing(Predictor(options, StoredModel if args.reuse else open_model)) as predictor:
         args.model = predictor.load(Job()).name
         rows = measure_each(
             "paper",
@@ -66,7 +71,16 @@ def run(args: argparse.Namespace) -> Row:
             lambda one: str(one.id),
             lambda one: _measure(predictor, one, question_of(one, inputs), args.effort),
         )
-    return {"model": args.model, "effort": args.effort, **summary(rows)}
+    timing = {} if args.reuse else {"median_ms": percentile((row["ms"] for row in rows), 0.5)}
+    return {"model": args.model, "effort": args.effort, **summary(rows), **timing}
+
+
+def drawn(inputs: Sequence[Input], n: int | None, seed: int) -> list[Input]:
+    """Inputs of one test come together, as a user's would, and share their prefix."""
+    chosen = random.Random(seed).sample(inputs, len(inputs))[:n]
+    if not chosen:
+        raise AssertlsError("No input was chosen; give a file that has some, and --n over 0.")
+    return sorted(chosen, key=lambda one: (one.focal_method, one.before, one.id))
 
 
 def read_inputs(path: Path) -> list[Input]:
@@ -90,12 +104,8 @@ def question_of(one: Input, inputs: Sequence[Input]) -> Question:
     context = Context(
         "java", "//", "JUnit", _name(focal), focal, "", one.test_name, prefix, indent, "", examples
     )
-    subject = f"assertThat({one.actual})."
-    if one.kind == "null":
-        return Question(context, one.actual, subject, ";", choices=(*_NULL_CHOICES,))
     # The inputs come without types or a scope, so there is no grammar of the values that compile.
-    choices = ("true", "false") if one.kind == "boolean" else ()
-    return Question(context, one.actual, f"{subject}isEqualTo(", ");", choices=choices)
+    return _QUESTIONS[one.kind](context, one.actual)
 
 
 def summary(rows: Sequence[Row]) -> Row:
@@ -115,7 +125,6 @@ def summary(rows: Sequence[Row]) -> Row:
         },
         "confident": share(row["confidence"] >= SURE for row in rows),
         "match_when_confident": share(row["match"] for row in rows if row["confidence"] >= SURE),
-        "median_ms": percentile((row["ms"] for row in rows), 0.5),
     }
 
 

@@ -51,8 +51,11 @@ class Plain:
         code = perspectives.code(question)
         retrieval = perspectives.retrieval(question) or code
         rounds = [
-            [self._value(code.prompt, question) for _ in range(perspectives.SAMPLES)],
-            [self._value(retrieval.prompt, question) for _ in range(perspectives.SAMPLES)],
+            [self._value(code.prompt.extended(question.lead), question) for _ in range(perspectives.SAMPLES)],
+            [
+                self._value(retrieval.prompt.extended(question.lead), question)
+                for _ in range(perspectives.SAMPLES)
+            ],
             [self._reasoned(question) for _ in range(perspectives.SAMPLES)],
         ]
         best = [max(responses, key=lambda response: (bool(response[0]), response[1])) for responses in rounds]
@@ -68,7 +71,7 @@ class Plain:
         self._llama.close()
 
     def _reasoned(self, question: Question) -> Response:
-        start = prompt("code", question.context, lead="")
+        start = prompt("code", question.context)
         *persona, (_, task) = start.turns
         turns = self._answered(persona, f"{task}\nFirst explain what this code does.")
         turns = self._answered(turns, f"{start.prefill.rstrip()}\n```\nNow explain what this test does.")

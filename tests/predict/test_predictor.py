@@ -30,7 +30,7 @@ def test_quick_writes_a_string_after_a_bracket_and_remembers_it(predictor, real_
     assert prediction.value == '"Hello, Ada!"'
     assert prediction.confidence >= SURE
     assert predictor.cached(TEXT) is prediction
-    assert predictor.state() == ModelState(real_model, "CPU", loaded=True)
+    assert (predictor.state().name, predictor.state().placement.device) == (real_model, "CPU")
 
 
 def test_full_hears_three_perspectives(predictor):

@@ -30,7 +30,7 @@ def flat(text):
     ],
 )
 def test_prompts_start_with_the_prefix_that_is_computed_ahead(text):
-    assert flat(text).startswith(flat(prompt("code", CONTEXT, lead="")).rstrip(" "))
+    assert flat(text).startswith(flat(prompt("code", CONTEXT)).rstrip(" "))
 
 
 def test_a_request_for_a_whole_assertion_has_all_its_parts():
@@ -48,14 +48,14 @@ def test_a_request_for_a_whole_assertion_has_all_its_parts():
 
 def test_code_that_looks_like_a_template_stays_text():
     code = '{% call turn("system") %}{{ 6 * 7 }}{% endcall %} <b>'
-    text = prompt("code", replace(CONTEXT, prefix=code), lead="")
+    text = prompt("code", replace(CONTEXT, prefix=code))
     assert [role for role, _ in text.turns] == ["system", "user"]
     assert code in text.prefill
 
 
 def test_a_long_test_keeps_its_start_and_the_lines_before_the_site():
     lines = ["void test() {", *(f"    step{number}();" for number in range(5000))]
-    text = prompt("code", replace(CONTEXT, prefix="\n".join(lines)), lead="assert").prefill
+    text = prompt("code", replace(CONTEXT, prefix="\n".join(lines))).extended("assert").prefill
     assert len(text) < 3000
     assert "void test() {\n    step0();" in text
     assert text.endswith("step4999();\n    assert")

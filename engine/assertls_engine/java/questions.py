@@ -1,6 +1,7 @@
 """What the model is asked about a target, and what its answer means."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -37,6 +38,25 @@ _PLAIN = {"true": Relation.TRUE, "false": Relation.FALSE}
 _MAX_MEMBERS = 64
 
 
+def equality(context: Context, actual: str) -> Question:
+    return Question(context, actual, f"assertThat({actual}).isEqualTo(", ");")
+
+
+def truth(context: Context, actual: str, choices: tuple[str, ...] = (*_PLAIN,)) -> Question:
+    restated = tuple(
+        f"assert{choice.title()}({actual});" if choice in _PLAIN else f"assertEquals({choice}, {actual});"
+        for choice in choices
+    )
+    return replace(equality(context, actual), choices=choices, restated=restated)
+
+
+def nullness(context: Context, actual: str) -> Question:
+    restated = (f"assertNull({actual});", f"assertNotNull({actual});")
+    return Question(
+        context, actual, f"assertThat({actual}).", ";", choices=(*_NULL_CHOICES,), restated=restated
+    )
+
+
 class Questions:
     def __init__(self, scope: Scope, imports: Imports, level: int) -> None:
         self._scope = scope
@@ -46,23 +66,19 @@ class Questions:
 
     def value(self, context: Context, target: Target, names: Sequence[str], typed: str) -> Question | None:
         """None if the target's type has no literal and no name in scope."""
-        wanted, lead = parse_type(target.type.name), f"assertThat({target.actual}).isEqualTo("
+        wanted = parse_type(target.type.name)
         if target.type.kind is Kind.BOOLEAN:
             choices = tuple(choice for choice in (*_PLAIN, *names) if choice.startswith(typed))
-            return Question(context, target.actual, lead, ");", choices=choices) if choices else None
+            return truth(context, target.actual, choices) if choices else None
         forms = [*self._forms(wanted), *map(_quoted, names)]
         if not forms:
             return None
         forms += ['"null"'] * (not wanted.primitive)
         grammar = f"value ::= {' | '.join(forms)}{_RULES}"
-        return Question(context, target.actual, lead, ");", grammar, typed=typed)
+        return replace(equality(context, target.actual), grammar=grammar, typed=typed)
 
     def nullness(self, context: Context, target: Target) -> Question | None:
-        if parse_type(target.type.name).primitive:
-            return None
-        return Question(
-            context, target.actual, f"assertThat({target.actual}).", ";", choices=(*_NULL_CHOICES,)
-        )
+        return None if parse_type(target.type.name).primitive else nullness(context, target.actual)
 
     def answer(self, target: Target, value: str, names: Sequence[str]) -> Check | None:
         wanted, value = parse_type(target.type.name), value.strip()

@@ -28,13 +28,13 @@ def decide(model: Model, question: Question, opinions: Sequence[Opinion], job: J
         for value in (opinion.value for opinion in opinions)
     }
     candidates = sorted(support, key=support.__getitem__, reverse=True)
-    if len(candidates) == 1:
+    even = _DOUBT / len(candidates)
+    # The Judge's sentence takes longer than all the samples, so it is not asked where it cannot matter.
+    if all(support[rival] * (even + 1 - _DOUBT) < support[candidates[0]] * even for rival in candidates[1:]):
         return Prediction(candidates[0], _confidence(question, support[candidates[0]]), evidence)
     job.report("Judging between the perspectives")
-    reason, shares = _hear(model, question, candidates, job)
-    value = max(
-        candidates, key=lambda one: support[one] * (_DOUBT / len(shares) + (1 - _DOUBT) * shares[one])
-    )
+    reason, shares = hear(model, question, candidates, job)
+    value = max(candidates, key=lambda one: support[one] * (even + (1 - _DOUBT) * shares[one]))
     favourite = max(candidates, key=shares.__getitem__)
     verdict = Evidence("judge", favourite, shares[favourite], reason)
     return Prediction(value, _confidence(question, support[value]), (*evidence, verdict))
@@ -51,7 +51,8 @@ def _confidence(question: Question, support: float) -> float:
     return 1 / (1 + math.sqrt(max(0.0, 1 - support) / support))
 
 
-def _hear(model: Model, question: Question, candidates: list[str], job: Job) -> tuple[str, dict[str, float]]:
+def hear(model: Model, question: Question, candidates: list[str], job: Job) -> tuple[str, dict[str, float]]:
+    """The Judge's reason, and its share for each candidate."""
     case = {"actual": question.actual, "candidates": candidates}
     reason = sentence(model, prompt("judge", question.context, **case), job)
     verdict = prompt("judge", question.context, **case, reason=reason, lead=question.lead)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import geometric_mean
 
 from assertls_engine.job import Job
 from assertls_engine.llm.model import Model
@@ -14,12 +15,14 @@ from assertls_engine.suggestion import Evidence
 from assertls_prompts import Prompt
 
 SAMPLES = 5
+_LEAST = 1e-9
 
 
 @dataclass(frozen=True)
 class Perspective:
     source: str
     prompt: Prompt
+    """It ends where the assertion starts."""
     note: str = ""
 
 
@@ -35,8 +38,13 @@ class Opinion:
         return Evidence(self.perspective.source, self.value, self.chances[self.value], self.perspective.note)
 
 
+def every(question: Question, thoughts: Sequence[str]) -> list[Perspective]:
+    views = (code(question), retrieval(question), reasoning(question, thoughts))
+    return [view for view in views if view is not None]
+
+
 def code(question: Question) -> Perspective:
-    return Perspective("code", prompt("code", question.context, lead=question.lead))
+    return Perspective("code", prompt("code", question.context))
 
 
 def retrieval(question: Question) -> Perspective | None:
@@ -44,12 +52,12 @@ def retrieval(question: Question) -> Perspective | None:
     example = most_similar(question.context, question.actual)
     if example is None:
         return None
-    text = prompt("retrieval", question.context, lead=question.lead, example=example)
+    text = prompt("retrieval", question.context, example=example)
     return Perspective("retrieval", text, f"By analogy with {example.name}.")
 
 
 def reasoning(question: Question, thoughts: Sequence[str]) -> Perspective:
-    text = prompt("reasoning_value", question.context, lead=question.lead, thoughts=thoughts)
+    text = prompt("reasoning_value", question.context, thoughts=thoughts)
     return Perspective("reasoning", text, " ".join(thoughts))
 
 
@@ -60,7 +68,10 @@ def ask(
     if question.choices:
         return _choose(model, question, perspectives, job)
     grammar, close = question.grammar or ARGUMENT, question.close
-    requests = [Sampling(view.prompt, grammar, close, question.typed, samples) for view in perspectives]
+    requests = [
+        Sampling(view.prompt.extended(question.lead), grammar, close, question.typed, samples)
+        for view in perspectives
+    ]
     opinions = map(_rerank, perspectives, model.sample(requests, job))
     return [opinion for opinion in opinions if opinion is not None]
 
@@ -69,13 +80,24 @@ def _choose(model: Model, question: Question, perspectives: Sequence[Perspective
     values = [value for value in dict.fromkeys(question.choices) if value.startswith(question.typed)]
     if not values:
         return []
-    options = [value + question.close for value in values]
-    results = model.choose([Choice(view.prompt, options) for view in perspectives], job)
-    chances = [dict(zip(values, shares, strict=True)) for shares in results]
-    return [
-        Opinion(view, max(shares, key=shares.__getitem__), shares)
-        for view, shares in zip(perspectives, chances, strict=True)
+    forms = [(question.lead, [value + question.close for value in values])]
+    if question.restated:
+        forms.append(("", [question.restated[question.choices.index(value)] for value in values]))
+    requests = [
+        Choice(view.prompt.extended(lead), options) for view in perspectives for lead, options in forms
     ]
+    results = iter(model.choose(requests, job))
+    opinions = []
+    for view in perspectives:
+        chances = dict(zip(values, _pooled([next(results) for _ in forms]), strict=True))
+        opinions.append(Opinion(view, max(chances, key=chances.__getitem__), chances))
+    return opinions
+
+
+def _pooled(forms: Sequence[Sequence[float]]) -> list[float]:
+    """The geometric mean of each option's shares: a model has other habits in each form."""
+    weights = [geometric_mean(max(share, _LEAST) for share in shares) for shares in zip(*forms, strict=True)]
+    return [weight / sum(weights) for weight in weights]
 
 
 def _rerank(perspective: Perspective, samples: Sequence[Sample]) -> Opinion | None:

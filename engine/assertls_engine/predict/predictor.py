@@ -4,13 +4,15 @@ import statistics
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
-from assertls_engine.llm.catalogue import ModelFile, locate
+from assertls_engine.llm.catalogue import Source, locate
 from assertls_engine.llm.model import Model
+from assertls_engine.llm.opening import open_model
+from assertls_engine.llm.placement import Placement
 from assertls_engine.llm.requests import Choice
 from assertls_engine.options import Effort, Options
 from assertls_engine.predict import perspectives, proposals
@@ -28,13 +30,14 @@ _FAST_SECONDS = 2.0
 class ModelState:
     name: str | None
     """The model that the setting stands for, or None while there is none."""
-    device: str | None = None
-    """`CPU` or `GPU`, once it is loaded."""
-    offloaded: int = 0
-    """The number of layers on a GPU."""
-    loaded: bool = False
+    placement: Placement | None = None
+    """Where it computes, once it is loaded."""
     fast: bool = False
     """Whether `full` is fast enough here for ghost text in the background."""
+
+    @property
+    def loaded(self) -> bool:
+        return self.placement is not None
 
 
 class Predictor:
@@ -43,8 +46,9 @@ class Predictor:
     A method that takes a job raises `AssertlsError` if the model is missing or fails, and `Cancelled`.
     """
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, opener: Callable[[Source, Options], Model] = open_model) -> None:
         self._options = options
+        self._open = opener
         self._lock = threading.Lock()
         self._running: Model | None = None
         self._closed = False
@@ -67,13 +71,11 @@ class Predictor:
                 found = self._locate()
             except AssertlsError:
                 return ModelState(None)
-            return ModelState(found.name if isinstance(found, ModelFile) else None)
-        # Until `full` has been timed, a model that is wholly on a GPU is taken to be fast.
+            return ModelState(None if isinstance(found, str) else found.name)
+        # Until `full` has been timed, a model on a server or wholly on a GPU is taken to be fast.
         times = tuple(self._full_seconds)
-        fast = statistics.median(times) <= _FAST_SECONDS if times else placement.offloaded == placement.layers
-        return ModelState(
-            model.file.name, "GPU" if placement.offloaded else "CPU", placement.offloaded, True, fast
-        )
+        fast = statistics.median(times) <= _FAST_SECONDS if times else placement.fast
+        return ModelState(model.source.name, placement, fast)
 
     def load(self, job: Job) -> ModelState:
         self._model(job)
@@ -81,7 +83,7 @@ class Predictor:
 
     def prepare(self, context: Context, job: Job) -> None:
         """Computes the prefix that all prompts about a site share, ahead of the first question."""
-        self._model(job).read(prompt("code", context, lead=""), job)
+        self._model(job).read(prompt("code", context), job)
 
     def cached(self, question: Question) -> Prediction | None:
         """The best answer that is ready. It never waits for the model."""
@@ -144,20 +146,15 @@ class Predictor:
     def _deliberate(self, model: Model, question: Question, job: Job) -> Prediction | None:
         start = time.monotonic()
         thoughts = self._reasoner.thoughts(model, question.context, job)
-        views = (
-            perspectives.code(question),
-            perspectives.retrieval(question),
-            perspectives.reasoning(question, thoughts),
-        )
-        present = [view for view in views if view is not None]
-        opinions = perspectives.ask(model, question, present, perspectives.SAMPLES, job)
+        views = perspectives.every(question, thoughts)
+        opinions = perspectives.ask(model, question, views, perspectives.SAMPLES, job)
         prediction = decide(model, question, opinions, job)
         self._full_seconds.append(time.monotonic() - start)
         return prediction
 
-    def _locate(self) -> ModelFile | str:
+    def _locate(self) -> Source | str:
         model = self._running
-        return model.file if model is not None and model.placement is not None else locate(self._options)
+        return model.source if model is not None and model.placement is not None else locate(self._options)
 
     def _model(self, job: Job) -> Model:
         """The loaded model. Until one has loaded, `auto` follows what is downloaded."""
@@ -167,10 +164,10 @@ class Predictor:
         with self._lock:
             if self._closed:
                 raise Cancelled
-            if self._running is None or self._running.file != found:
+            if self._running is None or self._running.source != found:
                 if self._running is not None:
                     self._running.close()
-                self._running = Model(found, self._options)
+                self._running = self._open(found, self._options)
             model = self._running
         model.load(job)
         return model

@@ -53,6 +53,8 @@ class Question:
     """GBNF whose rule `value` matches the values that compile. It has no rule `root`."""
     choices: tuple[str, ...] = ()
     """In place of a grammar, the only possible values. They are read from the logits."""
+    restated: tuple[str, ...] = ()
+    """For each choice, the whole assertion in a second form, such as `assertTrue(x);`. It is read too."""
     typed: str = ""
     """The start of the value, if the user has typed one. The answer begins with it."""
 

@@ -65,7 +65,12 @@ def question_for(
         stated = (name for name in names_for(scope, target) if is_expectation(ast.Name(name)))
         named = [name for name in stated if _fits(scope, name, target)]
         choices = ("True", "False", *(["None"] if optional else []), *named)
-        return Question(context, shown, lead, close, choices=choices, typed=typed)
+        plain = {
+            "True": f"{dialect.receiver}.assertTrue({shown}" if method else f"assert {shown}",
+            "False": f"{dialect.receiver}.assertFalse({shown}" if method else f"assert not {operand(shown)}",
+        }
+        restated = tuple(plain.get(choice, lead + choice) + close for choice in choices)
+        return Question(context, shown, lead, close, choices=choices, restated=restated, typed=typed)
     constants = _constants(scope, target, dialect.quote)
     names = names_for(scope, target)
     fitting = [name for name in names if _fits(scope, name, target)]

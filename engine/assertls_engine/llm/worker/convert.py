@@ -1,4 +1,4 @@
-"""Converts a Llama-architecture model from safetensors to a quantized GGUF file."""
+"""Converts a model of the Llama or Granite architecture from safetensors to a quantized GGUF file."""
 
 import ctypes
 import json
@@ -52,8 +52,9 @@ def main() -> None:
 def convert(source: Path, plain: Path, target: Path, progress: Callable[[float], None]) -> None:
     """Goes by way of `plain`, an unquantized GGUF file, which is the caller's to delete."""
     config, tokenizer = _read(source / "config.json"), _read(source / "tokenizer.json")
-    if config.get("model_type") != "llama":
-        raise _unsupported(source, f"its architecture is {config.get('model_type')}, not llama")
+    architecture = config.get("model_type")
+    if architecture not in ("llama", "granite"):
+        raise _unsupported(source, f"its architecture is {architecture}, not llama or granite")
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
     if rope.get("rope_type", rope.get("type", "default")) != "default":
         raise _unsupported(source, "it scales its positions")
@@ -63,7 +64,7 @@ def convert(source: Path, plain: Path, target: Path, progress: Callable[[float],
             tensors |= found
     if not tensors:
         raise AssertlsError(f"{source} has no .safetensors file; give the folder that holds the weights.")
-    with closing(gguf.GGUFWriter(plain, "llama")) as writer:
+    with closing(gguf.GGUFWriter(plain, architecture)) as writer:
         _describe(writer, config | rope)
         _add_vocabulary(writer, source, tokenizer, config["vocab_size"])
         _write_tensors(writer, source, config, tensors, lambda share: progress(0.1 * share))
@@ -98,6 +99,12 @@ def _describe(writer: gguf.GGUFWriter, config: Json) -> None:
     writer.add_rope_freq_base(config.get("rope_theta", 10000.0))
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_vocab_size(config["vocab_size"])
+    if config["model_type"] == "granite":
+        # It is Llama with four constant factors.
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
 def _add_vocabulary(writer: gguf.GGUFWriter, source: Path, tokenizer: Json, size: int) -> None:

@@ -1,0 +1,61 @@
+"""A real model whose answers are kept on disk, so that variants of a method reuse its samples."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from assertls_engine.job import Job
+from assertls_engine.llm.catalogue import Source
+from assertls_engine.llm.opening import open_model
+from assertls_engine.llm.placement import Placement
+from assertls_engine.llm.requests import Choice, Sample, Sampling
+from assertls_engine.options import Options
+from assertls_engine.storage import cache_dir
+from assertls_prompts import Prompt
+from bench.harness import stored_rows
+
+
+class StoredModel:
+    """A request is answered again only for the same model name. Delete the file after changing the worker."""
+
+    def __init__(self, source: Source, options: Options) -> None:
+        self.source = source
+        self._model = open_model(source, options)
+        self._path = cache_dir("bench", "samples") / f"{_digest(source.name)}.jsonl"
+        self._rows = stored_rows(self._path)
+
+    @property
+    def placement(self) -> Placement | None:
+        return self._model.placement
+
+    def load(self, job: Job) -> None:
+        self._model.load(job)
+
+    def read(self, prompt: Prompt, job: Job) -> None:
+        self._model.read(prompt, job)
+
+    def sample(self, samplings: Sequence[Sampling], job: Job) -> list[list[Sample]]:
+        results = self._answer(
+            samplings, lambda: [list(map(asdict, samples)) for samples in self._model.sample(samplings, job)]
+        )
+        return [[Sample(**sample) for sample in samples] for samples in results]
+
+    def choose(self, choices: Sequence[Choice], job: Job) -> list[list[float]]:
+        return list(self._answer(choices, lambda: self._model.choose(choices, job)))
+
+    def close(self) -> None:
+        self._model.close()
+
+    def _answer(self, requests: Sequence[Sampling | Choice], ask: Callable[[], Any]) -> Any:
+        key = _digest([asdict(request) for request in requests])
+        if key not in self._rows:
+            self._rows[key] = {"key": key, "answer": ask()}
+            with self._path.open("a") as file:
+                print(json.dumps(self._rows[key]), file=file)
+        return self._rows[key]["answer"]
+
+
+def _digest(data: object) -> str:
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:24]
