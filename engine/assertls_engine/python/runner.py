@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from assertls_engine.errors import AssertlsError
 from assertls_engine.files import read_document
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
+from assertls_engine.mutate.mutant import Ending, Mutant, Reach
 from assertls_engine.observe.run import MAX_CHARACTERS, MAX_ITEMS, Run, Step
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
@@ -22,8 +24,10 @@ from assertls_engine.process import Message
 from assertls_engine.python.doctor import examine
 from assertls_engine.python.interpreter import Interpreter, find_interpreter
 from assertls_engine.python.layout import Layout
-from assertls_engine.python.marking import mark
+from assertls_engine.python.marking import Marked, mark
 from assertls_engine.python.probes import Probes
+from assertls_engine.python.splicing import lines_of, spliced
+from assertls_engine.python.warm import Died, TimedOut
 from assertls_engine.sites import TestCase
 from assertls_engine.storage import cache_dir
 from assertls_engine.targets import Kind
@@ -95,34 +99,89 @@ class _Runner:
         """The route that led to a class's tests, where that was not the first one tried."""
 
     def run(self, document: Document, steps: Sequence[Step], job: Job, *, second: bool) -> Run:
-        test = steps[0].site.test
-        path = document.path or self._layout.root / "test_untitled.py"
-        layout = replace(self._layout, folder=path.parent)
         marked = mark(document, steps)
+        return self._decoded(self._report(document, marked, steps, job, second), document, marked, steps)
+
+    def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
+        marked = mark(document, steps)
+        lines = {mutant: lines_of(mutant) for mutant in mutants}
+        wanted: dict[Path | None, set[int]] = defaultdict(set)
+        for mutant in mutants:
+            wanted[mutant.subject.document.path].update(lines[mutant])
+        files = [{"spellings": _spellings(path), "lines": sorted(each)} for path, each in wanted.items()]
+        report = self._report(document, marked, steps, job, second=True, mutation={"files": files})
+        if deed := report.get("fenced"):
+            raise AssertlsError(f"The test {deed}, so a mutant could do harm and none was run.")
+        # A file that is skipped at its imports has run no line.
+        seen = dict(zip(wanted, map(frozenset, report.get("lines", ())), strict=False))
+        reached = (each for each in mutants if seen.get(each.subject.document.path, set()) & set(lines[each]))
+        run = self._decoded(report, document, marked, steps)
+        return Reach(run, frozenset(reached), report.get("seconds", 0.0))
+
+    def run_mutants(
+        self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], seconds: float, job: Job
+    ) -> Iterator[Run | Ending]:
+        marked = mark(document, steps)
+        for mutant in mutants:
+            change = {**spliced(mutant), "spellings": _spellings(mutant.subject.document.path)}
+            _, request = next(self._requests(document, marked, steps))
+            request["mutation"] = {"mutant": change, "seconds": seconds}
+            try:
+                report = self._probes.report(request, job, second=True)
+            except (TimedOut, Died) as error:
+                yield Ending.TIMED_OUT if isinstance(error, TimedOut) else Ending.CRASHED
+                continue
+            if report.get("invalid") or report.get("fenced"):
+                yield Ending.INVALID if report["invalid"] else Ending.FENCED
+            else:
+                yield self._decoded(report, document, marked, steps) if _ran(report) else Ending.CRASHED
+
+    def close(self) -> None:
+        self._probes.close()
+
+    def _report(
+        self,
+        document: Document,
+        marked: Marked,
+        steps: Sequence[Step],
+        job: Job,
+        second: bool,
+        **more: Message,
+    ) -> Message:
+        test = steps[0].site.test
         self.healthy = False
         misses = []
-        for route in self._routes(document, path, layout, test):
-            request = self._request(layout, route, document)
-            request["test"] = _described(test, path, route.entry, marked.source, steps)
-            report = self._probes.report(request, job, second=second)
-            if not report["error"] and (report["collected"] or report["failure"]):
-                break
+        for route, request in self._requests(document, marked, steps):
+            report = self._probes.report({**request, **more}, job, second=second)
+            if _ran(report):
+                if misses:
+                    self._detours[self._path(document), test.classes] = route
+                self.healthy = True
+                return report
             misses.append(report)
-        else:
-            raise self._unreachable(misses, test.name)
-        if misses:
-            self._detours[path, test.classes] = route
-        self.healthy = True
+        raise self._unreachable(misses, test.name)
+
+    def _decoded(self, report: Message, document: Document, marked: Marked, steps: Sequence[Step]) -> Run:
         if report["failure"]:
             place = f" at line {marked.document_line(report['line'])}" if report["line"] else ""
             verb, _, cause = report["failure"].partition(": ")
             report["failure"] = f"The test {verb}{place}: {cause}"
         environment = f"{report['framework']} in {self._executable}"
         _mark_void(report, steps)
-        return decode_run(report, environment, Surroundings(layout.root, document.text()))
+        return decode_run(report, environment, Surroundings(self._layout.root, document.text()))
 
-    def close(self) -> None:
-        self._probes.close()
+    def _path(self, document: Document) -> Path:
+        return document.path or self._layout.root / "test_untitled.py"
+
+    def _requests(
+        self, document: Document, marked: Marked, steps: Sequence[Step]
+    ) -> Iterator[tuple[_Route, Message]]:
+        """One for each way to get at the test, the likeliest first."""
+        test, path = steps[0].site.test, self._path(document)
+        layout = replace(self._layout, folder=path.parent)
+        for route in self._routes(document, path, layout, test):
+            described = _described(test, path, route.entry, marked.source, steps)
+            yield route, {**self._request(layout, route, document), "test": described}
 
     def _routes(self, document: Document, path: Path, layout: Layout, test: TestCase) -> Iterator[_Route]:
         if known := self._detours.get((path, test.classes)):
@@ -167,6 +226,10 @@ class _Runner:
         )
 
 
+def _ran(report: Message) -> bool:
+    return not report["error"] and bool(report["collected"] or report["failure"])
+
+
 def _described(test: TestCase, path: Path, entry: Path, source: str, steps: Sequence[Step]) -> Message:
     return {
         "path": str(path),
@@ -196,9 +259,9 @@ def _mark_void(report: Message, steps: Sequence[Step]) -> None:
                     reading["kind"] = Kind.VOID
 
 
-def _spellings(path: Path) -> list[str]:
+def _spellings(path: Path | None) -> list[str]:
     """An import may reach a file through a link or not."""
-    return list(dict.fromkeys(os.path.normcase(form) for form in (path, path.resolve())))
+    return list(dict.fromkeys(os.path.normcase(form) for form in (path, path.resolve()))) if path else []
 
 
 def _differs(buffer: Document, path: Path) -> bool:

@@ -23,6 +23,14 @@ _ATTEMPTS = 3
 _GRACE_SECONDS = 2.0
 
 
+class TimedOut(AssertlsError):
+    """The run was stopped at its time limit."""
+
+
+class Died(AssertlsError):
+    """The run's process ended without a report."""
+
+
 @dataclass
 class Libraries:
     """The installed modules that earlier runs loaded, for a probe to load ahead."""
@@ -45,6 +53,7 @@ class WarmProbe:
         self._tidy: weakref.finalize[..., Child] | None = None
         self._busy = False
         self._worker: int | None = None
+        self._allowance: float | None = None
 
     def prepare(self, request: Message) -> None:
         """Starts on what `request` will need, without waiting."""
@@ -69,13 +78,15 @@ class WarmProbe:
                     report: Message = outcome["report"]
                     return report
                 if "retry" not in outcome:
-                    raise AssertlsError(outcome.get("error") or self._death(outcome))
+                    raise (
+                        AssertlsError(outcome["error"]) if "error" in outcome else Died(self._death(outcome))
+                    )
         except Cancelled:
             self._interrupt()
             raise
         except TimeoutError:
             self._interrupt()
-            raise AssertlsError(
+            raise TimedOut(
                 f"The test did not finish within {timeout:g} seconds and was stopped. "
                 "Look for an endless loop or a wait, or raise `timeout`."
             ) from None
@@ -102,6 +113,7 @@ class WarmProbe:
     def _send(self, request: Message) -> None:
         child = self._child if self._child is not None and self._child.alive else self._start()
         self._busy, self._worker = True, None
+        self._allowance = request.get("mutation", {}).get("seconds")
         libraries = list(self._libraries.names) if self._libraries.usable else []
         child.send({**request, "scratch": self._scratch, "libraries": libraries})
 
@@ -147,6 +159,8 @@ class WarmProbe:
                 self.close()
                 return {**outcome, "ready": death.status, "log": death.log}
             self._worker = message.get("working", self._worker)
+            if "begun" in message and self._allowance is not None and not killing:
+                deadline = time.monotonic() + self._allowance
             self._libraries.names |= dict.fromkeys(message.get("libraries", ()))
             self._libraries.usable &= "unloadable" not in message
             outcome |= message

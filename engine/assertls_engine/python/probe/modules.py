@@ -19,7 +19,7 @@ from io import FileIO
 from os import getpid, replace, sep, stat
 from os.path import normcase, normpath
 from types import CodeType
-from typing import Any, Iterable, Sequence
+from typing import Any, Callable, Iterable, Sequence
 
 _PACKAGE_FOLDERS = (f"{sep}site-packages{sep}", f"{sep}dist-packages{sep}")
 # After one of these, two forks would share a file.
@@ -32,6 +32,10 @@ class Modules:
         """Text by normalised path."""
         self.watching = True
         self.shares_state = False
+        self.executed: list[tuple[str, CodeType]] = []
+        """The code of the project's modules that have been imported, by normalised path."""
+        self.rewrite: Callable[[CodeType, str], CodeType] = lambda code, path: code
+        """Changes a module's code on its way from the cache to its import."""
         self._cache = cache
         self._stamps: dict[str, object] = {}
         self._environment = _environment()
@@ -47,7 +51,9 @@ class Modules:
                 return original(loader, name)
             self.watch(path)
             source = self.unsaved[path] if path in self.unsaved else loader.get_data(loader.path)
-            return self._compiled(source, loader.path)
+            code = self._compiled(source, loader.path)
+            self.executed.append((path, code))
+            return self.rewrite(code, path)
 
         # Every finder ends up in this loader: pytest's, and those of editable installs too.
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]

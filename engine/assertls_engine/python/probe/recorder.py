@@ -90,9 +90,7 @@ class Recorder:
             self.release()
             verdict: Message = {"passed": error is None}
             if error is not None:
-                # pytest's own failure, as from `raises`, is no `AssertionError`.
-                failed = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
-                verdict.update(message=message_of(error), broken=not failed)
+                verdict.update(message=message_of(error), broken=not is_refutation(error))
             _keep(self.steps[step]["verdicts"][trial], verdict)
 
         return _Guard(done)
@@ -141,6 +139,11 @@ def unreached(steps: list[Message]) -> list[Message]:
     return [
         {"readings": [[] for _ in step["looks"]], "verdicts": [[] for _ in step["trials"]]} for step in steps
     ]
+
+
+def is_refutation(error: BaseException) -> bool:
+    # pytest's own failure, as from `raises`, is no `AssertionError`.
+    return isinstance(error, AssertionError) or type(error).__name__ == "Failed"
 
 
 def message_of(error: BaseException) -> str:

@@ -6,6 +6,7 @@ the test. Where a fork is not safe, a process takes on the next role itself and 
 
 A process that starts on a request says `working` with its id, so that the engine can kill just it.
 It may then say `report`, `error` or `retry`. Whichever is left to take the next request says `ready`.
+In mutation testing a run says `begun` once the imports are over, which starts its time limit.
 A server that has run the test itself says `spent`.
 """
 
@@ -23,6 +24,7 @@ from types import CodeType
 from typing import Any, NoReturn
 
 from .channel import Channel, Message
+from .enclosure import Enclosure
 from .forks import can_fork, exit_with_engine, fork_and_wait, holds_socket
 from .modules import Modules
 from .program import Program
@@ -93,6 +95,7 @@ class _Stage:
         self._session = Session(request["test"], request["scratch"], self._finish)
         self._steps = unreached(request["test"]["steps"])
         self._parts: list[CodeType] | None = None
+        self._enclosure: Enclosure | None = None
         self._pid = getpid()
         self._alone = True
         """What it has loaded holds something that no other process may share or compete for."""
@@ -132,6 +135,9 @@ class _Stage:
             self._steps = recorder.steps
             setattr(builtins, RECORDER, recorder)
             self._parts = program.woven(test["steps"], recorder)
+            if "mutation" in self._request:
+                self._enclosure = Enclosure(self._request, self._modules)
+                self._channel.send(begun=True)
         for part in self._parts:
             exec(part, namespace)
 
@@ -184,6 +190,7 @@ class _Stage:
             atexit._run_exitfuncs()
             if not self._session.abandoned:
                 report = {"steps": self._steps, "alone": self._alone, **self._session.outcome()}
+                report.update(self._enclosure.outcome() if self._enclosure else {})
                 self._channel.send(report=report, libraries=self._modules.libraries())
             if self._pid == _SERVER:
                 # Only while it lives can the engine find the processes that the test has started.

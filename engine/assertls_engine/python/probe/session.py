@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Callable, Iterable, NoReturn, TypeVar
 
 from .channel import Message
-from .recorder import message_of
+from .recorder import is_refutation, message_of
 
 Item = TypeVar("Item")
 
@@ -34,6 +34,7 @@ class Session:
         self.error = ""
         """Why the test could not be started."""
         self._failure = ""
+        self._refuted = False
         self._line: int | None = None
 
     def import_file(self) -> ModuleType:
@@ -68,6 +69,7 @@ class Session:
         if self._failure:
             return
         self._failure = f"{verb}: {message_of(error)}"
+        self._refuted = is_refutation(error)
         for frame, line in walk_tb(error.__traceback__):
             if normcase(frame.f_code.co_filename) in self.test["spellings"]:
                 self._line = line
@@ -78,6 +80,7 @@ class Session:
             "collected": self.collected,
             "error": self.error,
             "failure": self._failure,
+            "refuted": self._refuted,
             "line": self._line,
         }
 

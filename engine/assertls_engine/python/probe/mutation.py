@@ -1,0 +1,127 @@
+"""Makes the process that runs the test use a mutant, or note the lines that it executes."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import gc
+import sys
+import threading
+from dis import findlinestarts
+from os.path import normcase, normpath
+from types import CodeType, FrameType, FunctionType
+from typing import Any, Iterator
+
+from .channel import Message
+from .modules import Modules
+
+
+class Mutation:
+    """Only the code of one function is exchanged, so every name, decorator and bound method sees it."""
+
+    def __init__(self, mutant: Message, modules: Modules) -> None:
+        self.invalid = False
+        self._mutant = mutant
+        for path, module_code in modules.executed:
+            if path in mutant["spellings"]:
+                self._rewritten(module_code, path)
+        modules.rewrite = self._rewritten
+
+    def _rewritten(self, module_code: CodeType, path: str) -> CodeType:
+        """The code for a module that is yet to be executed. Functions made from it already are changed."""
+        if path not in self._mutant["spellings"]:
+            return module_code
+        place = (self._mutant["name"], self._mutant["line"])
+        try:
+            # A generic function lies inside the scope of its type parameters, which has another name.
+            old = next(code for code in _nested(module_code) if (code.co_name, code.co_firstlineno) == place)
+            new = self._compiled(old)
+            _exchange(dict(_pairs(old, new)))
+        except (StopIteration, SyntaxError, ValueError):
+            self.invalid = True
+            return module_code
+        return _substituted(module_code, old, new)
+
+    def _compiled(self, old: CodeType) -> CodeType:
+        tree = ast.parse(self._mutant["source"])
+        for node in ast.walk(tree):
+            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+                # A function's closure is fixed, and the mutant may have dropped the only use of a variable.
+                twins = (code for code in (old, *_nested(old)) if code.co_name == node.name)
+                names = ", ".join(name for code in twins for name in code.co_freevars)
+                node.body += ast.parse(f"if 0: [{names}]").body
+        flags = old.co_flags & __future__.annotations.compiler_flag
+        outer = compile(tree, old.co_filename, "exec", flags, dont_inherit=True)
+        return next(code for code in _nested(outer) if code.co_name == old.co_name)
+
+
+class Coverage:
+    """Which of the wanted lines have run, in any thread that starts from now on."""
+
+    def __init__(self, files: list[Message]) -> None:
+        self._files = files
+        self._missed = [set(file["lines"]) for file in files]
+        self._known: dict[tuple[str, CodeType], tuple[set[int], set[int]]] = {}
+        self._by_path = {
+            path: missed for file, missed in zip(files, self._missed) for path in file["spellings"]
+        }
+        threading.settrace(self._call)
+        sys.settrace(self._call)
+
+    def lines(self) -> list[list[int]]:
+        return [sorted(set(file["lines"]) - missed) for file, missed in zip(self._files, self._missed)]
+
+    def _call(self, frame: FrameType, event: str, argument: object) -> Any:
+        code = frame.f_code
+        key = (code.co_filename, code)
+        if key not in self._known:
+            missed = self._by_path.get(normcase(normpath(code.co_filename)), set())
+            self._known[key] = missed, {line for _, line in findlinestarts(code)} if missed else set()
+        missed, own = self._known[key]
+
+        def line(frame: FrameType, event: str, argument: object) -> Any:
+            if event == "line":
+                missed.discard(frame.f_lineno)
+            return line
+
+        # Code that has nothing new to show runs at nearly its usual speed.
+        return None if missed.isdisjoint(own) else line
+
+
+def _children(code: CodeType) -> list[CodeType]:
+    return [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    for child in _children(code):
+        yield child
+        yield from _nested(child)
+
+
+def _pairs(old: CodeType, new: CodeType) -> Iterator[tuple[int, tuple[CodeType, CodeType]]]:
+    """A function's inner functions may be alive too, as the wrapper of a decorator is."""
+    yield id(old), (old, new)
+    for name in {child.co_name for child in _children(old)}:
+        olds, news = ([child for child in _children(code) if child.co_name == name] for code in (old, new))
+        if len(olds) == len(news):
+            for pair in zip(olds, news):
+                yield from _pairs(*pair)
+
+
+def _exchange(pairs: dict[int, tuple[CodeType, CodeType]]) -> None:
+    # The collector passes over what was frozen for the fork.
+    gc.unfreeze()
+    holders = gc.get_referrers(*(old for old, _ in pairs.values()))
+    gc.freeze()
+    for holder in holders:
+        if type(holder) is FunctionType and id(holder.__code__) in pairs:
+            holder.__code__ = pairs[id(holder.__code__)][1]
+
+
+def _substituted(code: CodeType, old: CodeType, new: CodeType) -> CodeType:
+    if code is old:
+        return new
+    constants = (
+        _substituted(each, old, new) if isinstance(each, CodeType) else each for each in code.co_consts
+    )
+    return code.replace(co_consts=tuple(constants))
