@@ -1,23 +1,32 @@
 """Fills every open site of a document, test by test."""
 
+import logging
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
+from assertls_engine.checks import Relation
 from assertls_engine.document import Document
-from assertls_engine.errors import AssertlsError
+from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
-from assertls_engine.language import Project, Scene
+from assertls_engine.language import Scene
+from assertls_engine.mutate.places import places_in
+from assertls_engine.mutate.strengthen import Strengthening, strengthen
 from assertls_engine.options import Effort
 from assertls_engine.sites import Site, SiteKind, TestCase
 from assertls_engine.suggest import SHOWN, Pipeline
 from assertls_engine.suggestion import Answer, Suggestion
 from assertls_engine.targets import Clue
-from assertls_engine.text import Edit, Span, decode
+from assertls_engine.text import Edit, Span
 from assertls_engine.workspace import Workspace
 
 _SMALL_SET = 3
 _TELLING = frozenset({Clue.RETURNED, Clue.CHANGED})
+_FAULT = "assertls failed on {} with {!r}; please report that."
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,65 +53,127 @@ def fill(
     run: bool = False,
     missing: bool = False,
     within: Span | None = None,
+    mutate: bool = False,
 ) -> Filling:
     """Fills the placeholders, and with `missing` the tests without an assertion too.
 
-    With `within`, only the tests that overlap that span are filled.
+    With `within`, only the tests that overlap that span are filled. `mutate` implies `run`.
     """
-    project = workspace.project(document)
-    outcomes: list[Outcome] = []
-    scenes: list[Scene] = []
-    for test in project.tests(document):
-        if within is None or (test.span.start <= within.end and within.start <= test.span.end):
-            job.check()
-            if found := _open_sites(project, document, test, missing):
-                scenes = found
-                outcomes += _fill_test(workspace, document, scenes, effort, job, run)
-    filled = [outcome for outcome in outcomes if outcome.written]
-    edits = [
-        outcome.site.edit(document, [suggestion.assertion.text for suggestion in outcome.written])
-        for outcome in filled
-    ]
-    imports = {line for outcome in filled for each in outcome.written for line in each.assertion.imports}
-    import_edits = scenes[0].import_edits(sorted(imports)) if imports else ()
-    return Filling((*import_edits, *edits), tuple(outcomes))
+    filler = Filler(workspace, document, effort, job, run=run, mutate=mutate)
+    for test in workspace.project(document).tests(document):
+        near = within is None or (test.span.start <= within.end and within.start <= test.span.end)
+        if near and is_due(test, missing=missing):
+            filler.fill(test)
+    return filler.filling()
 
 
-def _open_sites(project: Project, document: Document, test: TestCase, missing: bool) -> list[Scene]:
-    offsets = [span.start for span in test.placeholders]
-    if missing and not offsets and not test.asserts:
-        offsets = [test.name_span.start]
-    scenes = filter(None, (project.scene_at(document, offset) for offset in offsets))
-    return list({scene.site.span: scene for scene in scenes}.values())
+def is_due(test: TestCase, *, missing: bool) -> bool:
+    return bool(test.placeholders) or (missing and not test.asserts)
 
 
-def _fill_test(
-    workspace: Workspace, document: Document, scenes: Sequence[Scene], effort: Effort, job: Job, run: bool
-) -> list[Outcome]:
-    try:
-        pipeline = Pipeline(workspace, document, scenes, effort, job, run=run)
+class Filler:
+    """Fills one test at a time, so that the caller can stop and keep what is finished."""
+
+    def __init__(
+        self, workspace: Workspace, document: Document, effort: Effort, job: Job, *, run: bool, mutate: bool
+    ) -> None:
+        self._workspace = workspace
+        self._project = workspace.project(document)
+        self._document = document
+        self._effort = effort
+        self._job = job
+        self._run = run or mutate
+        self._mutate = mutate
+        self._outcomes: list[Outcome] = []
+        self._scene: Scene | None = None
+        """Any scene can place the document's imports."""
+
+    def fill(self, test: TestCase) -> list[Outcome]:
+        """Whatever goes wrong with one test is its outcome, and costs no other."""
+        self._job.check()
+        spans = test.placeholders or (test.name_span,)
+        sites = [Site(SiteKind.WHOLE, test, span, "") for span in spans]
+        try:
+            found = filter(None, (self._project.scene_at(self._document, span.start) for span in spans))
+            scenes = list({scene.site.span: scene for scene in found}.values())
+            if not scenes:
+                return []
+            sites, self._scene = [scene.site for scene in scenes], scenes[0]
+            outcomes = (
+                self._together(scenes, mutate=self._mutate) if test.placeholders else self._added(scenes[0])
+            )
+        except Cancelled:
+            raise
+        except Exception as error:
+            _log.debug("Filling %s failed", test.name, exc_info=True)
+            note = str(error) if isinstance(error, AssertlsError) else _FAULT.format(test.name, error)
+            outcomes = [Outcome(site, Answer(site, notes=(note,)), broken=True) for site in sites]
+        self._outcomes += outcomes
+        return outcomes
+
+    def filling(self) -> Filling:
+        filled = [outcome for outcome in self._outcomes if outcome.written]
+        edits = [
+            outcome.site.edit(self._document, [suggestion.assertion.text for suggestion in outcome.written])
+            for outcome in filled
+        ]
+        imports = {line for outcome in filled for each in outcome.written for line in each.assertion.imports}
+        import_edits = self._scene.import_edits(sorted(imports)) if imports and self._scene else ()
+        return Filling((*import_edits, *edits), tuple(self._outcomes))
+
+    def _added(self, end: Scene) -> list[Outcome]:
+        """The assertions for a test that has none."""
+        if not self._mutate:
+            return self._small_set(end)
+        found = strengthen(self._workspace, self._document, end.site.test, self._effort, self._job)
+        outcomes = [Outcome(each.site or end.site, each, each.suggestions) for each in found.answers]
+        outcomes += [Outcome(each.site or end.site, each) for each in found.conflicts]
+        if outcomes:
+            return sorted(outcomes, key=lambda outcome: outcome.site.span)
+        return [_without_kills(outcome, found) for outcome in self._small_set(end)]
+
+    def _small_set(self, end: Scene) -> list[Outcome]:
+        """At the test's end. Where that shows little, around the calls whose results the test drops too."""
+        [outcome] = self._together([end], mutate=False)
+        wrapped = outcome.site.kind is SiteKind.CALL
+        if not self._run or wrapped or _in_conflict(outcome.answer) or any(map(_telling, outcome.written)):
+            return [outcome]
+        places = places_in(self._project, self._document, end.site.test)
+        calls = places.scenes[:-1] if places else []
+        if not calls:
+            return [outcome]
+        scenes = [*(calls[-_SMALL_SET:] if outcome.written else calls), end]
+        pipeline = Pipeline(self._workspace, self._document, scenes, Effort.INSTANT, self._job, run=True)
+        *around, last = (_fill_site(pipeline, scene, ()) for scene in scenes)
+        # The run went on after each exception, which the test does only where an assertion expects it.
+        needed = [each for each in around if each.answer.suggestions and _raises(each.answer.suggestions[-1])]
+        if not all(each.written for each in needed):
+            return [outcome]
+        usable = [each for each in (last, *reversed(around)) if each.written and each not in needed]
+        usable = [each for each in usable if each is not last or last.site == end.site]
+        chosen = [each for each in usable if not _says_little(each.written[0])][:_SMALL_SET] or usable[:1]
+        return sorted([*needed, *chosen], key=lambda each: each.site.span) or [outcome]
+
+    def _together(self, scenes: Sequence[Scene], *, mutate: bool) -> list[Outcome]:
+        pipeline = Pipeline(
+            self._workspace, self._document, scenes, self._effort, self._job, run=self._run, mutate=mutate
+        )
+        states = _states(self._document, [scene.site for scene in scenes])
+        taken: dict[int, set[str]] = defaultdict(set)
         outcomes: list[Outcome] = []
         # Sites that say what they check go first, so that the free ones can choose something else.
         for scene in sorted(scenes, key=lambda scene: scene.site.kind is SiteKind.WHOLE):
-            outcomes.append(_fill_site(pipeline, document, scene, outcomes))
-    except AssertlsError as error:
-        return [Outcome(each.site, Answer(each.site, notes=(str(error),)), broken=True) for each in scenes]
-    return sorted(outcomes, key=lambda outcome: outcome.site.span)
+            beside = taken[states[scene.site.span]]
+            outcomes.append(_fill_site(pipeline, scene, beside))
+            beside.update(each.assertion.actual for each in outcomes[-1].answer.suggestions[:1])
+        return sorted(outcomes, key=lambda outcome: outcome.site.span)
 
 
-def _fill_site(pipeline: Pipeline, document: Document, scene: Scene, done: Sequence[Outcome]) -> Outcome:
-    taken = {
-        suggestion.assertion.actual
-        for outcome in done
-        for suggestion in outcome.answer.suggestions[:1]
-        if _adjacent(document, outcome.site, scene.site)
-    }
+def _fill_site(pipeline: Pipeline, scene: Scene, taken: Collection[str]) -> Outcome:
     wanted = SHOWN if scene.site.kind is SiteKind.MISSING else 1
     answer = pipeline.answer(scene, wanted, taken)
     site = answer.site or scene.site
-    if any(suggestion.conflict for suggestion in answer.suggestions):
-        return Outcome(site, answer)
-    if not answer.suggestions or not answer.suggestions[0].writable:
+    if _in_conflict(answer) or not answer.suggestions or not answer.suggestions[0].writable:
         return Outcome(site, answer)
     written = [answer.suggestions[0]]
     for other in answer.suggestions[1:]:
@@ -112,15 +183,40 @@ def _fill_site(pipeline: Pipeline, document: Document, scene: Scene, done: Seque
     return Outcome(site, replace(answer, suggestions=chosen), chosen)
 
 
-def _adjacent(document: Document, one: Site, other: Site) -> bool:
-    """Whether two sites see the same state: only placeholders, comments and assertions lie between."""
-    first, second = sorted((one.span, other.span))
-    between = bytearray(document.data[first.end : second.start])
-    for span in one.test.placeholders:
-        if Span(first.end, second.start).covers(span):
-            between[span.start - first.end : span.end - first.end] = b" " * (span.end - span.start)
+def _without_kills(outcome: Outcome, found: Strengthening) -> Outcome:
+    """No assertion kills a mutant, or none was run, so the usual choice stands, with the reason."""
+    written = outcome.written
+    if found.score is not None:
+        written = tuple(replace(each, killed=()) for each in written[:1])
+    suggestions = written or outcome.answer.suggestions
+    notes = (*outcome.answer.notes, *found.notes)
+    answer = replace(outcome.answer, suggestions=suggestions, notes=notes, score=found.score)
+    return replace(outcome, answer=answer, written=written)
+
+
+def _states(document: Document, sites: Sequence[Site]) -> dict[Span, int]:
+    """One number for the sites that see the same state, with only comments and assertions between them."""
+    spans = sorted(site.span for site in sites)
     inert = (document.syntax.comment, "assert", "self.assert")
-    return all(line.strip().startswith(inert) for line in decode(bytes(between)).splitlines() if line.strip())
+    gaps = (document.text(Span(first.end, second.start)) for first, second in pairwise(spans))
+    acts = (
+        any(line.strip() and not line.strip().startswith(inert) for line in gap.splitlines()) for gap in gaps
+    )
+    return dict(zip(spans, accumulate(acts, initial=0), strict=True))
+
+
+def _in_conflict(answer: Answer) -> bool:
+    return any(suggestion.conflict for suggestion in answer.suggestions)
+
+
+def _raises(suggestion: Suggestion) -> bool:
+    check = suggestion.assertion.check
+    return check is not None and check.relation is Relation.RAISES
+
+
+def _says_little(suggestion: Suggestion) -> bool:
+    check = suggestion.assertion.check
+    return check is not None and (check.relation.weak or check.relation is Relation.NULL)
 
 
 def _telling(suggestion: Suggestion) -> bool:

@@ -3,20 +3,19 @@
 import argparse
 import difflib
 import sys
-from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from assertls.cli import inputs
-from assertls.cli.flags import Commands, add_common, options_for
-from assertls.cli.report import suggestion_json
-from assertls.cli.terminal import progress, say, show_json
+from assertls.cli.flags import Commands, add_common, add_mutate, options_for
+from assertls.cli.tally import Tally
+from assertls.cli.terminal import counted, say, show_json
 from assertls_engine.document import Document
-from assertls_engine.errors import AssertlsError
 from assertls_engine.files import saved_form, write_document
-from assertls_engine.fill import Filling, Outcome, fill
+from assertls_engine.fill import Filler, is_due
 from assertls_engine.job import Job
 from assertls_engine.markers import stray_placeholders
-from assertls_engine.text import apply_edits, decode, line_number
+from assertls_engine.text import apply_edits, decode
 from assertls_engine.workspace import Workspace
 
 
@@ -25,96 +24,85 @@ def register(commands: Commands) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="+", type=Path)
     parser.add_argument("--write", action="store_true", help="change the files instead of printing a diff")
     parser.add_argument("--missing", action="store_true", help="also add assertions to tests that have none")
+    add_mutate(parser, "choose the assertions that kill the most mutants of the code under test")
     add_common(parser, run_help="run the tests, and write only assertions that passed")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
     paths = inputs.files_of(args.paths)
-    tally = _Tally()
-    with Workspace(options_for(args, args.paths[0])) as workspace, progress() as job:
+    tally = Tally()
+    with Workspace(options_for(args, args.paths[0])) as workspace:
         workspace.predictor.missing()
-        for path in paths:
-            try:
-                _fill_file(workspace, path, args, job, tally)
-            except AssertlsError as error:
-                # One bad file must not cost the work on the others.
-                tally.errors.append(str(error))
-                say(f"assertls: {error}")
-    if args.json:
-        show_json(
-            {"files": tally.files, "filled": tally.filled.total(), "left": tally.left, "errors": tally.errors}
-        )
-    if tally.files or not tally.errors:
-        say(tally.summary(len(paths)))
+        try:
+            readable = list(_survey(workspace, paths, args.missing, tally))
+            with counted(tally.tests["waiting"], "tests") as (job, advance):
+                for path in readable:
+                    with tally.surviving():
+                        _fill_file(workspace, path, args, job, advance, tally)
+        except (KeyboardInterrupt, SystemExit):
+            tally.interrupted = True
+            _conclude(tally, args, len(paths))
+            raise
+    _conclude(tally, args, len(paths))
     return 2 if tally.errors else 1 if tally.left else 0
 
 
-class _Tally:
-    def __init__(self) -> None:
-        self.filled: Counter[str] = Counter()
-        self.left = 0
-        self.errors: list[str] = []
-        self.files: list[dict[str, object]] = []
-        self.said: set[str] = set()
-
-    def summary(self, files: int) -> str:
-        if not self.filled and not self.left:
-            return (
-                f"No placeholders in {files} file{'s' * (files != 1)}; mark a site with an `assert?` comment."
-            )
-        statuses = ", ".join(f"{count} {status}" for status, count in self.filled.most_common())
-        return f"{self.filled.total()} filled{f' ({statuses})' if statuses else ''}, {self.left} left."
+def _survey(workspace: Workspace, paths: Sequence[Path], missing: bool, tally: Tally) -> Iterator[Path]:
+    """Counts the work. A file is read again when its turn comes, which may be much later."""
+    for path in paths:
+        with tally.surviving():
+            document = inputs.load(path)
+            tests = workspace.project(document).tests(document)
+            tally.tests.update("waiting" if is_due(test, missing=missing) else "checked" for test in tests)
+            yield path
 
 
-def _fill_file(workspace: Workspace, path: Path, args: argparse.Namespace, job: Job, tally: _Tally) -> None:
+def _fill_file(
+    workspace: Workspace,
+    path: Path,
+    args: argparse.Namespace,
+    job: Job,
+    advance: Callable[[], object],
+    tally: Tally,
+) -> None:
     document = inputs.load(path)
-    filling = fill(workspace, document, workspace.options.effort, job, run=args.execute, missing=args.missing)
-    text = decode(apply_edits(document.data, filling.edits))
-    diff = _diff(document, text) if filling.edits else b""
-    if diff and args.write:
-        write_document(document, text)
-    sites = _sites(document, filling, tally)
+    filler = Filler(workspace, document, workspace.options.effort, job, run=args.execute, mutate=args.mutate)
+    sites: list[dict[str, object]] = []
+    try:
+        for test in workspace.project(document).tests(document):
+            if is_due(test, missing=args.missing):
+                sites += tally.test(document, filler.fill(test))
+                advance()
+        spans = [outcome.site.span for outcome in filler.filling().outcomes]
+        sites += [tally.stray(document, *stray) for stray in stray_placeholders(document, spans)]
+    finally:
+        # An interrupt comes through here too, and keeps the tests that are finished.
+        _deliver(document, filler, sites, args, tally)
+
+
+def _deliver(
+    document: Document, filler: Filler, sites: list[dict[str, object]], args: argparse.Namespace, tally: Tally
+) -> None:
+    edits = filler.filling().edits
+    text = decode(apply_edits(document.data, edits))
+    diff = b""
+    with tally.surviving():
+        diff = _diff(document, text) if edits else b""
+        if diff and args.write:
+            write_document(document, text)
     if sites:
-        tally.files.append({"path": str(path), "sites": sites, "diff": diff.decode(errors="replace")})
+        tally.files.append({"path": document.name, "sites": sites, "diff": diff.decode(errors="replace")})
     if not args.write and not args.json:
         sys.stdout.buffer.write(diff)
         sys.stdout.buffer.flush()
 
 
-def _sites(document: Document, filling: Filling, tally: _Tally) -> list[dict[str, object]]:
-    """Reports each site on stderr, and returns the same as JSON."""
-    sites: list[dict[str, object]] = []
-    for outcome in filling.outcomes:
-        line = line_number(document.data, outcome.site.span.end) + 1
-        _report(f"{document.name}:{line}", outcome, tally)
-        suggestions = [suggestion_json(suggestion) for suggestion in outcome.answer.suggestions]
-        notes = list(outcome.answer.notes)
-        sites.append(
-            {"line": line, "filled": bool(outcome.written), "suggestions": suggestions, "notes": notes}
-        )
-    for span, reason in stray_placeholders(document, [outcome.site.span for outcome in filling.outcomes]):
-        line = line_number(document.data, span.start) + 1
-        tally.left += 1
-        say(f"{document.name}:{line}: left: {reason}")
-        sites.append({"line": line, "filled": False, "suggestions": [], "notes": [reason]})
-    return sites
-
-
-def _report(place: str, outcome: Outcome, tally: _Tally) -> None:
-    for suggestion in outcome.written:
-        say(f"{place}: {suggestion.status} {suggestion.confidence:.2f}: {suggestion.assertion.text}")
-    if outcome.written:
-        tally.filled[outcome.written[0].status] += 1
-    else:
-        tally.left += 1
-        say(f"{place}: left: {' '.join(outcome.answer.notes)}")
-    for note in outcome.answer.notes:
-        if outcome.written and note not in tally.said:
-            say(f"note: {note}")
-        if outcome.broken and note not in tally.errors:
-            tally.errors.append(note)
-        tally.said.add(note)
+def _conclude(tally: Tally, args: argparse.Namespace, files: int) -> None:
+    if args.json:
+        show_json(tally.as_json())
+    if tally.files or not tally.errors:
+        say(tally.summary(files, missing=args.missing))
 
 
 def _diff(document: Document, text: str) -> bytes:

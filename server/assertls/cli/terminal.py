@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tqdm import tqdm
@@ -13,6 +13,8 @@ from assertls_engine.job import Job
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
 _NO_BAR = "{desc}"
+_COUNTED = "{n}/{total} {unit} |{bar:20}| {elapsed}<{remaining} {desc}"
+_LOGGED_STEPS = 10
 
 
 def say(message: str) -> None:
@@ -46,13 +48,43 @@ def progress() -> Iterator[Job]:
                 say(f"{message} ({fraction:.0%})" if fraction else message)
             last = state
 
-        yield Job(log)
+        yield Job(log, say)
         return
     with tqdm(total=1.0, bar_format=_NO_BAR, leave=False, file=sys.stderr, dynamic_ncols=True) as bar:
 
         def draw(message: str, fraction: float | None) -> None:
             bar.bar_format = _NO_BAR if fraction is None else _BAR
             bar.n = fraction or 0
-            bar.set_description_str(" ".join(printable(message).split()))
+            bar.set_description_str(_one_line(message))
 
-        yield Job(draw)
+        yield Job(draw, say)
+
+
+@contextmanager
+def counted(total: int, unit: str) -> Iterator[tuple[Job, Callable[[], object]]]:
+    """A job for `total` pieces of work, and what to call after each. A log gets ten lines at most."""
+    if total > 1 and sys.stderr.isatty():
+        with tqdm(
+            total=total, unit=unit, bar_format=_COUNTED, leave=False, file=sys.stderr, dynamic_ncols=True
+        ) as bar:
+            yield Job(lambda message, _: bar.set_description_str(_one_line(message)), say), bar.update
+        return
+    done = 0
+    with progress() as job:
+
+        def report(message: str, fraction: float | None) -> None:
+            # The first piece waits for whatever has to start, which is worth telling.
+            if not done:
+                job.report(message, fraction)
+
+        def advance() -> None:
+            nonlocal done
+            done += 1
+            if total >= _LOGGED_STEPS and done * _LOGGED_STEPS % total < _LOGGED_STEPS:
+                say(f"{done}/{total} {unit}")
+
+        yield Job(report, say), advance
+
+
+def _one_line(message: str) -> str:
+    return " ".join(printable(message).split())

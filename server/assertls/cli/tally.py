@@ -1,0 +1,126 @@
+"""What `fill` has done: a line for each site as it goes, and a summary at the end."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from assertls.cli.report import suggestion_json
+from assertls.cli.terminal import say
+from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
+from assertls_engine.fill import Outcome
+from assertls_engine.text import Span, line_number
+
+_TESTS = {
+    "filled": "filled",
+    "checked": "already check something or expect an exception",
+    "left": "left",
+    "broken": "could not run",
+    "waiting": "not reached",
+}
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.filled: Counter[str] = Counter()
+        """Sites, by the status of their first assertion."""
+        self.left = 0
+        self.assertions = 0
+        self.tests: Counter[str] = Counter()
+        """Each test is under one of the keys of `_TESTS`."""
+        self.mutants: Counter[str] = Counter()
+        self.errors: list[str] = []
+        self.files: list[dict[str, object]] = []
+        self.interrupted = False
+        self._said: set[str] = set()
+
+    def test(self, document: Document, outcomes: Sequence[Outcome]) -> list[dict[str, object]]:
+        """Counts and reports the sites of one test, and returns them as JSON."""
+        done = outcomes and all(outcome.written for outcome in outcomes)
+        self.tests["waiting"] -= 1
+        self.tests["broken" if any(each.broken for each in outcomes) else "filled" if done else "left"] += 1
+        if score := next((each.answer.score for each in outcomes if each.answer.score), None):
+            killed = {mutant for each in outcomes for one in each.written for mutant in one.killed or ()}
+            self.mutants.update(
+                run=score.total, killed=len(killed), survived=len(set(score.survived) - killed)
+            )
+        return [self._site(document, outcome) for outcome in outcomes]
+
+    def stray(self, document: Document, span: Span, reason: str) -> dict[str, object]:
+        line = line_number(document.data, span.start) + 1
+        self.left += 1
+        say(f"{document.name}:{line}: left: {reason}")
+        return {"line": line, "test": None, "filled": False, "suggestions": [], "notes": [reason]}
+
+    @contextmanager
+    def surviving(self) -> Iterator[None]:
+        """One bad file must not cost the work on the others."""
+        try:
+            yield
+        except AssertlsError as error:
+            self.errors.append(str(error))
+            say(f"assertls: {error}")
+
+    def as_json(self) -> dict[str, object]:
+        counts = {name: self.mutants[name] for name in ("run", "killed", "survived")}
+        return {
+            "files": self.files,
+            "filled": self.filled.total(),
+            "left": self.left,
+            "assertions": self.assertions,
+            "tests": {name: self.tests[name] for name in _TESTS},
+            "mutants": counts if self.mutants else None,
+            "interrupted": self.interrupted,
+            "errors": self.errors,
+        }
+
+    def summary(self, files: int, *, missing: bool) -> str:
+        where = _count(files, "file")
+        if not (self.filled or self.left or self.interrupted or (missing and self.tests.total())):
+            return f"No placeholders in {where}; mark a site with an `assert?` comment."
+        statuses = ", ".join(f"{count} {status}" for status, count in self.filled.most_common())
+        lines = [f"{self.filled.total()} filled{f' ({statuses})' if statuses else ''}, {self.left} left."]
+        if missing:
+            parts = ", ".join(
+                f"{self.tests[name]} {text}" for name, text in _TESTS.items() if self.tests[name]
+            )
+            added = _count(self.assertions, "assertion")
+            lines.append(f"{_count(self.tests.total(), 'test')} in {where}: {parts}. {added} added.")
+        if self.mutants:
+            lines.append(
+                f"{_count(self.mutants['run'], 'mutant run')}: the new assertions kill "
+                f"{self.mutants['killed']}, and {self.mutants['survived']} survive."
+            )
+        if self.interrupted:
+            lines.append("Interrupted. What was finished is kept; run the command again for the rest.")
+        return "\n".join(lines)
+
+    def _site(self, document: Document, outcome: Outcome) -> dict[str, object]:
+        line = line_number(document.data, outcome.site.span.end) + 1
+        place, notes = f"{document.name}:{line}", outcome.answer.notes
+        for each in outcome.written:
+            kills = "" if each.kills is None else f", kills {each.kills}"
+            say(f"{place}: {each.status} {each.confidence:.2f}{kills}: {each.assertion.text}")
+        self.assertions += len(outcome.written)
+        if outcome.written:
+            self.filled[outcome.written[0].status] += 1
+        else:
+            self.left += 1
+            say(f"{place}: left: {' '.join(notes)}")
+        for note in notes:
+            if outcome.written and note not in self._said:
+                say(f"note: {note}")
+            if outcome.broken and note not in self.errors:
+                self.errors.append(note)
+            self._said.add(note)
+        return {
+            "line": line,
+            "test": outcome.site.test.name,
+            "filled": bool(outcome.written),
+            "suggestions": [suggestion_json(suggestion) for suggestion in outcome.answer.suggestions],
+            "notes": list(notes),
+        }
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
