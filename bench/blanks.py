@@ -62,7 +62,7 @@ class Blank:
 
 
 def whole_tests(cases: Sequence[Case]) -> list[Blank]:
-    """The tests with several assertions, each of which can be a placeholder."""
+    """The tests with several assertions. Their other checks, such as helpers and mocks, are taken out."""
     tests: dict[object, list[Case]] = defaultdict(list)
     for case in cases:
         tests[case.path, case.classes, case.test].append(case)
@@ -70,5 +70,5 @@ def whole_tests(cases: Sequence[Case]) -> list[Blank]:
         Blank(tuple(own))
         for own in tests.values()
         if 1 < len(own) <= MOST_PLACEHOLDERS
-        and [edit.span for edit in own[0].later] == [case.span for case in own[1:]]
+        and {edit.span for edit in own[0].later} >= {case.span for case in own[1:]}
     ]

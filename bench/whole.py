@@ -85,6 +85,17 @@ def measure(workspace: Workspace, blank: Blank, args: argparse.Namespace) -> Row
     }
 
 
+def place_among(case: Case, actuals: Sequence[str]) -> int | None:
+    """Of the first that is the expression that the developer examined, or the very claim about it."""
+    language = case.document.syntax.name
+    hits = (
+        place
+        for place, actual in enumerate(actuals)
+        if squeezed(actual) == squeezed(case.actual) or clap.is_about(language, case.text, actual)
+    )
+    return next(hits, None)
+
+
 def _drawn(chosen: list[corpus.Release], args: argparse.Namespace) -> list[Blank]:
     found = {release.name: release.cases() for release in chosen}
     tests = {blank.first: blank for own in found.values() if args.multiple for blank in whole_tests(own)}
@@ -115,13 +126,14 @@ def _site(case: Case, answer: Answer) -> Row:
     best = next((each for each in shown[:1] if _counts(each, case)), None)
     check = best.assertion.check if best else None
     ours = best.assertion.text if best else None
-    targets = [squeezed(each.assertion.actual) for each in shown]
+    targets = [each.assertion.actual for each in shown]
+    place = place_among(case, targets)
     matches = (each.writable and clap.accurate(language, case.text, each.assertion.text) for each in shown)
     return {
         "developer": case.text,
         "ours": ours,
         "targets": targets,
-        "rank": targets.index(squeezed(case.actual)) + 1 if squeezed(case.actual) in targets else None,
+        "rank": None if place is None else place + 1,
         "weak": bool(check and check.relation.weak),
         "clap": clap.score(language, case.text, ours),
         "accurate_in_five": any(matches),
