@@ -10,7 +10,7 @@ PLACEHOLDER_COMMENT = re.compile(r"[ \t]*assert\?[ \t]*(.*?)\s*\Z", re.DOTALL)
 PLACEHOLDER_TAG = re.compile(rb"<AssertPlaceholder\d*>")
 
 _PRAGMA = re.compile(
-    r"noqa|type:|pragma|pylint|fmt:|nosec|pyright|ruff:|nopmd|nosonar|todo|fixme|\$non-nls", re.I
+    r"noqa|type:|pragma|pylint|fmt:|nosec|pyright|ruff:|nopmd|nosonar|todo|fixme|assertls:|\$non-nls", re.I
 )
 _STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 _ASSIGNED = re.compile(r"[^(=]*?(\w+)\s*(?::[^(=]*)?=(?!=)")

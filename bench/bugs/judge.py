@@ -1,0 +1,128 @@
+"""Runs tests of a fixed release on its own code and on the code before it, without the product."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from assertls_engine.text import Edit, apply_edits
+from bench.bugs.releases import Pair, Version
+from bench.cases import Case
+from bench.corpus import call
+
+Changes = Mapping[Case, Sequence[Edit]]
+
+_SECONDS = 30
+_QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+_ASSERTION = re.compile(r"assert |[\w.]*(AssertionError|AssertionFailedError|ComparisonFailure)\b")
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    """Starts with the type of the exception."""
+    lines: frozenset[int]
+    """The lines of the test's file that the stack trace names."""
+
+    @property
+    def at_assertion(self) -> bool:
+        return bool(_ASSERTION.match(self.message))
+
+
+Results = dict[Case, list[Failure]]
+"""One failure for each row that failed. A test that did not run, or did not compile, has no entry."""
+
+
+def on_both(pair: Pair, changes: Changes) -> tuple[Results, Results]:
+    """The results on the fixed code and on the buggy code, with one case for each test."""
+    if not changes:
+        return {}, {}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if pair.fixed.language == "python":
+            fixed, buggy = (
+                _pytest(pair, shutil.copytree(root, folder / root.name), changes)
+                for root in (pair.fixed.root, pair.buggy_root)
+            )
+        elif _compiles(pair.fixed, folder, changes):
+            fixed, buggy = (_junit(pair, code, folder, changes) for code in (pair.fixed, pair.buggy))
+        else:
+            # One test that does not compile must not take the others with it.
+            alone = [on_both(pair, {case: changes[case]}) for case in changes if len(changes) > 1]
+            fixed, buggy = ({c: f for each in alone for c, f in each[side].items()} for side in (0, 1))
+    return fixed, buggy
+
+
+def _write(root: Path, changes: Changes) -> list[Path]:
+    edits: dict[Path, set[Edit]] = defaultdict(set)
+    for case, own in changes.items():
+        edits[case.path].update(own)
+    documents = {case.path: case.document for case in changes if changes[case]}
+    for path, document in documents.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(apply_edits(document.data, edits[path]).decode().encode(document.encoding))
+    return [root / path for path in documents]
+
+
+def _pytest(pair: Pair, root: Path, changes: Changes) -> Results:
+    _write(root, changes)
+    env = {**os.environ, "PYTHONHASHSEED": "4001", "PYTHONPATH": str((root / pair.code).parent)}
+    names = " or ".join(sorted({case.test for case in changes}))
+    flags = ["-o", "addopts=", "--continue-on-collection-errors", "--tb=short", f"--timeout={_SECONDS}"]
+    chosen = ["--junitxml=TEST-pytest.xml", "-k", names, *sorted({str(case.path) for case in changes})]
+    call([pair.fixed.python, "-m", "pytest", "-q", *flags, *chosen], root, env, check=False)
+    return _results(root, changes)
+
+
+def _compiles(release: Version, folder: Path, changes: Changes) -> bool:
+    """Only edited files are compiled: the release publishes the classes of its tests."""
+    files = _write(folder / "sources", changes)
+    classpath = os.pathsep.join([str(release.jar("tests")), *release.classpath])
+    flags = [*(f"-J{flag}" for flag in _QUICK_START), "-proc:none", "-encoding", "UTF-8", "-d", "classes"]
+    return not files or not call(["javac", *flags, "-cp", classpath, *files], folder, check=False).returncode
+
+
+def _junit(pair: Pair, code: Version, folder: Path, changes: Changes) -> Results:
+    classpath = os.pathsep.join([str(folder / "classes"), str(pair.fixed.jar("tests")), *code.classpath])
+    reports = folder / code.version
+    classes = {case: ".".join([*case.path.parts[3:-1], "$".join(case.classes)]) for case in changes}
+    options = [
+        *sorted({f"--select-class={name}" for name in classes.values()}),
+        *(f"--include-methodname=.*{re.escape(case.classes[-1])}#{case.test}" for case in changes),
+        f"--config=junit.jupiter.execution.timeout.default={_SECONDS}s",
+        "--config=junit.jupiter.execution.timeout.thread.mode.default=SEPARATE_THREAD",
+        "--details=none",
+        f"--reports-dir={reports}",
+    ]
+    launcher = ["-ea", "-cp", classpath, "org.junit.platform.console.ConsoleLauncher", "execute"]
+    call(["java", *_QUICK_START, *launcher, *options], pair.fixed.root, check=False)
+    return _results(reports, changes)
+
+
+def _results(reports: Path, cases: Collection[Case]) -> Results:
+    results: Results = {}
+    for owners, name, failure in _rows(reports):
+        for case in cases:
+            if name == case.test and {case.path.stem, *case.classes} <= owners:
+                failures = results.setdefault(case, [])
+                if failure is not None:
+                    lines = re.findall(rf"\b{re.escape(case.path.name)}:(\d+)", failure.text or "")
+                    message = f"{failure.get('type', '')} {failure.get('message', '')}".strip()
+                    failures.append(Failure(message[:300], frozenset(map(int, lines))))
+    return results
+
+
+def _rows(reports: Path) -> Iterator[tuple[set[str], str, ElementTree.Element | None]]:
+    for report in reports.glob("TEST-*.xml"):
+        # JUnit copies control characters from a message into its report, where XML forbids them.
+        text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", report.read_text("utf-8", "replace"))
+        for test in ElementTree.fromstring(text).iter("testcase"):
+            if test.find("skipped") is None:
+                failure = next((each for each in test if each.tag in ("failure", "error")), None)
+                owners = set(re.split(r"[.$]", test.get("classname", "")))
+                yield owners, re.split(r"[(\[]", test.get("name", ""))[0], failure
