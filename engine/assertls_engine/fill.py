@@ -12,7 +12,7 @@ from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
 from assertls_engine.language import Scene
-from assertls_engine.mutate.places import places_in
+from assertls_engine.mutate.places import bare_calls
 from assertls_engine.mutate.strengthen import Strengthening, strengthen
 from assertls_engine.options import Effort
 from assertls_engine.sites import Site, SiteKind, TestCase
@@ -138,8 +138,7 @@ class Filler:
         wrapped = outcome.site.kind is SiteKind.CALL
         if not self._run or wrapped or _in_conflict(outcome.answer) or any(map(_telling, outcome.written)):
             return [outcome]
-        places = places_in(self._project, self._document, end.site.test)
-        calls = places.scenes[:-1] if places else []
+        calls = bare_calls(self._project, self._document, end.site.test)
         if not calls:
             return [outcome]
         scenes = [*(calls[-_SMALL_SET:] if outcome.written else calls), end]

@@ -12,11 +12,9 @@ _BRANCHES = ("if_statement", "elif_clause", "while_statement")
 _JUMPS = ("raise_statement", "break_statement", "continue_statement", "delete_statement")
 _STRINGS = ("string", "concatenated_string")
 _LOGGING = re.compile(r"(?:.*\.)?_*(?:log|logger|logging)\.\w+|warnings\.warn", re.IGNORECASE)
-_OTHERS = {
-    "true": ("False",),
-    "false": ("True",),
-    "none": (),
-    "comparison_operator": (),
+_OTHERS: dict[str, tuple[str, ...]] = {
+    # These are changed wherever they stand, or have no other value.
+    **dict.fromkeys(("true", "false", "integer", "comparison_operator", "none"), ()),
     "string": ('""',),
     "concatenated_string": ('""',),
     "list": ("[]",),
@@ -62,11 +60,17 @@ def _function(node: Node) -> Node:
 
 
 def _results(value: Node) -> Sequence[str]:
-    if value.type in ("integer", "float"):
+    if value.type == "float":
         return (f"{text_of(value)} + 1",)
     if value.type == "not_operator":
         return (text_of(value.child_by_field_name("argument")),)
     return _OTHERS.get(value.type, ("None",))
+
+
+def _constants(node: Node) -> Sequence[str]:
+    if node.type == "integer" and node.text and node.text.isdigit():
+        return (str(int(node.text) + 1),)
+    return {"true": ("False",), "false": ("True",)}.get(node.type, ())
 
 
 def _spared(node: Node) -> bool:
@@ -92,4 +96,5 @@ NOTATION = Notation(
     droppable=_droppable,
     results=_results,
     spared=_spared,
+    constants=_constants,
 )
