@@ -34,6 +34,7 @@ class _Facts:
     sets_up: bool
     checks: bool
     calls: frozenset[str]
+    """The methods of its own class that it calls, unless it checks something itself."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,11 @@ def case_of(draft: Draft, method: Method) -> TestCase:
         _asserts(method, _helpers(draft.clean)),
         tuple(placeholder for placeholder in draft.placeholders if span.covers(placeholder)),
     )
+
+
+def checks_locally(method: Method, clean: Document) -> bool:
+    """Whether the method, or a helper in its own file, is seen to check something."""
+    return method.facts.checks or any(map(_helpers(clean).get, method.facts.calls))
 
 
 @lru_cache(maxsize=4)
@@ -98,13 +104,14 @@ def _read(node: Node, source: bytes) -> _Facts:
     eligible = "public" in modifiers and "static" not in modifiers and field_text(node, "type") == "void"
     body = (child(node, "body") or node).start_byte - node.start_byte
     header = code[:body].replace(name.encode(), b"")
-    calls = {call[1] or call[2] for call in _OWN_CALL.finditer(code, body)} - _KEYWORDS
+    checks = bool(_CHECKS.search(code, body) or _CHECKS.search(header))
+    calls = set() if checks else {call[1] or call[2] for call in _OWN_CALL.finditer(code, body)} - _KEYWORDS
     return _Facts(
         name,
         any(_MARKS.fullmatch(mark) for mark in marks),
         eligible and not any(_NOT_TESTS.fullmatch(mark) for mark in marks),
         name == "setUp" or any(mark.startswith("Before") for mark in marks),
-        bool(_CHECKS.search(code, body) or _CHECKS.search(header)),
+        checks,
         frozenset(call.decode() for call in calls),
     )
 

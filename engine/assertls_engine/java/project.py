@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from assertls_engine.check.survey import Survey
 from assertls_engine.document import Document
 from assertls_engine.java.buildfiles import build_facts
 from assertls_engine.java.cases import tests_in
@@ -16,6 +17,7 @@ from assertls_engine.java.scene import JavaScene
 from assertls_engine.java.scope import Body, Scope
 from assertls_engine.java.sites import Spot, spot_at
 from assertls_engine.java.summaries import summarize
+from assertls_engine.java.survey import survey
 from assertls_engine.java.types import OBJECT
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
@@ -51,6 +53,9 @@ class JavaProject:
 
     def tests(self, document: Document) -> Sequence[TestCase]:
         return tests_in(document)
+
+    def survey(self, document: Document, job: Job) -> Sequence[Survey]:
+        return survey(self._index, document, job)
 
     def scene_at(self, document: Document, offset: int) -> JavaScene | None:
         scene = self._scene(document, spot_at(document, offset))

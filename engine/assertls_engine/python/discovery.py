@@ -4,7 +4,9 @@ import ast
 import re
 from functools import lru_cache
 
+from assertls_engine.document import Document
 from assertls_engine.python.code import Code
+from assertls_engine.python.conventions import Conventions, conventions_for
 from assertls_engine.python.index import Index
 from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import Routine
@@ -17,13 +19,21 @@ from assertls_engine.text import Span, decode, encode
 
 _CHECKS = re.compile(
     r"\bassert\b|\bAssertionError\b|\bexpectedFailure\b|\bxfail\b"
-    r"|(?<!def )\b(?:_*(?:assert|check|verify|expect)\w*|fail(?:If|Unless)?\w*|raises|warns|deprecated_call"
+    r"|(?<!def )\b(?:_*assert\w*|_*(?:check|verify|expect|fail)(?![a-z])\w*|raises|warns|deprecated_call"
     r"|Expect\w+|RaisesGroup|\w*fnmatch_lines)\s*\("
 )
+_USUAL_TEST = re.compile(rb"def\s+(?:test|runTest)")
 _DEF = re.compile(r"def\s+")
 _TEST_BASE = re.compile(r"(?:TestCase|Tests?|TestBase)\Z")
 _METHODS = ("test", "runTest")
 _HELPER_DEPTH = 2
+
+
+def may_hold_tests(document: Document) -> bool:
+    """Quicker than an outline, which most files of a project can then do without."""
+    if _USUAL_TEST.search(document.data):
+        return True
+    return b"def" in document.data and conventions_for(document.path).functions != Conventions.functions
 
 
 def tests_among(index: Index, functions: list[Function]) -> list[Function]:
@@ -42,6 +52,7 @@ def tests_among(index: Index, functions: list[Function]) -> list[Function]:
             or (function.owner in holders and pytest_named(function.name))
         )
         and function not in (function.owner or function.module).fixtures
+        and not _is_context_manager(function)
     ]
 
 
@@ -65,6 +76,12 @@ def describe(index: Index, test: Function) -> TestCase:
         _asserts(Scope(index, test.module).inside(test), _HELPER_DEPTH),
         tuple(Span(test.start + each.start, test.start + each.end) for each in placeholders_in(code)),
     )
+
+
+def _is_context_manager(function: Function) -> bool:
+    """A helper such as `testing_server` has a test's prefix by chance."""
+    code = function.code
+    return b"contextmanager" in code.source and any("contextmanager" in name for name in code.decorator_names)
 
 
 def _is_test_file(index: Index) -> bool:
@@ -96,7 +113,7 @@ def _users(index: Index, owner: Class) -> list[Class]:
 
 def _asserts(scope: Scope, depth: int) -> bool:
     """Whether the function checks anything, itself or through a helper among the tests."""
-    if scope.function is None or _checks(scope.function.code):
+    if scope.function is None or checks(scope.function.code):
         return True
     nodes = scope.function.code.nodes if depth else ()
     calls = (part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Call))
@@ -109,5 +126,7 @@ def _asserts(scope: Scope, depth: int) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _checks(code: Code) -> bool:
-    return bool(_CHECKS.search(masked(decode(code.source))))
+def checks(code: Code) -> bool:
+    """Whether the function itself has an assertion or the like."""
+    plainly = any(each.text.startswith(("assert ", "self.assert")) for each in reversed(code.statements))
+    return plainly or bool(_CHECKS.search(masked(decode(code.source))))

@@ -205,5 +205,6 @@ class Function:
 def _file_statements(data: bytes) -> Iterator[tuple[int, Statement]]:
     for piece in _PIECE.finditer(data):
         base = piece.start()
-        for statement in read_statements(piece[0]):
+        # Without its blank lines, a piece is often just a function, whose code then shares this reading.
+        for statement in read_statements(piece[0].rstrip()):
             yield base, statement

@@ -3,17 +3,19 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from assertls_engine.check.survey import Survey
 from assertls_engine.document import MAX_BYTES, Document, too_large
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
 from assertls_engine.options import Options
-from assertls_engine.python.discovery import describe, tests_among
+from assertls_engine.python.discovery import describe, may_hold_tests, tests_among
 from assertls_engine.python.index import Index
 from assertls_engine.python.modules import Modules
 from assertls_engine.python.runner import Runners
 from assertls_engine.python.scene import PythonScene
 from assertls_engine.python.siblings import precedents_of
 from assertls_engine.python.sites import spot_at
+from assertls_engine.python.survey import survey
 from assertls_engine.sites import TestCase
 
 
@@ -25,7 +27,6 @@ class PythonProject:
     def index(self, job: Job) -> None:
         """An import names its file, so only the open tests and what they import are read ahead."""
         job.report("Indexing")
-        self._modules.by_stem()
         root = self._modules.sources.root
         for document in self._modules.sources.buffers():
             ours = document.path.is_relative_to(root) if document.path and root else document.path == root
@@ -37,6 +38,7 @@ class PythonProject:
                 for test in tests_among(index, index.home.all_functions):
                     job.check()
                     precedents_of(test.code)
+        self._modules.sources.build(job)
 
     def changed(self, path: Path) -> None:
         self._modules.changed(path)
@@ -45,6 +47,9 @@ class PythonProject:
     def tests(self, document: Document) -> Sequence[TestCase]:
         index = self._index(document)
         return [describe(index, test) for test in tests_among(index, index.home.all_functions)]
+
+    def survey(self, document: Document, job: Job) -> Sequence[Survey]:
+        return survey(self._index(document), job) if may_hold_tests(document) else ()
 
     def scene_at(self, document: Document, offset: int) -> PythonScene | None:
         spot = spot_at(self._index(document), offset)

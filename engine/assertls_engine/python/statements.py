@@ -8,7 +8,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 from assertls_engine.python.bindings import Binding, bindings_of, inline_bindings
 from assertls_engine.python.syntax import parse_statement
@@ -29,6 +29,14 @@ COMMENT = rb"#[^\r\n]*+"
 PROSE = re.compile(STRING + b"|" + COMMENT)
 
 _TOKEN = re.compile(STRING + b"|" + COMMENT + rb"|\\(?:\r\n?|\n)|[\r\n()\[\]{};]|:(?!=)")
+_GROUP = reduce(
+    lambda inner, _: rb"""[(\[{](?:[^'"#\\()\[\]{}]++|%b|%b|%b)*+[)\]}]""" % (STRING, COMMENT, inner),
+    range(5),
+    b"(?!)",
+)
+# Nearly every statement is one of these two, which take one match in place of a turn for each token.
+_PLAIN = re.compile(rb"""(?:[^'"#\\\r\n()\[\]{};]++|%b|%b)++(?<!\s)(?=[\r\n]|\Z)""" % (STRING, _GROUP))
+_PLAIN_HEADER = re.compile(rb"""(?:[^'"#\\\r\n()\[\]{};:]++|%b|%b)++:(?!=)""" % (STRING, _GROUP))
 _NEXT_CODE = re.compile(rb"(?:\s|" + COMMENT + rb")*+")
 _HEADER = re.compile(
     rb"(?:async\s+)?(?:def|class|if|elif|else|for|while|with|try|except|finally)\b"
@@ -137,6 +145,8 @@ def _statements(source: bytes) -> Iterator[Statement]:
 def _scan(source: bytes, start: int, width: int | None) -> tuple[int, int] | None:
     """Where the statement ends and where to go on. Inside brackets a line within `width` ends it."""
     header = _HEADER.match(source, start)
+    if width is None and (plain := (_PLAIN_HEADER if header else _PLAIN).match(source, start)):
+        return plain.end(), plain.end()
     depth = 0
     end = position = start
     for token in _TOKEN.finditer(source, start):

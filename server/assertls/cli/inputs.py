@@ -34,13 +34,24 @@ def load(path: Path) -> Document:
 
 def files_of(paths: Iterable[Path]) -> list[Path]:
     """The named files and the source files under the named folders, each once."""
-    files: dict[str, Path] = {}
+    files: list[Path] = []
     for path in paths:
-        if not os.path.exists(path):  # noqa: PTH110 (as in `load`)
+        if not exists(path):
             raise AssertlsError(f"{path} does not exist. Check the path.")
-        for file in source_files(path, SUFFIXES) if path.is_dir() else [path]:
-            files.setdefault(os.path.realpath(file), file)
-    return list(files.values())
+        files += source_files(path, SUFFIXES) if path.is_dir() else [path]
+    return distinct(files)
+
+
+def distinct(files: Iterable[Path]) -> list[Path]:
+    """Each file by the first of its names."""
+    first: dict[str, Path] = {}
+    for file in files:
+        first.setdefault(os.path.realpath(file), file)
+    return list(first.values())
+
+
+def exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 (as in `load`)
 
 
 def line_span(document: Document, line: int) -> Span:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from assertls.cli import doctor, fill, models, serve, suggest
+from assertls.cli import check, doctor, fill, models, serve, suggest
 from assertls.cli.terminal import say
 from assertls_engine.errors import AssertlsError
 
@@ -18,11 +18,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="assertls",
         description="Finishes the assertions of Java and Python tests.",
-        epilog="Exit status: 0 done, 1 placeholders left or problems found, 2 bad input or set-up.",
+        epilog="Exit status: 0 done, 1 findings or placeholders left, 2 bad input or set-up.",
     )
     parser.add_argument("--version", action="version", version=f"assertls {version('assertls')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (suggest, fill, serve, models, doctor):
+    for command in (suggest, fill, check, serve, models, doctor):
         command.register(commands)
     args = parser.parse_args(arguments)
     # Unwinding closes the workspace, which ends the model's worker and the runners.

@@ -1,4 +1,4 @@
-"""Hints on tests without assertions, and the conflicts that runs have found."""
+"""What the static check finds, and the conflicts that runs have found."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,11 +7,21 @@ from lsprotocol import types
 
 from assertls.lsp.client import Client
 from assertls.lsp.snapshot import Snapshot, premises
+from assertls_engine.check.flaws import Flaw, Rule
+from assertls_engine.check.rules import missing
 from assertls_engine.sites import TestCase
 from assertls_engine.suggestion import Answer, Status, Suggestion
 from assertls_engine.text import Span, line_at
 
 SOURCE = "assertls"
+
+_Severity = types.DiagnosticSeverity
+# A missing assertion and a placeholder are how every test looks while it is being written.
+_SEVERITIES = {
+    Rule.MISSING: _Severity.Hint,
+    Rule.PLACEHOLDER: _Severity.Hint,
+    Rule.SWAPPED: _Severity.Information,
+}
 
 
 @dataclass(frozen=True)
@@ -62,10 +72,15 @@ class Diagnostics:
         """Forgets the conflicts of some documents, and returns the URIs of those that had any."""
         return [uri for uri in list(self._conflicts) if stale(uri) and self._conflicts.pop(uri)]
 
-    def publish(self, snapshot: Snapshot, tests: Iterable[TestCase]) -> None:
-        hints = [hint(snapshot, test) for test in tests if lacks_assertion(test)]
-        conflicts = [warning(snapshot, conflict) for conflict in self.conflicts(snapshot)]
-        self._send(snapshot.uri, snapshot.version, [*conflicts, *hints])
+    def publish(self, snapshot: Snapshot, flaws: Iterable[Flaw]) -> None:
+        conflicts = self.conflicts(snapshot)
+        found = [warning(snapshot, conflict) for conflict in conflicts]
+        found += (
+            diagnostic(snapshot, flaw)
+            for flaw in flaws
+            if not any(conflict.span.covers(flaw.span) for conflict in conflicts)
+        )
+        self._send(snapshot.uri, snapshot.version, found)
 
     def close(self, uri: str) -> None:
         self._conflicts.pop(uri, None)
@@ -82,20 +97,18 @@ def lacks_assertion(test: TestCase) -> bool:
 
 
 def hint(snapshot: Snapshot, test: TestCase) -> types.Diagnostic:
-    return types.Diagnostic(
-        range=snapshot.mapper.range(test.name_span),
-        message=f"{test.name} has no assertion.",
-        severity=types.DiagnosticSeverity.Hint,
-        code="missing-assertion",
-        source=SOURCE,
-    )
+    return diagnostic(snapshot, missing(test))
 
 
 def warning(snapshot: Snapshot, conflict: Conflict) -> types.Diagnostic:
+    return diagnostic(snapshot, Flaw(Rule.CONFLICT, conflict.span, conflict.sides[0].conflict))
+
+
+def diagnostic(snapshot: Snapshot, flaw: Flaw) -> types.Diagnostic:
     return types.Diagnostic(
-        range=snapshot.mapper.range(conflict.span),
-        message=conflict.sides[0].conflict,
-        severity=types.DiagnosticSeverity.Warning,
-        code="conflict",
+        range=snapshot.mapper.range(flaw.span),
+        message=flaw.message,
+        severity=_SEVERITIES.get(flaw.rule, _Severity.Warning),
+        code=flaw.rule.value,
         source=SOURCE,
     )

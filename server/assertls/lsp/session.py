@@ -14,6 +14,7 @@ from assertls.lsp.offers import Offers
 from assertls.lsp.snapshot import Snapshot
 from assertls.lsp.work import Work
 from assertls.settings import FILE_NAME
+from assertls_engine.check.review import Review, review
 from assertls_engine.errors import AssertlsError
 from assertls_engine.language import Project
 from assertls_engine.options import RunMode
@@ -57,6 +58,10 @@ class Session:
     async def tests(self, snapshot: Snapshot) -> Sequence[TestCase]:
         document = snapshot.document
         return await self.work.instant(lambda _: self.workspace.project(document).tests(document))
+
+    async def review(self, snapshot: Snapshot) -> Review:
+        document = snapshot.document
+        return await self.work.instant(lambda job: review(self.workspace.project(document), document, job))
 
     def update(self, snapshot: Snapshot) -> None:
         """A document was opened or edited."""
@@ -131,12 +136,12 @@ class Session:
         await asyncio.sleep(delay)
         await self.configuration.arrived.wait()
         try:
-            tests = await self.tests(snapshot)
+            found = await self.review(snapshot)
         except AssertlsError:
             self.diagnostics.publish(snapshot, ())
             raise
-        self.diagnostics.publish(snapshot, tests)
-        if not tests:
+        self.diagnostics.publish(snapshot, found.flaws)
+        if not found.surveys:
             return
         project = self.workspace.project(snapshot.document)
         if project not in self._indexed:

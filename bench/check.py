@@ -1,0 +1,106 @@
+"""`assertls check` on real suites: how long 1,000 test files take, and how many findings are right.
+
+A finding is right only if its message is true of the code, read with its helpers and base classes:
+
+- missing-assertion: the test is enabled and reaches no assertion, expected exception, mock verification or
+  explicit `throw` or `raise` of the test code that judges its outcome.
+- cannot-fail: no behaviour of the code under test makes it fail for what it states, and it is no deliberate
+  test of an equality.
+- swapped-arguments: the value under test is in the place that the framework reports as expected.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from assertls_engine.errors import AssertlsError
+from bench.check_sources import SUITES, sources_of
+from bench.corpus import RELEASES, Role
+from bench.harness import Row, percentile, share
+
+LABELS = Path(__file__).with_name("check_labels.jsonl")
+_FILES = 1000
+_TEST_FILES = {"java": ("*.java", b"@Test"), "python": ("test*.py", b"def test")}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--only", choices=("speed", "precision"))
+    parser.add_argument("--repeats", type=int, default=3, help="timed runs for each language")
+    parser.add_argument("--n", type=int, default=60, help="findings in the sample of each group of projects")
+    parser.add_argument("--unlabelled", action="store_true", help="list sampled findings without a label")
+
+
+def run(args: argparse.Namespace) -> Row:
+    result: Row = {}
+    if args.only != "precision":
+        result["speed"] = {language: _speed(language, args) for language in _TEST_FILES}
+    if args.only != "speed":
+        result["precision"] = _precision(args)
+    return result
+
+
+def _speed(language: str, args: argparse.Namespace) -> Row:
+    """The whole command in a new process, on a random draw from the large suites."""
+    pattern, mark = _TEST_FILES[language]
+    suites = (each for each in SUITES if each.language == language and each.role is not Role.HELD_OUT)
+    roots = [sources_of(each) for each in suites]
+    found = [path for root in roots for path in sorted(root.rglob(pattern)) if mark in path.read_bytes()]
+    files = sorted(random.Random(args.seed).sample(found, _FILES))
+    seconds, before = [], os.times()
+    for _ in range(args.repeats):
+        started = time.perf_counter()
+        report = _check([path.relative_to(roots[0].parent) for path in files], roots[0].parent)
+        seconds.append(time.perf_counter() - started)
+    return {
+        "files": len(files),
+        "lines": sum(path.read_bytes().count(b"\n") for path in files),
+        "tests": report["tests"],
+        "median_seconds": round(percentile(seconds, 0.5), 1),
+        "slowest_seconds": round(max(seconds), 1),
+        "cpu_seconds": round((sum(os.times()[2:4]) - sum(before[2:4])) / args.repeats, 1),
+    }
+
+
+def _precision(args: argparse.Namespace) -> Row:
+    labels = {row["key"]: row["right"] for row in map(json.loads, LABELS.read_text().splitlines())}
+    groups: dict[str, list[Row]] = {}
+    for release in (*RELEASES.values(), *SUITES):
+        if release not in SUITES:
+            release.prepare()
+        root = sources_of(release) if release in SUITES else release.root
+        group = "large suites" if release in SUITES else "benchmark projects"
+        groups.setdefault(group + ", held out" * (release.role is Role.HELD_OUT), []).extend(
+            {**each, "key": f"{root.name}/{Path(each['path']).as_posix()}:{each['line']}:{each['rule']}"}
+            for each in _check([Path()], root)["findings"]
+        )
+    result: Row = {}
+    judged: list[Row] = []
+    for group, findings in groups.items():
+        # Ordered by a hash, the sample keeps its members when a change adds or removes other findings.
+        findings.sort(key=lambda each: hashlib.sha256(f"{args.seed} {each['key']}".encode()).digest())
+        sample = findings[: args.n]
+        unlabelled = [each for each in sample if each["key"] not in labels]
+        for each in unlabelled if args.unlabelled else ():
+            print(each["key"], each["message"], file=sys.stderr)
+        judged += (each for each in sample if each["key"] in labels)
+        right = share(labels[each["key"]] for each in sample if each["key"] in labels)
+        result[group] = {"findings": len(findings), "right": right, "unlabelled": len(unlabelled)}
+    rules = sorted({each["rule"] for each in judged})
+    result["by rule"] = {rule: share(labels[e["key"]] for e in judged if e["rule"] == rule) for rule in rules}
+    return result
+
+
+def _check(paths: Sequence[Path], folder: Path) -> Row:
+    command = [sys.executable, "-m", "assertls", "check", "--json", *map(str, paths)]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if not done.stdout:
+        raise AssertlsError(f"assertls check failed in {folder}:\n{done.stderr[-2000:]}")
+    report: Row = json.loads(done.stdout)
+    return report

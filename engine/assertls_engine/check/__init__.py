@@ -1,0 +1,1 @@
+"""Finds tests that prove less than they seem to. Nothing here knows a language."""

@@ -1,0 +1,51 @@
+"""What `check` reports."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from assertls_engine.check.survey import Fix
+from assertls_engine.sites import TestCase
+from assertls_engine.text import Span
+
+_QUOTED = 60
+
+
+class Rule(StrEnum):
+    MISSING = "missing-assertion"
+    CANNOT_FAIL = "cannot-fail"
+    SWAPPED = "swapped-arguments"
+    PLACEHOLDER = "placeholder"
+    STALE = "stale-assertion"
+    CONFLICT = "conflict"
+    KILLS_NOTHING = "kills-nothing"
+
+    @property
+    def summary(self) -> str:
+        return _SUMMARIES[self]
+
+
+_SUMMARIES = {
+    Rule.MISSING: "A test has no assertion, expected exception or mock verification.",
+    Rule.CANNOT_FAIL: "An assertion passes whether or not what it states is true.",
+    Rule.SWAPPED: "The expected and the actual value are in each other's place.",
+    Rule.PLACEHOLDER: "A placeholder was never filled.",
+    Rule.STALE: "An assertion fails when its test is run.",
+    Rule.CONFLICT: "A run contradicts a comment or the documentation.",
+    Rule.KILLS_NOTHING: "A test passes on every mutant of the method that it tests.",
+}
+
+
+@dataclass(frozen=True)
+class Flaw:
+    rule: Rule
+    span: Span
+    message: str
+    test: TestCase | None = None
+    fixes: tuple[Fix, ...] = ()
+    """Alternatives, the likeliest first."""
+
+
+def quoted(code: str) -> str:
+    """Code for a message: on one line, and cut if it is long."""
+    line = " ".join(code.split())
+    return f"`{line if len(line) <= _QUOTED else line[: _QUOTED - 3] + '...'}`"

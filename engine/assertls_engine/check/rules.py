@@ -1,0 +1,177 @@
+"""The static rules. Each stays silent where the author may have meant what it sees."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from assertls_engine.check.flaws import Flaw, Rule, quoted
+from assertls_engine.check.survey import Claim, Fix, Operand, Shape, Survey, Verb
+from assertls_engine.document import Document
+from assertls_engine.sites import HOLE, TestCase
+from assertls_engine.text import Edit, Span, indent_at, line_at
+
+_EXPECTED = re.compile(r"(?:^|[._])(?:expect|exp(?![a-z])|want|golden)|Expected", re.ASCII)
+_ACTUAL = re.compile(r"(?:actual|got)(?![a-z])\w*|result|\w+Actual")
+# In a test with one of these words, comparing a value with itself is the very point.
+_ABOUT_EQUALITY = re.compile(
+    r"equal|equiv|(?<![a-z])(?:eq|ne|nan|cmp)(?![a-z])|hash|compar|reflex|symmetr|same|ident|itself"
+    r"|order|cach|memo|singleton|intern|consisten|determin|stab|idempot|repeat|once|twice|again|times|contract|operator"
+)
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LEAD = 6
+_EQUALITIES = (Verb.EQUAL, Verb.SAME)
+_STATED = (Shape.LITERAL, Shape.CONSTANT)
+_CONDITIONS = (Verb.TRUE, Verb.FALSE)
+
+
+def flaws_of(document: Document, survey: Survey) -> Iterator[Flaw]:
+    test = survey.test
+    for span in test.placeholders:
+        yield Flaw(Rule.PLACEHOLDER, span, "This placeholder is still to be filled.", test)
+    if survey.skipped:
+        return
+    judge = _Judge(document, survey)
+    flaws = [_moved(flaw, survey) for claim in survey.claims if (flaw := judge.flaw(claim))]
+    yield from flaws
+    # A placeholder shows that the author knows, and a broken assertion is the better thing to point at.
+    if survey.unchecked and not test.placeholders and not flaws:
+        yield missing(test)
+
+
+def missing(test: TestCase) -> Flaw:
+    return Flaw(Rule.MISSING, test.name_span, f"{test.name} has no assertion.", test)
+
+
+class _Judge:
+    def __init__(self, document: Document, survey: Survey) -> None:
+        self._document = document
+        self._survey = survey
+
+    def flaw(self, claim: Claim) -> Flaw | None:
+        if claim.inert:
+            return _cannot_fail(claim, claim.inert, claim.fix)
+        if not claim.operands:
+            return None
+        if claim.message is not None and _is_misplaced(claim, claim.message):
+            text = (
+                f"{quoted(claim.message.text)} is only this assertion's message; nothing is compared with it."
+            )
+            return Flaw(Rule.CANNOT_FAIL, claim.span, text, fixes=(claim.fix,) if claim.fix else ())
+        for each in (claim, *claim.alternatives):
+            if why := _why_certain(each):
+                return _cannot_fail(claim, why, self._reopening(claim) if each is claim else None)
+        if claim.verb not in _EQUALITIES:
+            return None
+        actual, expected = claim.operands
+        if actual.text == expected.text and self._is_slip(claim):
+            fix = Fix("Replace the copy with a placeholder", (Edit(expected.span, HOLE),))
+            return _cannot_fail(claim, f"it compares {quoted(actual.text)} with itself", fix)
+        if claim.order and self._is_swapped(actual, expected):
+            text = (
+                f"{claim.order} takes {quoted(actual.text)} as the actual value here, not the expected one."
+            )
+            edits = (Edit(actual.span, expected.text), Edit(expected.span, actual.text))
+            return Flaw(Rule.SWAPPED, claim.span, text, fixes=(Fix("Swap expected and actual", edits),))
+        return None
+
+    def _is_slip(self, claim: Claim) -> bool:
+        """Whether a comparison of an expression with itself is no test of its equality or of a cache."""
+        operand = claim.operands[0]
+        if operand.primitive or operand.shape is Shape.SIZE:
+            return True
+        if claim.verb is Verb.SAME:
+            return operand.shape is Shape.VARIABLE and "." not in operand.text
+        if operand.shape not in (Shape.VARIABLE, Shape.READING) or self._about_equality(claim):
+            return False
+        # Whoever tests an equality also tries it on something else.
+        return not any(
+            other is not claim
+            and (other.verb is Verb.DIFFERENT or _is_reflexive(other))
+            and any(each.text == operand.text for each in other.operands)
+            for other in self._survey.claims
+        )
+
+    def _is_swapped(self, actual: Operand, expected: Operand) -> bool:
+        if expected.shape in _STATED or _EXPECTED.search(expected.text):
+            return False
+        if actual.shape is Shape.LITERAL:
+            # `assertEquals(money, "5 EUR")` is one way to call the `equals` of `money`.
+            return expected.shape is not Shape.VARIABLE or expected.primitive or not self._about_equality()
+        if actual.shape is Shape.CONSTANT:
+            return expected.shape in (Shape.READING, Shape.SIZE)
+        named = actual.shape is Shape.VARIABLE and actual.text.startswith("expected")
+        return named and (expected.shape is not Shape.VARIABLE or bool(_ACTUAL.fullmatch(expected.text)))
+
+    def _about_equality(self, claim: Claim | None = None) -> bool:
+        """By the test's name and, for a `claim`, by its words and the comments that lead up to it."""
+        test, data = self._survey.test, self._document.data
+        words = [test.name, *test.classes[-1:]]
+        if claim is not None:
+            mark = self._document.syntax.comment
+            lead = Span(test.span.start, line_at(data, self._survey.origin + claim.span.end).end)
+            words += (line.partition(mark)[2] for line in self._document.text(lead).splitlines()[-_LEAD:])
+            words += (each.text for each in (claim.operands[0], claim.message) if each)
+        return bool(_ABOUT_EQUALITY.search(_WORD_START.sub(" ", " ".join(words)).lower()))
+
+    def _reopening(self, claim: Claim) -> Fix | None:
+        start, data = self._survey.origin + claim.span.start, self._document.data
+        if claim.guarded or line_at(data, start).start + len(indent_at(data, start)) != start:
+            return None
+        return claim.fix or Fix("Replace it with a placeholder", (Edit(claim.span, "<AssertPlaceholder>"),))
+
+
+def _why_certain(claim: Claim) -> str:
+    if not claim.operands:
+        return ""
+    first, last = claim.operands[0], claim.operands[-1]
+    literal = first.shape is Shape.LITERAL
+    if claim.verb in _CONDITIONS and first.truth is (claim.verb is Verb.TRUE):
+        return f"{quoted(first.text)} is always {'true' if first.truth else 'false'}"
+    if claim.verb is Verb.NOT_NULL and (
+        first.primitive or first.shape is Shape.FRESH or (literal and first.value is not None)
+    ):
+        return f"{quoted(first.text)} always has a value"
+    if claim.verb is Verb.AT_LEAST and first.shape is Shape.SIZE and last.value == 0:
+        return f"{quoted(first.text)} is never negative"
+    if not literal or last.shape is not Shape.LITERAL:
+        return ""
+    known = ... not in (first.value, last.value)
+    equal = first.text == last.text or (known and first.value == last.value)
+    holds = {
+        Verb.NULL: first.value is None,
+        Verb.EQUAL: equal,
+        Verb.SAME: first.text == last.text,
+        Verb.DIFFERENT: known and not equal,
+    }
+    return "it is about literals alone" if holds.get(claim.verb) else ""
+
+
+def _is_misplaced(claim: Claim, message: Operand) -> bool:
+    """Whether the message is the expected value of an equality that was never written."""
+    if claim.verb is not Verb.TRUE or claim.fix is None:
+        return False
+    if message.shape is Shape.LITERAL:
+        return message.value is not None and not isinstance(message.value, str)
+    return (
+        message.shape is Shape.VARIABLE
+        and bool(_EXPECTED.search(message.text))
+        and not (re.search("msg|message|err", message.text))
+    )
+
+
+def _is_reflexive(claim: Claim) -> bool:
+    return claim.verb is Verb.OTHER and len({each.text for each in claim.operands}) < len(claim.operands)
+
+
+def _cannot_fail(claim: Claim, why: str, fix: Fix | None) -> Flaw:
+    return Flaw(Rule.CANNOT_FAIL, claim.span, f"This cannot fail: {why}.", fixes=(fix,) if fix else ())
+
+
+def _moved(flaw: Flaw, survey: Survey) -> Flaw:
+    """From a claim's offsets to the document's."""
+
+    def moved(span: Span) -> Span:
+        return Span(survey.origin + span.start, survey.origin + span.end)
+
+    fixes = (Fix(fix.title, tuple(Edit(moved(e.span), e.text) for e in fix.edits)) for fix in flaw.fixes)
+    return replace(flaw, span=moved(flaw.span), test=survey.test, fixes=tuple(fixes))

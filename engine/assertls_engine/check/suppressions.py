@@ -1,0 +1,73 @@
+"""Comments that silence findings: `assertls: ignore[rule]` and `assertls: ignore-file[rule]`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from assertls_engine.check.flaws import Flaw, Rule
+from assertls_engine.check.survey import Fix
+from assertls_engine.document import Document
+from assertls_engine.text import Edit, Span, decode, indent_at, line_at, newline_at
+
+_MARK = re.compile(rb"assertls:[ \t]*ignore(-file)?(?![\w-])(?:[ \t]*\[([^\]\r\n]*)\]?)?")
+_BLANK = re.compile(rb"\s*")
+
+
+@dataclass(frozen=True)
+class Suppression:
+    span: Span
+    """Of the comment's own words."""
+    line: Span | None
+    """The line that it is about: its own, or the next with code if it stands alone. None for the file."""
+    names: frozenset[str]
+    """Empty for every rule."""
+
+    @property
+    def unknown(self) -> list[str]:
+        return sorted(self.names - set(Rule))
+
+    def silences(self, flaw: Flaw) -> bool:
+        if self.names and flaw.rule not in self.names:
+            return False
+        if self.line is None:
+            return True
+        header = [Span(flaw.test.span.start, flaw.test.name_span.end)] if flaw.test else []
+        return any(
+            each.start <= self.line.end and self.line.start < each.end for each in (flaw.span, *header)
+        )
+
+
+def suppressions_in(document: Document) -> Iterator[Suppression]:
+    data = document.data
+    for mark in _MARK.finditer(data) if b"assertls:" in data else ():
+        if (comment := _comment_at(document, mark.start())) is None:
+            continue
+        line = line_at(data, comment.start)
+        if not data[line.start : comment.start].strip():
+            line = Span(line.start, line_at(data, _next_code(document, comment.end)).end)
+        names = frozenset(decode(mark[2] or b"").replace(",", " ").split())
+        yield Suppression(Span(*mark.span()), None if mark[1] else line, names)
+
+
+def suppressing(document: Document, flaw: Flaw) -> Fix:
+    """The comment that silences `flaw`, on a line of its own above it."""
+    data, at = document.data, flaw.span.start
+    start = line_at(data, at).start
+    comment = f"{indent_at(data, at)}{document.syntax.comment} assertls: ignore[{flaw.rule}]"
+    return Fix(f"Ignore {flaw.rule} here", (Edit(Span(start, start), comment + newline_at(data, at)),))
+
+
+def _comment_at(document: Document, offset: int) -> Span | None:
+    node = document.tree.root_node.descendant_for_byte_range(offset, offset + 1)
+    return Span(node.start_byte, node.end_byte) if node is not None and "comment" in node.type else None
+
+
+def _next_code(document: Document, offset: int) -> int:
+    """Where code goes on. A comment that is itself a placeholder counts as code."""
+    while blank := _BLANK.match(document.data, offset):
+        offset = blank.end()
+        comment = _comment_at(document, offset)
+        if comment is None or "assert?" in document.text(comment):
+            break
+        offset = comment.end
+    return offset

@@ -1,0 +1,82 @@
+"""The tests of a file as `check` sees them."""
+
+import re
+from functools import cached_property
+
+from assertls_engine.check.survey import Claim, Survey
+from assertls_engine.document import Document, ancestors
+from assertls_engine.java.cases import Method, case_of, checks_locally, methods_in
+from assertls_engine.java.claims import Hosts, claims_of
+from assertls_engine.java.drafts import draft_of
+from assertls_engine.java.helpers import Helpers
+from assertls_engine.java.index import Index
+from assertls_engine.java.memo import Memo
+from assertls_engine.java.syntax import annotations, child, field_text, parts
+from assertls_engine.job import Job
+from assertls_engine.sites import TestCase
+from assertls_engine.text import Span, decode
+
+_OFF = re.compile(rb"@(?:Disabled|Ignore)\b|\benabled\s*=\s*false")
+
+_claims: Memo[tuple[Claim, ...]] = Memo(2048)
+
+
+def survey(index: Index, document: Document, job: Job) -> list[Survey]:
+    # Most files of a project are not tests, and this spares parsing them.
+    if not any(mark in document.data for mark in (b"Test", b"void test", b"@Theory", b"@Property")):
+        return []
+    surveyor = _Surveyor(index, document)
+    surveys = []
+    for method in methods_in(surveyor.draft.clean):
+        job.check()
+        if method.test:
+            surveys.append(surveyor.survey(method))
+    return surveys
+
+
+class _Surveyor:
+    def __init__(self, index: Index, document: Document) -> None:
+        self._index = index
+        self.draft = draft_of(document)
+        self._any_off = any(mark in self.draft.mask for mark in (b"@Disabled", b"@Ignore", b"enabled"))
+
+    def survey(self, method: Method) -> Survey:
+        case = case_of(self.draft, method)
+        mask = self.draft.mask[case.span.start : case.span.end]
+        claims = _claims.get((method.source, self._hosts), claims_of, method, mask, self._hosts)
+        skipped = self._any_off and _is_off(method)
+        lacking = not (skipped or case.placeholders or checks_locally(method, self.draft.clean))
+        unchecked = lacking and _could_assert(method) and not self._helpers.check(method)
+        return Survey(case, claims, case.span.start, unchecked, skipped, self._unread(method, case))
+
+    def _unread(self, method: Method, case: TestCase) -> Span | None:
+        unfinished = next((span for span in self.draft.unfinished if case.span.covers(span)), None)
+        return unfinished or (case.name_span if method.node.has_error else None)
+
+    @cached_property
+    def _helpers(self) -> Helpers:
+        return Helpers(self._index, self.draft.clean)
+
+    @cached_property
+    def _hosts(self) -> Hosts:
+        mask = self.draft.mask
+        lines = re.findall(r"\bimport\s+(static\s+)?([\w$.*]+)", decode(mask[: mask.find(b"{")]))
+        names = (method.facts.name for method in methods_in(self.draft.clean))
+        return Hosts(
+            tuple(name for static, name in lines if not static),
+            tuple(name for static, name in lines if static),
+            frozenset(name for name in names if name.startswith(("assert", "verify", "then", "fail"))),
+        )
+
+
+def _is_off(method: Method) -> bool:
+    marks = (mark for node in (method.node, *ancestors(method.node)) for mark in annotations(node).values())
+    return any(_OFF.search(mark.text or b"") for mark in marks)
+
+
+def _could_assert(method: Method) -> bool:
+    """A factory or a property returns its verdict, and an empty override opts out of an inherited test."""
+    empty = not parts(child(method.node, "body"))
+    return field_text(method.node, "type") == "void" and not (
+        empty and "Override" in annotations(method.node)
+    )

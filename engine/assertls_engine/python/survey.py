@@ -1,0 +1,72 @@
+"""The tests of a module as `check` sees them."""
+
+import ast
+
+from assertls_engine.check.survey import Survey
+from assertls_engine.job import Job
+from assertls_engine.python.claims import claims_of
+from assertls_engine.python.discovery import describe, tests_among
+from assertls_engine.python.helpers import is_checked
+from assertls_engine.python.index import Index
+from assertls_engine.python.outline import Function
+from assertls_engine.python.scope import Scope
+from assertls_engine.python.syntax import last_name
+from assertls_engine.text import Span
+
+_SKIPS = ("skip", "skipTest", "SkipTest", "NotImplementedError")
+
+
+def survey(index: Index, job: Job) -> list[Survey]:
+    tests = tests_among(index, index.home.all_functions)
+    if not tests:
+        return []
+    data = index.home.document.data
+    mocks = b"ock" in data or b"patch" in data
+    bound = index.home.bound.items() if b"numpy" in data else ()
+    numpy = frozenset(name for name, bindings in bound if bindings[-1][1].imported.startswith("numpy"))
+    surveys = []
+    for test in tests:
+        job.check()
+        case, skipped = describe(index, test), _is_skipped(test)
+        claims = claims_of(test.code, mocks, numpy)
+        lacking = not (case.asserts or case.placeholders or skipped)
+        unchecked = (
+            lacking and _could_assert(index, test) and not is_checked(Scope(index, test.module).inside(test))
+        )
+        surveys.append(Survey(case, claims, test.start, unchecked, skipped, _unread(test, case.placeholders)))
+    return surveys
+
+
+def _is_skipped(test: Function) -> bool:
+    code = test.code
+    if any("skip" in map(last_name, owner.decorators) for owner in [test.owner] if owner):
+        return True
+    if b"kip" not in code.source and b"NotImplementedError" not in code.source:
+        return False
+    outermost = (code.statements[at].node for at in code.body if len(code.blocks[at]) == 1)
+    ends = (
+        node.exc if isinstance(node, ast.Raise) else node.value
+        for node in outermost
+        if isinstance(node, ast.Raise | ast.Expr)
+    )
+    return "skip" in code.decorator_names or any(last_name(each) in _SKIPS for each in ends)
+
+
+def _could_assert(index: Index, test: Function) -> bool:
+    """What returns a value is a hook or hands its verdict on, and an empty override opts out of a test."""
+    if any(not isinstance(value, ast.Compare) for _, value in test.code.returns):
+        return False
+    if test.owner is None or not test.code.is_stub:
+        return True
+    foreign = any(not base.startswith(("unittest.", "builtins.")) for base in index.library_bases(test.owner))
+    return not foreign and index.inherited(index.ancestry(test.owner)[1:], test.name) is None
+
+
+def _unread(test: Function, placeholders: tuple[Span, ...]) -> Span | None:
+    """Only among the statements that were parsed anyway: parsing the others would double the time."""
+    for statement in test.code.statements:
+        if statement.__dict__.get("node", True) is None:
+            span = Span(test.start + statement.span.start, test.start + statement.span.end)
+            if span not in placeholders:
+                return span
+    return None

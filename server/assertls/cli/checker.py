@@ -1,0 +1,146 @@
+"""Checks files one by one, in this process or in several."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from assertls.cli import inputs
+from assertls.cli.findings import Report, finding
+from assertls_engine.check.changes import Baseline
+from assertls_engine.check.flaws import Flaw, Rule
+from assertls_engine.check.review import review
+from assertls_engine.check.running import trial
+from assertls_engine.check.survey import Survey
+from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
+from assertls_engine.job import Job
+from assertls_engine.language import Project
+from assertls_engine.options import Options
+from assertls_engine.text import Span, line_number
+from assertls_engine.workspace import Workspace
+
+# Fewer files than this are checked in the time that a process takes to start.
+_FILES_FOR_A_PROCESS = 60
+_MOST_PROCESSES = 8
+_BATCH = 16
+
+
+@dataclass(frozen=True)
+class Request:
+    run: bool = False
+    mutate: bool = False
+    ignored: frozenset[Rule] = frozenset()
+    baselines: Sequence[Baseline] | None = None
+    """With these, only changed tests are checked."""
+
+
+@dataclass(frozen=True)
+class Checker:
+    workspace: Workspace
+    request: Request
+    job: Job
+    _projects: dict[tuple[str, Path], Project] = field(default_factory=dict)
+
+    def check(self, path: Path) -> Report:
+        report = Report()
+        try:
+            self._check(inputs.load(path), report)
+        except AssertlsError as error:
+            report.errors.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+        except RecursionError:
+            report.errors.append(f"{path} nests too deeply to be checked; break the expression up.")
+        return report
+
+    def _check(self, document: Document, report: Report) -> None:
+        baselines = self.request.baselines or ()
+        baseline = next(
+            (each for each in baselines if Path(document.name).resolve().is_relative_to(each.top)), None
+        )
+        if baseline and baseline.keeps(document):
+            return
+        project = self._project(document)
+        found = review(project, document, self.job)
+        tests = [survey.test for survey in found.surveys]
+        due = set(baseline.changed(project, document, tests) if baseline else tests)
+        flaws = [flaw for flaw in found.found if flaw.test is None or flaw.test in due]
+        report.files, report.tests = int(bool(due)), len(due)
+        report.notes += (f"{_place(document, span)}: {note}" for span, note in found.notes)
+        for survey in found.surveys if self.request.run else ():
+            if survey.test in due:
+                flaws += self._run(document, survey, report)
+        heard = found.heard(flaw for flaw in flaws if flaw.rule not in self.request.ignored)
+        report.findings += (finding(document, flaw) for flaw in heard)
+
+    def _project(self, document: Document) -> Project:
+        """Finding a root takes as long as checking a file, and the files of a folder share theirs."""
+        key = (document.syntax.name, Path(document.name).parent)
+        if key not in self._projects:
+            self._projects[key] = self.workspace.project(document)
+        return self._projects[key]
+
+    def _run(self, document: Document, survey: Survey, report: Report) -> Sequence[Flaw]:
+        place = _place(document, survey.test.name_span)
+        try:
+            # The engine reports each step of each test, which would flood a log.
+            result = trial(self.workspace, document, survey, Job(), mutate=self.request.mutate)
+        except AssertlsError as error:
+            if not any(each.endswith(str(error)) for each in report.errors):
+                report.errors.append(f"{place}: {error}")
+            return ()
+        report.notes += (f"{place}: {note}" for note in result.notes)
+        return result.flaws
+
+
+def spare_collections() -> None:
+    """Nearly all that a check allocates stays in use, and searching it takes a fifth of the time."""
+    gc.set_threshold(200_000, 20, 100)
+
+
+def in_parallel(paths: Sequence[Path], options: Options, request: Request) -> Iterator[Report] | None:
+    """The reports in the order of `paths`. None if more processes would gain nothing."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = min(cores, len(paths) // _FILES_FOR_A_PROCESS, _MOST_PROCESSES)
+    return _pooled(paths, options, request, count) if count > 1 else None
+
+
+def _pooled(paths: Sequence[Path], options: Options, request: Request, count: int) -> Iterator[Report]:
+    # A fork has the imports done already, and no thread has been started that it could trip over.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(count, context, _start, (options, request))
+    try:
+        yield from pool.map(_check, paths, chunksize=_BATCH)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+# The one checker of a worker process, which keeps what it has read between batches.
+_checkers: list[Checker] = []
+
+
+def _start(options: Options, request: Request) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    spare_collections()
+    _checkers.append(Checker(Workspace(options), request, Job()))
+
+
+def _follow_parent() -> None:
+    """A pool's workers would wait for ever after their parent was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _check(path: Path) -> Report:
+    return _checkers[0].check(path)
+
+
+def _place(document: Document, span: Span) -> str:
+    return f"{document.name}:{line_number(document.data, span.start) + 1}"

@@ -1,0 +1,104 @@
+"""The findings of `check` with their places as lines and columns, as text and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+
+from assertls_engine.check.flaws import Flaw, Rule
+from assertls_engine.document import Document
+from assertls_engine.text import Span, decode, line_at, line_number
+
+
+@dataclass(frozen=True)
+class Region:
+    """Lines and columns count from 1, columns in characters. The end is just after the last one."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True)
+class Repair:
+    title: str
+    edits: tuple[tuple[Region, str], ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    path: str
+    region: Region
+    rule: Rule
+    message: str
+    test: str | None
+    source: str
+    """The first line of what it points at."""
+    fixes: tuple[Repair, ...]
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    files: int = 0
+    """Those with a test that was checked."""
+    tests: int = 0
+
+    def add(self, other: "Report") -> None:
+        self.findings += other.findings
+        self.notes += other.notes
+        self.errors += (error for error in other.errors if error not in self.errors)
+        self.files += other.files
+        self.tests += other.tests
+
+
+def finding(document: Document, flaw: Flaw) -> Finding:
+    fixes = tuple(
+        Repair(fix.title, tuple((_region(document, edit.span), edit.text) for edit in fix.edits))
+        for fix in flaw.fixes
+    )
+    test = ".".join((*flaw.test.classes, flaw.test.name)) if flaw.test else None
+    source = document.text(line_at(document.data, flaw.span.start)).strip()
+    return Finding(document.name, _region(document, flaw.span), flaw.rule, flaw.message, test, source, fixes)
+
+
+def as_text(findings: Sequence[Finding]) -> Iterator[str]:
+    for each in findings:
+        yield f"{each.path}:{each.region.line}:{each.region.column}: {each.rule}: {each.message}"
+        yield from (f"    fix: {fix.title}" for fix in each.fixes)
+
+
+def as_json(report: Report) -> dict[str, object]:
+    findings = [
+        {
+            "path": each.path,
+            **asdict(each.region),
+            "rule": each.rule,
+            "message": each.message,
+            "test": each.test,
+            "fixes": [
+                {
+                    "title": fix.title,
+                    "edits": [{**asdict(region), "text": text} for region, text in fix.edits],
+                }
+                for fix in each.fixes
+            ],
+        }
+        for each in report.findings
+    ]
+    return {
+        "findings": findings,
+        "files": report.files,
+        "tests": report.tests,
+        "notes": report.notes,
+        "errors": report.errors,
+    }
+
+
+def _region(document: Document, span: Span) -> Region:
+    return Region(*_place(document.data, span.start), *_place(document.data, span.end))
+
+
+def _place(data: bytes, offset: int) -> tuple[int, int]:
+    return line_number(data, offset) + 1, len(decode(data[line_at(data, offset).start : offset])) + 1
