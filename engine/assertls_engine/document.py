@@ -76,6 +76,12 @@ def too_large(name: str) -> AssertlsError:
     return AssertlsError(f"{name} is over the limit of {MAX_BYTES // 2**20} MB; split the file.")
 
 
+def too_deep(line: int) -> AssertlsError:
+    return AssertlsError(
+        f"Line {line + 1} nests deeper than the limit of {MAX_DEPTH}; break the expression up."
+    )
+
+
 def span_of(node: Node) -> Span:
     return Span(node.start_byte, node.end_byte)
 
@@ -98,10 +104,7 @@ def descendants(node: Node) -> Iterator[Node]:
     while stack:
         current, depth = stack.pop()
         if depth > MAX_DEPTH:
-            raise AssertlsError(
-                f"Line {current.start_point[0] + 1} nests deeper than the limit of {MAX_DEPTH}; "
-                "break the expression up."
-            )
+            raise too_deep(current.start_point[0])
         yield current
         stack.extend((child, depth + 1) for child in reversed(current.named_children))
 

@@ -3,10 +3,12 @@
 import contextlib
 import sys
 from collections.abc import Iterator
+from itertools import accumulate
 
-from assertls_engine.document import MAX_DEPTH
+from assertls_engine.document import MAX_DEPTH, Document, too_deep
 from assertls_engine.errors import AssertlsError
 from assertls_engine.sites import TestCase
+from assertls_engine.text import line_number
 
 MAX_TEST_BYTES = 200 * 1024
 MAX_PLACEHOLDERS = 500
@@ -24,6 +26,13 @@ def refuse_large(test: TestCase) -> None:
         raise AssertlsError(
             f"{test.name} has more than the limit of {MAX_PLACEHOLDERS} placeholders; split it."
         )
+
+
+def refuse_deep(document: Document, offset: int, code: str) -> None:
+    """For a statement that may not parse. `code` is its text without strings and comments."""
+    depths = accumulate((mark in "([{") - (mark in ")]}") for mark in code)
+    if len(code) > MAX_DEPTH and max(depths) > MAX_DEPTH:
+        raise too_deep(line_number(document.data, offset))
 
 
 @contextlib.contextmanager

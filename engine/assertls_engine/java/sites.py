@@ -22,7 +22,7 @@ from assertls_engine.java.syntax import (
     parts,
     refuse_deep_nesting,
 )
-from assertls_engine.limits import refuse_large
+from assertls_engine.limits import refuse_deep, refuse_large
 from assertls_engine.sites import HOLE, Site, SiteKind
 from assertls_engine.text import Span, decode, encode, indent_at, line_at
 
@@ -209,6 +209,7 @@ def _spot(
     case = case_of(draft, method)
     refuse_large(case)
     refuse_deep_nesting(method.node)
+    refuse_deep(draft.document, span.start, draft.mask[span.start : span.end].decode("latin-1"))
     if not _takes_statement(draft, method.node, span):
         return None
     indent = indent_at(draft.document.data, span.start)

@@ -68,9 +68,6 @@ class Modules:
             return None
         return self._elsewhere(parts, importer) or self._unsaved(parts)
 
-    def by_stem(self) -> None:
-        self.sources.listing.refusal()
-
     def test_files_near(self, path: Path, conventions: Conventions) -> list[Path]:
         """The other test files of the nearest folder that has any, at whatever depth."""
         for files in self.sources.listing.around(path, lambda name: "test" in name):

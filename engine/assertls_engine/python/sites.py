@@ -3,12 +3,9 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 from assertls_engine.comments import words_near
-from assertls_engine.document import MAX_DEPTH
-from assertls_engine.errors import AssertlsError
-from assertls_engine.limits import refuse_large
+from assertls_engine.limits import refuse_deep, refuse_large
 from assertls_engine.python.discovery import describe, tests_among
 from assertls_engine.python.drafts import Draft, finished, half_typed, requested
 from assertls_engine.python.gaps import level_at
@@ -18,7 +15,7 @@ from assertls_engine.python.placeholders import is_placeholder, is_tag, request_
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.statements import PROSE, Statement, masked
 from assertls_engine.sites import Site, SiteKind
-from assertls_engine.text import Span, decode, encode, line_at, line_number
+from assertls_engine.text import Span, decode, encode, line_at
 
 _ONLY_COMMENTS = re.compile(rb"(?:\s|#[^\r\n]*+)*+")
 
@@ -88,7 +85,7 @@ class _Locator:
     def _statement(self, position: int, offset: int) -> Spot | None:
         statement = self._code.statements[position]
         span, scope = self._span(statement), self._scope.at(position)
-        self._refuse_deep(statement)
+        refuse_deep(self._test.module.document, span.start, masked(statement.text))
         site = Site(SiteKind.WHOLE, self._case, span, statement.indent)
         typed, rest = decode(self._data[span.start : offset]), decode(self._data[offset : span.end])
         draft: Draft | None
@@ -167,11 +164,3 @@ class _Locator:
 
     def _span(self, statement: Statement) -> Span:
         return Span(self._test.start + statement.span.start, self._test.start + statement.span.end)
-
-    def _refuse_deep(self, statement: Statement) -> None:
-        marks = masked(statement.text) if len(statement.text) > MAX_DEPTH else ""
-        if max(accumulate((mark in "([{") - (mark in ")]}") for mark in marks), default=0) > MAX_DEPTH:
-            line = line_number(self._data, self._span(statement).start) + 1
-            raise AssertlsError(
-                f"Line {line} nests deeper than the limit of {MAX_DEPTH}; break the expression up."
-            )

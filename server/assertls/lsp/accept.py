@@ -49,4 +49,4 @@ def _prepare_next(session: Session, snapshot: Snapshot, edits: list[Edit], start
         document = document.edited(edit)
         if edit.span.start < start:
             end += len(encode(edit.text)) - (edit.span.end - edit.span.start)
-    session.advisor.prepare(document, min(end, len(document.data)), predict=True)
+    session.advisor.prepare(document, min(end, len(document.data)))

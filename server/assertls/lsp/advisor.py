@@ -101,7 +101,7 @@ class Advisor:
         if self._focus:
             self._begin(None, None)
         if answer.site is None or answer.site.kind is SiteKind.CALL:
-            self.prepare(snapshot.document, offset, predict=False)
+            self.prepare(snapshot.document, offset)
         return answer
 
     async def ghost_answer(self, snapshot: Snapshot, offset: int, patience: float) -> Answer | None:
@@ -124,10 +124,10 @@ class Advisor:
             self._focus.asked = (snapshot, offset)
         return answer
 
-    def prepare(self, document: Document, offset: int, *, predict: bool) -> None:
+    def prepare(self, document: Document, offset: int) -> None:
         """Has the model work on the next line while the user pauses. Any real question takes its place."""
         if self._model.usable:
-            ahead = work_ahead(self._workspace, self._work, self._model, document, offset, predict=predict)
+            ahead = work_ahead(self._workspace, self._work, self._model, document, offset)
             self._begin(self._work.spawn(ahead), None)
 
     def edited(self, snapshot: Snapshot) -> None:

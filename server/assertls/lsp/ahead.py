@@ -12,17 +12,12 @@ from assertls_engine.suggest import suggest
 from assertls_engine.text import Edit, Span, encode, indent_at, line_at, newline_at
 from assertls_engine.workspace import Workspace
 
-_IDLE_SECONDS = 0.3
+IDLE_SECONDS = 0.3
 
 
-async def work_ahead(
-    workspace: Workspace, work: Work, model: Model, document: Document, offset: int, *, predict: bool
-) -> None:
-    """Has the model read the test as far as a new line after that of `offset`.
-
-    With `predict`, the best assertion for that line is also left in the predictor's cache.
-    """
-    await asyncio.sleep(_IDLE_SECONDS)
+async def work_ahead(workspace: Workspace, work: Work, model: Model, document: Document, offset: int) -> None:
+    """Leaves the best assertion for a new line after that of `offset` in the predictor's cache."""
+    await asyncio.sleep(IDLE_SECONDS)
     end = line_at(document.data, offset).end
     opening = newline_at(document.data, offset) + indent_at(document.data, offset)
     document, offset = document.edited(Edit(Span(end, end), opening)), end + len(encode(opening))
@@ -31,7 +26,6 @@ async def work_ahead(
         scene = await work.instant(lambda _: workspace.project(document).scene_at(document, offset))
         if scene is None or not await model.load():
             return
-        if predict:
-            await work.slow(lambda job: suggest(workspace, document, offset, Effort.QUICK, job))
-        else:
-            await work.slow(lambda job: workspace.predictor.prepare(scene.context, job))
+        # Even where there is no target to predict yet, the model can read the test.
+        await work.slow(lambda job: workspace.predictor.prepare(scene.context, job))
+        await work.slow(lambda job: suggest(workspace, document, offset, Effort.QUICK, job))

@@ -14,7 +14,9 @@ from assertls.lsp.session import Session
 from assertls.lsp.snapshot import Snapshot, premises
 from assertls_engine.errors import AssertlsError
 from assertls_engine.fill import Outcome, fill
+from assertls_engine.mutate.strengthen import strengthen
 from assertls_engine.options import Effort
+from assertls_engine.sites import TestCase
 from assertls_engine.suggest import suggest
 from assertls_engine.suggestion import Answer, Status, Suggestion
 from assertls_engine.text import Edit, Span, line_number
@@ -39,6 +41,10 @@ async def perform(session: Session, command: Command, place: Place) -> Result:
         session.configuration.require_runs()
     # The model answers one question at a time, and this one is wanted more than any guess ahead.
     session.advisor.forget()
+    if command is Command.FILL and place.mutate and offset is not None:
+        around = [test for test in await session.tests(snapshot) if test.span.touches(offset)]
+        if around and around[-1].asserts and not around[-1].placeholders:
+            return await _strengthen(session, snapshot, around[-1])
     if command is Command.FILL:
         result = await _fill(session, snapshot, offset, place)
         # `fill` writes no skeleton, yet for one test without assertions that is better than nothing.
@@ -52,7 +58,9 @@ async def perform(session: Session, command: Command, place: Place) -> Result:
 async def _complete(session: Session, snapshot: Snapshot, cursor: int, place: Place) -> Result:
     offset, _ = await session.work.instant(lambda _: site_near(session.workspace, snapshot.document, cursor))
     for effort in _efforts(session, place):
-        ask = partial(suggest, session.workspace, snapshot.document, offset, effort, run=place.run)
+        ask = partial(
+            suggest, session.workspace, snapshot.document, offset, effort, run=place.run, mutate=place.mutate
+        )
         answer = await session.work.slow(ask, "Running the test" if place.run else "Predicting the assertion")
         if _settled(answer):
             break
@@ -84,6 +92,7 @@ async def _fill(session: Session, snapshot: Snapshot, offset: int | None, place:
             effort,
             run=place.run,
             missing=place.missing,
+            mutate=place.mutate,
             within=within,
         )
         filling = await session.work.slow(ask, "Running the tests" if place.run else "Predicting assertions")
@@ -98,6 +107,19 @@ async def _fill(session: Session, snapshot: Snapshot, offset: int | None, place:
     edit = _current_edit(session, snapshot, filling.edits, filled) if filled else None
     sure = all(each.written and all(map(_plain, each.written)) for each in filling.outcomes)
     return Result(edit, _summary(snapshot, filling.outcomes), doubtful=not (filled and sure))
+
+
+async def _strengthen(session: Session, snapshot: Snapshot, test: TestCase) -> Result:
+    ask = partial(strengthen, session.workspace, snapshot.document, test, Effort.INSTANT)
+    found = await session.work.slow(ask, "Running the test against mutants")
+    for answer in found.conflicts:
+        session.ran(snapshot, answer)
+    written = [(answer, each) for answer in found.answers for each in answer.suggestions]
+    for answer, suggestion in written:
+        session.offers.add(snapshot, answer, suggestion)
+    edit = _current_edit(session, snapshot, found.edits, found.answers) if written else None
+    wrote = f"Wrote {len(written)} observed." if written else "Wrote nothing."
+    return Result(edit, " ".join([wrote, *found.notes]), doubtful=found.score is None)
 
 
 def _offset(snapshot: Snapshot, place: Place) -> int | None:

@@ -1,0 +1,1 @@
+from tests.contract.conftest import workspace  # noqa: F401
