@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from assertls_engine.checks import Assertion, Intent
 from assertls_engine.document import Document
 from assertls_engine.language import Scene
+from assertls_engine.mutate.mutant import Mutant
 from assertls_engine.sites import Site
 from assertls_engine.suggestion import Evidence, Status, Suggestion
 
@@ -19,6 +20,7 @@ class Candidate:
     """The statement that a predicted value comes from."""
     conflict: str = ""
     warning: str = ""
+    killed: tuple[Mutant, ...] | None = None
 
     @property
     def weak(self) -> bool:
@@ -36,4 +38,5 @@ class Candidate:
             scene.skeleton(check.target) if check and self.status is Status.PREDICTED else None,
             self.conflict,
             self.warning,
+            self.killed,
         )

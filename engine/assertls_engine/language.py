@@ -3,14 +3,17 @@
 Only a `Runner` may start the project's code or its build scripts.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from assertls_engine.check.survey import Survey
 from assertls_engine.checks import Assertion, Check, Intent
 from assertls_engine.document import Document, Syntax
 from assertls_engine.job import Job
+from assertls_engine.mutate.mutant import Ending, Mutant, Reach
+from assertls_engine.mutate.subjects import Brood
 from assertls_engine.observe.run import Run, Step, Value
 from assertls_engine.options import Options
 from assertls_engine.predict.question import Context, Question
@@ -91,6 +94,9 @@ class Scene(Protocol):
     def hazard(self) -> str | None:
         """Why the test must not run unasked, as in "it writes files" or "line 12 is unfinished"."""
 
+    def brood(self) -> Brood:
+        """The mutants of the focal method and of what it calls in the project."""
+
 
 class Runner(Protocol):
     """Runs one test of an unsaved document under its real framework, in a warm process."""
@@ -100,6 +106,20 @@ class Runner(Protocol):
 
         A `second` run shares no state with a first: it has a fresh class loader or another hash seed.
         Raises `AssertlsError` if the test cannot be built, exceeds the time limit or kills its process.
+        """
+
+    def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
+        """Runs the test on the unchanged code, and notes which of the mutants' statements it starts.
+
+        Raises as `run` does, and also if the test does something that a mutant would be kept from doing.
+        """
+
+    def run_mutants(
+        self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], seconds: float, job: Job
+    ) -> Iterator[Run | Ending]:
+        """Runs the test against each mutant in turn, for `seconds` at most, and only as far as it is read.
+
+        No mutant is written to the project or outlasts its run, and the runner stays fit for use.
         """
 
     def close(self) -> None: ...
@@ -125,6 +145,9 @@ class Project(Protocol):
         """A file or folder was created, changed or deleted on disk."""
 
     def tests(self, document: Document) -> Sequence[TestCase]: ...
+
+    def survey(self, document: Document, job: Job) -> Sequence[Survey]:
+        """The tests with their assertions, for `check`. It runs nothing."""
 
     def scene_at(self, document: Document, offset: int) -> Scene | None:
         """None outside a test, in a string and in an ordinary comment.

@@ -19,7 +19,7 @@ class RunMode(StrEnum):
 @dataclass(frozen=True)
 class Options:
     model: str = "auto"
-    """A catalogue name, the path of a GGUF file, `auto` or `none`."""
+    """A catalogue name, the path of a GGUF file, the URL of a server, `auto` or `none`."""
     run: RunMode = RunMode.REQUEST
     effort: Effort = Effort.FULL
     classpath: tuple[str, ...] = ()
@@ -30,7 +30,11 @@ class Options:
     """The interpreter that runs Python tests."""
     timeout: float = 20.0
     """Seconds that one run of one test may take."""
+    mutants: int = 40
+    """The most mutants that one test is run against."""
+    budget: float = 15.0
+    """Seconds that one test's runs against mutants may take together."""
     threads: int = 0
     """CPU threads for the model; 0 takes one for each physical core."""
     layers: int = -1
-    """Model layers to offload to a GPU; -1 takes all of them."""
+    """Model layers to offload to a GPU; -1 takes as many as fit."""

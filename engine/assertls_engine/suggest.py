@@ -6,14 +6,16 @@ from dataclasses import replace
 
 from assertls_engine.candidate import Candidate
 from assertls_engine.document import Document
-from assertls_engine.errors import AssertlsError
 from assertls_engine.expect import Expectations
 from assertls_engine.job import Job
 from assertls_engine.language import Scene
-from assertls_engine.options import Effort, RunMode
+from assertls_engine.limits import within_depth
+from assertls_engine.mutate.matrix import kill_matrix
+from assertls_engine.mutate.ranking import TRIED, Ranking
+from assertls_engine.options import Effort
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.suggestion import SURE, Answer, Status
-from assertls_engine.verify import Verifier
+from assertls_engine.verify import Verifier, refuse_if_never
 from assertls_engine.words import is_demand
 from assertls_engine.workspace import Workspace
 
@@ -24,22 +26,32 @@ _NO_SITE = (
 )
 
 
+@within_depth()
 def suggest(
-    workspace: Workspace, document: Document, offset: int, effort: Effort, job: Job, run: bool = False
+    workspace: Workspace,
+    document: Document,
+    offset: int,
+    effort: Effort,
+    job: Job,
+    run: bool = False,
+    mutate: bool = False,
 ) -> Answer:
-    """Ranked suggestions for the site at `offset`. Project code runs only if `run` is set."""
+    """Ranked suggestions for the site at `offset`. Project code runs only if `run` or `mutate` is set."""
     started = time.perf_counter()
     scene = workspace.project(document).scene_at(document, offset)
     if scene is None:
         answer = Answer(None, notes=(_NO_SITE,))
     else:
-        answer = Pipeline(workspace, document, [scene], effort, job, run=run).answer(scene, SHOWN)
+        answer = Pipeline(workspace, document, [scene], effort, job, run=run, mutate=mutate).answer(
+            scene, SHOWN
+        )
     return replace(answer, timings_ms={**answer.timings_ms, "total": _ms_since(started)})
 
 
 class Pipeline:
     """Answers for some sites of one test, which share their runs."""
 
+    @within_depth()
     def __init__(
         self,
         workspace: Workspace,
@@ -49,20 +61,30 @@ class Pipeline:
         job: Job,
         *,
         run: bool,
+        mutate: bool = False,
     ) -> None:
-        if run and workspace.options.run is RunMode.NEVER:
-            raise AssertlsError("The setting `run` is `never`; set it to `request` to run tests.")
         self._document = document
         self._model = Expectations(workspace.predictor, effort, job)
         self._verifier = None
+        self._ranking = None
         self._timings: dict[str, int] = {}
-        if run:
+        if run or mutate:
+            refuse_if_never(workspace.options)
             started = time.perf_counter()
             # Each site may have to do without what the others have taken.
-            wanted = SHOWN + len(scenes) - 1
+            wanted = (TRIED if mutate else SHOWN) + len(scenes) - 1
             self._verifier = Verifier(workspace.project(document), document, scenes, self._model, wanted)
             self._timings["run"] = _ms_since(started)
+        if self._verifier is not None and mutate:
+            started = time.perf_counter()
+            trials = {scene.site: self._verifier.passed(scene) for scene in scenes}
+            if any(trials.values()):
+                self._ranking = Ranking(
+                    kill_matrix(self._verifier.experiment, scenes, trials, workspace.options)
+                )
+                self._timings["mutate"] = _ms_since(started)
 
+    @within_depth()
     def answer(self, scene: Scene, wanted: int, taken: Collection[str] = ()) -> Answer:
         """At most `wanted` suggestions, none of them about an expression in `taken`."""
         self._model.notes = []
@@ -71,8 +93,11 @@ class Pipeline:
         elif wrapped := self._verifier.wrapped_above(scene):
             return self._answer(*wrapped)
         else:
-            candidates = self._verifier.candidates(scene, wanted, taken)
+            candidates = self._verifier.candidates(scene, TRIED if self._ranking else wanted, taken)
         candidates = [each for each in candidates if _continues(each, scene)]
+        if self._ranking is not None:
+            candidates = self._ranking.ranked(scene.site, candidates, claimed=self._model.claims(scene))
+            self._model.notes += self._ranking.notes()
         if not candidates:
             self._model.notes += self._why_withheld(scene)
         elif candidates[0].status is Status.PREDICTED and candidates[0].confidence < SURE:
@@ -92,7 +117,8 @@ class Pipeline:
         warnings = [text for each in candidates for text in (each.conflict, each.warning) if text]
         notes = tuple(dict.fromkeys([*warnings, *self._model.notes]))
         suggestions = tuple(each.suggestion(self._document, scene, site) for each in candidates)
-        return Answer(site, suggestions, notes, scene.focal_name, self._timings)
+        score = self._ranking.matrix.score if self._ranking else None
+        return Answer(site, suggestions, notes, scene.focal_name, self._timings, score)
 
     def _predicted(self, scene: Scene, wanted: int, taken: Collection[str]) -> list[Candidate]:
         if scene.site.kind is SiteKind.EXISTING:

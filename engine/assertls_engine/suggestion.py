@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from assertls_engine.checks import Assertion
+from assertls_engine.mutate.mutant import Mutant, Score
 from assertls_engine.sites import Site
 from assertls_engine.text import Edit
 
@@ -43,6 +44,12 @@ class Suggestion:
     """What disagrees with what. Conflicts come in pairs: the intent, then what the run showed."""
     warning: str = ""
     """Why what the run showed looks like a bug, although nobody stated otherwise."""
+    killed: tuple[Mutant, ...] | None = None
+    """The mutants on which it fails although the rest of the test passes. None if none were run."""
+
+    @property
+    def kills(self) -> int | None:
+        return None if self.killed is None else len(self.killed)
 
     @property
     def sure(self) -> bool:
@@ -67,3 +74,5 @@ class Answer:
     focal: str | None = None
     """The name of the method under test."""
     timings_ms: dict[str, int] = field(default_factory=dict)
+    score: Score | None = None
+    """How the test fares against the mutants without these suggestions. None if none were run."""

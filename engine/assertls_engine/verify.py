@@ -6,12 +6,13 @@ from dataclasses import replace
 from assertls_engine.candidate import Candidate
 from assertls_engine.checks import Assertion, Relation
 from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
 from assertls_engine.expect import Expectations
 from assertls_engine.language import Project, Scene
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.feedback import settle
 from assertls_engine.observe.observe import observe
-from assertls_engine.options import Effort
+from assertls_engine.options import Effort, Options, RunMode
 from assertls_engine.reconcile import reconcile
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.suggestion import Evidence, Status
@@ -32,23 +33,23 @@ class Verifier:
         self._project = project
         self._document = document
         self._model = model
-        self._experiment = Experiment(
+        self.experiment = Experiment(
             project.runner(document), document, _with_other_sites(project, document, scenes), model.job
         )
         self._existing = {
-            scene.site: self._experiment.verdict(scene, scene.existing, second=False)
+            scene.site: self.experiment.verdict(scene, scene.existing, second=False)
             for scene in scenes
             if scene.existing is not None
         }
         passing = {site for site, verdict in self._existing.items() if verdict.passed}
         asked = [(scene, [] if scene.site in passing else model.targets(scene)) for scene in scenes]
-        self._observations = observe(self._experiment, asked, wanted)
+        self._observations = observe(self.experiment, asked, wanted)
 
     def candidates(self, scene: Scene, wanted: int, taken: Collection[str]) -> list[Candidate]:
         """What the run supports, best first, each reconciled with what was expected."""
         if scene.existing is not None and self._existing[scene.site].passed:
             self._model.notes.append("The assertion passes.")
-            evidence = Evidence("run", scene.existing.expected or "", 1.0, self._experiment.last.environment)
+            evidence = Evidence("run", scene.existing.expected or "", 1.0, self.experiment.last.environment)
             return [Candidate(scene.existing, Status.CONFIRMED, 1.0, (evidence,))]
         observation = self._observations[scene.site]
         candidates: list[Candidate] = []
@@ -58,11 +59,17 @@ class Verifier:
                 # A prediction adds `confirmed` at most, which is worth one quick pass for the best target.
                 worth = not candidates and observed is not None and not observed.weak
                 expected = self._model.expected(scene, target, Effort.QUICK if worth else Effort.INSTANT)
-                candidates += reconcile(self._experiment, scene, expected, observed)
+                candidates += reconcile(self.experiment, scene, expected, observed)
         if not candidates or (candidates[0].weak and candidates[0].status is Status.OBSERVED):
             candidates[:0] = filter(None, [self._settled(scene, taken)])
         self._model.notes += self._notes(scene, candidates)
         return candidates
+
+    def passed(self, scene: Scene) -> list[Assertion]:
+        """All that have passed a run at the site."""
+        if scene.existing is not None and self._existing[scene.site].passed:
+            return [scene.existing]
+        return [each.assertion for each in self._observations[scene.site].verified.values()]
 
     def wrapped_above(self, scene: Scene) -> tuple[Scene, Site, list[Candidate]] | None:
         """Turns to the bare call just above the site, if that throws or there is nothing else to check.
@@ -112,7 +119,7 @@ class Verifier:
         observation = self._observations[scene.site]
         if not observation.sightings:
             proposals = [] if observation.unreached else self._model.whole(scene, taken)
-            return settle(self._experiment, self._model, scene, scene.site.words, proposals)
+            return settle(self.experiment, self._model, scene, scene.site.words, proposals)
         seen = observation.sightings[0]
         unsettled = seen.varying or (seen.opaque and not seen.opaque.unstable)
         if not (seen.target.written and unsettled and self._model.can_infer()):
@@ -126,7 +133,7 @@ class Verifier:
         # The first row's assertion fails on another row, and that message is the model's first lead.
         first_row = scene.render(seen.varying) if seen.varying else None
         first = [Candidate(first_row, Status.PREDICTED)] if first_row else self._model.proposed(scene, words)
-        return settle(self._experiment, self._model, scene, words, first, fits)
+        return settle(self.experiment, self._model, scene, words, first, fits)
 
     def _notes(self, scene: Scene, candidates: Sequence[Candidate]) -> list[str]:
         verdict = self._existing.get(scene.site)
@@ -136,9 +143,14 @@ class Verifier:
             notes += self._observations[scene.site].reasons()
         if targets and not candidates and not notes:
             notes.append("The run showed no value that can be asserted.")
-        if environment := self._experiment.last.environment:
+        if environment := self.experiment.last.environment:
             notes.append(f"Ran with {environment}.")
         return notes
+
+
+def refuse_if_never(options: Options) -> None:
+    if options.run is RunMode.NEVER:
+        raise AssertlsError("The setting `run` is `never`; set it to `request` to run tests.")
 
 
 def _with_other_sites(project: Project, document: Document, scenes: Sequence[Scene]) -> list[Scene]:

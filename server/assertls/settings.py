@@ -59,7 +59,9 @@ def parse(name: str, value: object, base: Path) -> object:
     try:
         return parser(value, base)
     except (ValueError, TypeError, RuntimeError):
-        raise ValueError(f"`{name}` must be {expected}, not {value!r}.") from None
+        # A URL may hold a password.
+        shown = "this URL" if "://" in str(value) else repr(value)
+        raise ValueError(f"`{name}` must be {expected}, not {shown}.") from None
 
 
 def user_file() -> Path:
@@ -129,13 +131,15 @@ def _seconds(value: object) -> float:
 
 
 _PARSERS: dict[str, tuple[str, Callable[[object, Path], object]]] = {
-    "model": ("a name or a path", _name_or_path),
+    "model": ("a name, a path or a URL", _name_or_path),
     "run": ("never, request or live", lambda value, _: RunMode(_text(value))),
     "effort": ("instant, quick or full", lambda value, _: Effort(_text(value))),
     "classpath": ("a list of paths", _classpath),
     "java": ("the path of a JDK", _path),
     "python": ("the name or path of an interpreter", _name_or_path),
     "timeout": ("a number of seconds, at most a day", lambda value, _: _seconds(value)),
+    "mutants": ("a whole number, 1 or more", lambda value, _: _integer(value, 1)),
+    "budget": ("a number of seconds, at most a day", lambda value, _: _seconds(value)),
     "threads": ("a whole number, 0 or more", lambda value, _: _integer(value, 0)),
     "layers": ("a whole number, -1 or more", lambda value, _: _integer(value, -1)),
 }

@@ -19,6 +19,10 @@ from assertls_engine.storage import cache_dir
 _COMPILE_SECONDS = 600
 
 
+class Unfinished(AssertlsError):
+    """The test started, and then hung or ended its JVM."""
+
+
 class Jvm:
     """Any thread may call any method."""
 
@@ -82,7 +86,7 @@ class Jvm:
         except TimeoutError:
             self._stop()
             if running:
-                raise AssertlsError(
+                raise Unfinished(
                     f"{name} did not finish within {timeout:g} s; "
                     "look for an endless loop, or raise `timeout`."
                 ) from None
@@ -117,7 +121,7 @@ class Jvm:
 
 def _died(name: str, death: ChildDied, *, running: bool) -> AssertlsError:
     if running:
-        return AssertlsError(
+        return Unfinished(
             f"{name} ended its JVM with status {death.status}; "
             "a test cannot be observed if it calls System.exit or crashes."
         )

@@ -35,6 +35,8 @@ _JVM_ARGUMENT = re.compile(
 )
 _COMPILER_ARGUMENT = re.compile(r"-parameters|-A.+|--enable-preview|--add-(exports|modules)=.+|-processor=.+")
 _MANIFEST_WIDTH = 70
+# Earlier versions always allow what `Fence.java` needs, and later ones refuse to start with the flag.
+_FENCE_ON_REQUEST = range(18, 24)
 
 
 def start(module: Module, jdk: Jdk, folder: Path, job: Job) -> Child:
@@ -49,6 +51,8 @@ def start(module: Module, jdk: Jdk, folder: Path, job: Job) -> Child:
     jar = _pointer_jar(folder, [probe, *tools, *resources, *map(Path, module.libraries)])
     tests = module.tests
     arguments = [each for each in _joined(tests.jvm_arguments) if _is_kept(each)]
+    if jdk.version in _FENCE_ON_REQUEST:
+        arguments.append("-Djava.security.manager=allow")
     command = [jdk.tool("java"), *_JVM_OPTIONS, *arguments, "-cp", str(jar), "assertls.probe.Main"]
     cwd = Path(tests.directory, tests.working_directory)
     child = Child(

@@ -1,27 +1,32 @@
 """Runs a Java test in a warm JVM, one for each module."""
 
 import threading
-from collections.abc import Mapping, Sequence
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
+from assertls_engine.java import schemata
 from assertls_engine.java.build.jdk import find_jdk
 from assertls_engine.java.build.modules import Modules, known_set, real
 from assertls_engine.java.doctor import examine
-from assertls_engine.java.jvm import Jvm
+from assertls_engine.java.jvm import Jvm, Unfinished
+from assertls_engine.java.schemata import units
 from assertls_engine.java.syntax import SYNTAX, parse_expression, parse_statement
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
+from assertls_engine.mutate.mutant import Ending, Mutant, Reach
 from assertls_engine.observe.run import Run, Step
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
 from assertls_engine.options import Options
 from assertls_engine.process import Message, turn
-from assertls_engine.text import decode
 
 # Each JVM holds a few hundred megabytes.
 _MAX_JVMS = 3
+_ENDINGS = {"invalid": Ending.INVALID, "breach": Ending.FENCED, "overdue": Ending.TIMED_OUT}
 
 
 class Runners:
@@ -42,29 +47,35 @@ class Runners:
 
     def run(self, document: Document, steps: Sequence[Step], job: Job, *, second: bool) -> Run:
         """Every run has a fresh class loader, so a `second` one needs nothing more."""
-        if document.path is None:
-            raise AssertlsError(
-                f"{document.name} is not a file, so it cannot be run; save it in its project."
-            )
-        path = real(document.path)
-        test = steps[0].site.test
-        request = {
-            "path": str(path),
-            "text": document.text(),
-            "start": _units(document, test.span.start),
-            "steps": [_step(document, step) for step in steps],
-            "buffers": self._open_buffers(document),
+        return self._ask(document, steps, {}, job)[1]()
+
+    def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
+        report, run = self._ask(document, steps, {"rewritten": schemata.traced(mutants)}, job)
+        if report["breach"]:
+            raise AssertlsError(f"The test {report['breach']}, and changed code could do harm there.")
+        return Reach(
+            run(), frozenset(mutants[number] for number in report["reached"]), report["millis"] / 1000
+        )
+
+    def run_mutants(
+        self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], seconds: float, job: Job
+    ) -> Iterator[Run | Ending]:
+        """Each request is complete, since the JVM may be new. Its key says what is compiled already."""
+        shared = {
+            "key": uuid.uuid4().hex,
+            "rewritten": schemata.switched(mutants),
+            "millis": int(seconds * 1000),
         }
-        try:
-            jvm = self._jvm(document, path, job)
-            report = jvm.ask(request, test.name, self._options.timeout, job)
-        except OSError as error:
-            raise AssertlsError(
-                f"Cannot use {error.filename}: {error.strerror}. Check it, or set ASSERTLS_CACHE."
-            ) from error
-        environment = f"JDK {jvm.jdk.version} ({jvm.jdk.home}) and {jvm.module.tool}"
-        root = self._root or Path(jvm.module.tests.directory)
-        return decode_run(report, environment, Surroundings(root, document.text()))
+        for number in range(len(mutants)):
+            try:
+                report, run = self._ask(document, steps, {**shared, "mutant": number}, job)
+            except Unfinished:
+                yield Ending.CRASHED
+            except AssertlsError:
+                # The mutant led the test into code that does not compile.
+                yield Ending.INVALID
+            else:
+                yield next((ending for flag, ending in _ENDINGS.items() if report.get(flag)), None) or run()
 
     def examine(self, path: Path, job: Job, *, run: bool) -> Sequence[Finding]:
         return examine(path, self._options, self._modules, job, run=run)
@@ -88,6 +99,35 @@ class Runners:
     def close(self) -> None:
         while self._jvms:
             self._jvms.popitem()[1].close()
+
+    def _ask(
+        self, document: Document, steps: Sequence[Step], more: Message, job: Job
+    ) -> tuple[Message, Callable[[], Run]]:
+        """The probe's report, and the way to decode it if the test ran."""
+        if document.path is None:
+            raise AssertlsError(
+                f"{document.name} is not a file, so it cannot be run; save it in its project."
+            )
+        path = real(document.path)
+        test = steps[0].site.test
+        request = {
+            "path": str(path),
+            "text": document.text(),
+            "start": units(document, test.span.start),
+            "steps": [_step(document, step) for step in steps],
+            "buffers": self._open_buffers(document),
+            **more,
+        }
+        try:
+            jvm = self._jvm(document, path, job)
+            report = jvm.ask(request, test.name, self._options.timeout, job)
+        except OSError as error:
+            raise AssertlsError(
+                f"Cannot use {error.filename}: {error.strerror}. Check it, or set ASSERTLS_CACHE."
+            ) from error
+        environment = f"JDK {jvm.jdk.version} ({jvm.jdk.home}) and {jvm.module.tool}"
+        root = self._root or Path(jvm.module.tests.directory)
+        return report, partial(decode_run, report, environment, Surroundings(root, document.text()))
 
     def _jvm(self, document: Document, path: Path, job: Job) -> Jvm:
         with turn(self._choosing, job):
@@ -119,8 +159,8 @@ class Runners:
 def _step(document: Document, step: Step) -> Message:
     statements = (statement for trial in step.trials for statement in trial.imports)
     return {
-        "start": _units(document, step.site.span.start),
-        "end": _units(document, step.site.span.end),
+        "start": units(document, step.site.span.start),
+        "end": units(document, step.site.span.end),
         "looks": [_look(target.actual) for target in step.looks],
         "names": [name for name in step.names if parse_expression(name)],
         "trials": [_trial(trial.text) for trial in step.trials],
@@ -142,8 +182,3 @@ def _trial(text: str) -> Message:
     # The body of an expression lambda has no semicolon.
     code = text if text.rstrip().endswith((";", "}")) else f"{text}\n;"
     return {"code": code, "parses": parse_statement(f"{{{code}\n}}") is not None}
-
-
-def _units(document: Document, offset: int) -> int:
-    """The offset in UTF-16 code units, as Java counts."""
-    return len(decode(document.data[:offset]).encode("utf-16-le", "surrogatepass")) // 2

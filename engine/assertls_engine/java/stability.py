@@ -58,8 +58,16 @@ def hazard(scene: "JavaScene") -> str | None:
             if node.type in ("field_declaration", "static_initializer")
         )
         code += [_header(scene.document, declaration), *(_code(scene.document, node) for node in fields)]
-    text = b"\n".join(code)
-    return next((reason for reason, pattern in _PATTERNS.items() if pattern.search(text)), None)
+    return _hazard_of(b"\n".join(code))
+
+
+def hazard_in(document: Document, node: Node) -> str | None:
+    """What this very code does to the world, without what it calls."""
+    return _hazard_of(_code(document, node))
+
+
+def _hazard_of(code: bytes) -> str | None:
+    return next((reason for reason, pattern in _PATTERNS.items() if pattern.search(code)), None)
 
 
 @lru_cache(maxsize=4)

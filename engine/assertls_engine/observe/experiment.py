@@ -20,11 +20,15 @@ class Experiment:
     job: Job
     last: Run = field(default=Run(()), init=False)
 
-    def run(self, steps: Sequence[Step], *, second: bool) -> Mapping[Site, StepResult]:
+    def steps(self, steps: Sequence[Step]) -> list[Step]:
+        """One for every site, in source order."""
         given = {step.site: step for step in steps}
         scenes = sorted(self.scenes, key=lambda scene: scene.site.span)
-        ordered = [given.get(scene.site) or _idle(scene) for scene in scenes]
-        self.job.report(f"Running {scenes[0].site.test.name}")
+        return [given.get(scene.site) or _idle(scene) for scene in scenes]
+
+    def run(self, steps: Sequence[Step], *, second: bool) -> Mapping[Site, StepResult]:
+        ordered = self.steps(steps)
+        self.job.report(f"Running {ordered[0].site.test.name}")
         self.last = self.runner.run(self.document, ordered, self.job, second=second)
         return {step.site: result for step, result in zip(ordered, self.last.steps, strict=True)}
 

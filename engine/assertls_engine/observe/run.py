@@ -96,3 +96,5 @@ class Run:
     """Why the test itself failed or was skipped, with the line. Sites before that point still count."""
     environment: str = ""
     """What ran the test, for the user: the JDK and build tool, or the interpreter's path."""
+    refuted: bool = False
+    """The failure is that of one of the test's own assertions, and not an exception from elsewhere."""

@@ -1,6 +1,7 @@
 """Decodes a probe's report. The probes of all languages write the same JSON.
 
-    report   {"steps": [{"readings": [[reading...]...], "verdicts": [[verdict...]...]}...], "failure": text}
+    report   {"steps": [{"readings": [[reading...]...], "verdicts": [[verdict...]...]}...],
+              "failure": text, "refuted": bool}
     reading  a value, {"thrown": type, "message": text, "suspicious": bool} or {"unreadable": reason}
     value    the fields of `Value` by name; `kind` is a `Kind`'s text
     verdict  the fields of `Verdict` by name
@@ -25,7 +26,7 @@ def decode_run(report: Message, environment: str, surroundings: Surroundings) ->
         )
         for step in report["steps"]
     )
-    return Run(steps, report.get("failure", ""), environment)
+    return Run(steps, report.get("failure", ""), environment, report.get("refuted", False))
 
 
 def _reading(data: Message, surroundings: Surroundings) -> Reading:

@@ -12,14 +12,16 @@ from assertls_engine.options import Effort, Options, RunMode
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 _SETTINGS = {
-    "model": ("NAME|PATH|none", "the model (default: ASSERTLS_MODEL, else auto)"),
+    "model": ("NAME|PATH|URL|none", "the model (default: ASSERTLS_MODEL, else auto)"),
     "effort": ("|".join(Effort), "how much work the model does (default: full)"),
     "classpath": ("PATH", "the Java classpath, in place of Maven's or Gradle's"),
     "java": ("HOME", "the JDK that runs Java tests"),
     "python": ("PATH", "the interpreter that runs Python tests"),
     "timeout": ("SECONDS", "the time limit of one run of a test (default: 20)"),
+    "mutants": ("N", "with --mutate, the most mutants for one test (default: 40)"),
+    "budget": ("SECONDS", "with --mutate, the time for one test's mutants (default: 15)"),
     "threads": ("N", "CPU threads for the model (default: one for each core)"),
-    "layers": ("N", "model layers to offload to a GPU (default: all)"),
+    "layers": ("N", "model layers to offload to a GPU (default: as many as fit)"),
 }
 
 
@@ -33,6 +35,18 @@ def add_common(parser: argparse.ArgumentParser, run_help: str) -> None:
     parser.add_argument("--run", dest="execute", action="store_true", help=run_help)
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_settings(parser)
+
+
+def add_mutate(parser: argparse.ArgumentParser, text: str) -> None:
+    """`--mutate` sets `execute` too. It is no setting, so no file can turn it on."""
+    parser.add_argument("--mutate", action=_Mutate, nargs=0, default=False, help=f"{text}; implies --run")
+
+
+class _Mutate(argparse.Action):
+    def __call__(
+        self, _: argparse.ArgumentParser, args: argparse.Namespace, __: object, ___: str | None = None
+    ) -> None:
+        args.mutate = args.execute = True
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, object]:
@@ -49,7 +63,8 @@ def options_for(args: argparse.Namespace, path: Path) -> Options:
     for warning in loaded.warnings:
         say(f"assertls: {warning}")
     if args.execute and loaded.options.run is RunMode.NEVER:
+        flag = "--mutate" if getattr(args, "mutate", False) else "--run"
         raise AssertlsError(
-            f"--run is refused because `run` is `never` in {settings.user_file()}; change that."
+            f"{flag} is refused because `run` is `never` in {settings.user_file()}; change that."
         )
     return loaded.options

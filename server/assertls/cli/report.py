@@ -21,6 +21,7 @@ def suggestion_json(suggestion: Suggestion) -> dict[str, object]:
         "status": suggestion.status,
         "confidence": round(suggestion.confidence, 3),
         "imports": list(assertion.imports),
+        "kills": suggestion.kills,
         "evidence": [
             {
                 "source": each.source,

@@ -3,7 +3,7 @@
 import argparse
 
 from assertls.cli import inputs
-from assertls.cli.flags import Commands, add_common, options_for
+from assertls.cli.flags import Commands, add_common, add_mutate, options_for
 from assertls.cli.report import answer_json
 from assertls.cli.terminal import progress, say, show, show_json
 from assertls_engine.document import Document
@@ -19,6 +19,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser("suggest", help="print ranked suggestions for one site")
     parser.add_argument("place", metavar="FILE:LINE[:COL]", help="lines and columns start at 1")
     add_common(parser, run_help="run the test, and report the values that it shows")
+    add_mutate(parser, "rank by the mutants of the code under test that each assertion kills")
     parser.set_defaults(run=run)
 
 
@@ -34,7 +35,9 @@ def run(args: argparse.Namespace) -> int:
             offset = _best_offset(workspace.project(document), document, line)
         else:
             offset = inputs.offset_in(document, line, column)
-        answer = suggest(workspace, document, offset, options.effort, job, run=args.execute)
+        answer = suggest(
+            workspace, document, offset, options.effort, job, run=args.execute, mutate=args.mutate
+        )
     if args.json:
         show_json(answer_json(answer))
     else:
@@ -64,6 +67,8 @@ def _show(answer: Answer) -> None:
     for suggestion in answer.suggestions:
         confidence = "" if suggestion.status is Status.SKELETON else f"{suggestion.confidence:.2f}"
         label = f"{suggestion.status:<9} {confidence:<4}  "
+        if any(each.kills is not None for each in answer.suggestions):
+            label += f"{'' if suggestion.kills is None else f'kills {suggestion.kills}':<8}  "
         lines = [
             *suggestion.assertion.text.split("\n"),
             *(f"+ {each}" for each in suggestion.assertion.imports),

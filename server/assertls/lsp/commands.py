@@ -35,6 +35,8 @@ class Place:
     effort: Effort | None = None
     run: bool = False
     missing: bool = False
+    mutate: bool = False
+    """It implies `run`."""
     id: int | None = None
     """The ghost on the screen, whose target is to be kept."""
 
@@ -42,6 +44,7 @@ class Place:
     def parse(argument: Mapping[str, Any]) -> "Place":
         uri, position = field(argument, "uri", str), field(argument, "position", dict)
         effort = field(argument, "effort", str)
+        mutate = bool(field(argument, "mutate", bool))
         if uri is None:
             raise AssertlsError("The command's argument needs a `uri`.")
         if effort is not None and effort not in list(Effort):
@@ -51,8 +54,9 @@ class Place:
             None if position is None else _position(position),
             field(argument, "version", int),
             None if effort is None else Effort(effort),
-            bool(field(argument, "run", bool)),
+            bool(field(argument, "run", bool)) or mutate,
             bool(field(argument, "missing", bool)),
+            mutate,
             field(argument, "id", int),
         )
 

@@ -1,11 +1,12 @@
 """Says what a suggestion is and why, as plain text or as Markdown in which users' text stays text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lsprotocol import types
 
+from assertls_engine.mutate.mutant import Mutant
 from assertls_engine.suggestion import Answer, Status, Suggestion
 
 _MEANINGS = {
@@ -80,6 +81,8 @@ def _paragraphs(answer: Answer, suggestion: Suggestion | None, write: _Writer) -
     if suggestion is not None:
         yield write.block(suggestion.assertion.text)
         yield f"{write.bold(label(suggestion))}: {_MEANINGS[suggestion.status]}."
+        if suggestion.killed is not None:
+            yield write.words(_kills(suggestion.killed))
     if answer.focal:
         yield f"Method under test: {write.code(answer.focal)}"
     if suggestion is not None and suggestion.evidence:
@@ -89,6 +92,13 @@ def _paragraphs(answer: Answer, suggestion: Suggestion | None, write: _Writer) -
     if others:
         yield "Also worth checking: " + ", ".join(write.code(other.assertion.actual) for other in others)
     yield from map(write.words, answer.notes)
+
+
+def _kills(killed: Sequence[Mutant]) -> str:
+    if not killed:
+        return "It kills no mutant that the rest of the test lets live."
+    count = "1 mutant" if len(killed) == 1 else f"{len(killed)} mutants"
+    return f"It kills {count} that the rest of the test lets live. In one, {killed[0].description}."
 
 
 def _evidence(answer: Answer, suggestion: Suggestion, write: _Writer) -> Iterator[str]:

@@ -54,7 +54,9 @@ final class Describer {
     }
 
     String nameOf(Class<?> type) {
-        return access.nearest(type).getCanonicalName();
+        // Under EvoSuite's runner, its stand-ins take the place of the JDK's classes.
+        boolean standIn = type.getName().startsWith("org.evosuite.runtime.mock.") && type.getSuperclass() != null;
+        return standIn ? nameOf(type.getSuperclass()) : access.nearest(type).getCanonicalName();
     }
 
     /** `budget` holds how many more items the whole description may have. */

@@ -1,9 +1,13 @@
 package assertls.probe;
 
+import java.io.ByteArrayInputStream;
 import java.io.File;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -49,6 +53,17 @@ final class FreshLoader extends URLClassLoader {
             urls[index] = new File(paths.get(index)).toURI().toURL();
         }
         return urls;
+    }
+
+    /** EvoSuite's runner defines every class again, but for the packages on this list. The probe must stay one. */
+    @Override
+    public InputStream getResourceAsStream(String name) {
+        InputStream found = super.getResourceAsStream(name);
+        if (found == null || !name.equals("excluded.classes")) {
+            return found;
+        }
+        byte[] probe = "assertls.probe.\n".getBytes(StandardCharsets.UTF_8);
+        return new SequenceInputStream(new ByteArrayInputStream(probe), found);
     }
 
     @Override

@@ -18,6 +18,8 @@ final class Launch implements Framework.Listener {
     private final Draft draft;
     private volatile String failure;
     private volatile String skip;
+    /** Whether the failure is an assertion's. */
+    volatile boolean refuted;
 
     /** If the test's class or one around it is abstract, each of `subclasses` takes its place in turn. */
     Launch(TestDraft test, List<String> subclasses, ClassLoader loader) throws ClassNotFoundException {
@@ -101,6 +103,7 @@ final class Launch implements Framework.Listener {
                     .map(frame -> " at line " + draft.lineOf(frame.getLineNumber()))
                     .findFirst()
                     .orElse("");
+            refuted = error instanceof AssertionError;
             failure =
                     "the test failed" + place + " with " + Probe.summary(error).replaceAll("\\s+", " ");
         }

@@ -75,6 +75,7 @@ public final class Main {
     /** Ends this JVM and what it started, without waiting for a test's threads or shutdown hooks. */
     static void halt() {
         try {
+            Fence.leaving = true;
             Class<?> handle = Class.forName("java.lang.ProcessHandle");
             Object self = handle.getMethod("current").invoke(null);
             for (Object child : ((Stream<?>) handle.getMethod("descendants").invoke(self)).toArray()) {

@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 /** Runs a test, then puts back what it changed in the JVM or says that this cannot be done. */
 final class Sandbox {
     private static final int POLL_MILLIS = 10;
-    /** A cancelled test gets this long to end by itself, which keeps the JVM warm. */
+    /** A cancelled test or an overdue mutant gets this long to end by itself, which keeps the JVM warm. */
     private static final int GRACE_MILLIS = 1000;
 
     private static final int MAX_THREADS = 200;
@@ -57,11 +57,14 @@ final class Sandbox {
         Thread thread = new Thread(test, "main");
         thread.setContextClassLoader(loader);
         thread.start();
-        for (int overdue = 0; thread.isAlive(); overdue += cancelled.getAsBoolean() ? POLL_MILLIS : 0) {
+        for (int overdue = 0; thread.isAlive(); thread.join(POLL_MILLIS)) {
+            if (Mutation.isOverdue()) {
+                thread.interrupt();
+            }
+            overdue += cancelled.getAsBoolean() || Mutation.isOverdue() ? POLL_MILLIS : 0;
             if (overdue > GRACE_MILLIS) {
                 Main.halt();
             }
-            thread.join(POLL_MILLIS);
         }
         System.setProperties(properties);
         Locale.setDefault(locale);

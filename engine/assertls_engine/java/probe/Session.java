@@ -23,16 +23,31 @@ final class Session {
     private final Json module;
     private final Library library;
     private final Path testClasses;
+    private final Path mutantClasses;
     /** Each after those that it depends on. The last one holds the tests. */
     private final List<SourceSet> sets = new ArrayList<>();
 
     private final SourceSet frameworks;
+    /** What the latest request compiled. The runs against its mutants all use it. */
+    private Compiled compiled;
+    /** Whether a test has run, so that the framework is loaded. */
+    private boolean warm;
+
+    private static final class Compiled {
+        String key;
+        TestDraft test;
+        List<String> subclasses;
+        Map<String, String> lost;
+        List<String> classpath;
+        Schemata schemata;
+    }
 
     Session(Json module) throws IOException {
         this.module = module;
         Path folder = Paths.get(module.string("folder"));
         library = new Library(folder);
         testClasses = folder.resolve("test-classes");
+        mutantClasses = folder.resolve("mutant-classes");
         for (Json set : module.<Json>list("sets")) {
             sets.add(new SourceSet(set, folder.resolve("generated")));
         }
@@ -43,16 +58,40 @@ final class Session {
 
     Json run(Json request, BooleanSupplier cancelled, Consumer<Json> tell)
             throws IOException, ReflectiveOperationException, InterruptedException {
-        IntConsumer progress = count -> tell.accept(new Json().with("compiling", count));
+        if (compiled == null || !request.has("key") || !request.string("key").equals(compiled.key)) {
+            compiled = null;
+            compiled = compiled(request, count -> tell.accept(new Json().with("compiling", count)));
+        }
+        int mutant = request.has("mutant") ? request.number("mutant") : Mutation.NONE;
+        if (mutant != Mutation.NONE && !compiled.schemata.isValid(mutant)) {
+            return new Json().with("invalid", true);
+        }
+        if (request.has("rewritten") && !warm) {
+            // A framework's first run is slow and may attach an agent, and neither is the mutant's doing.
+            run(Mutation.NONE, 0, false, cancelled, tell);
+        }
+        int millis = mutant == Mutation.NONE ? 0 : request.number("millis");
+        return run(mutant, millis, request.has("rewritten"), cancelled, tell);
+    }
+
+    private Compiled compiled(Json request, IntConsumer progress) throws IOException {
         TestDraft test = new TestDraft(new Source(Paths.get(request.string("path")), request.string("text")), request);
         Selection selection = scan(request, test);
-        List<String> subclasses = subclasses(test, selection);
+        Compiled result = new Compiled();
+        result.key = request.string("key");
+        result.test = test;
+        result.subclasses = subclasses(test, selection);
         compile(test, selection, progress);
-        Map<String, String> lost = library.lost();
-        lost.keySet().removeAll(sets.get(sets.size() - 1).javac().classesOf(test.draft));
-        try (FreshLoader loader = new FreshLoader(module.list("classpath"), library.classes, lost)) {
-            return launch(test, subclasses, loader, cancelled, tell);
+        result.lost = library.lost();
+        result.lost.keySet().removeAll(sets.get(sets.size() - 1).javac().classesOf(test.draft));
+        result.classpath = new ArrayList<>(module.<String>list("classpath"));
+        if (request.has("rewritten")) {
+            empty(mutantClasses);
+            result.schemata = new Schemata(request.list("rewritten"));
+            result.schemata.compile(sets, mutantClasses);
+            result.classpath.add(result.classpath.indexOf(library.classes.toString()), mutantClasses.toString());
         }
+        return result;
     }
 
     private Selection scan(Json request, TestDraft test) throws IOException {
@@ -136,21 +175,34 @@ final class Session {
         }
     }
 
-    private Json launch(
-            TestDraft test, List<String> subclasses, FreshLoader loader, BooleanSupplier cancelled, Consumer<Json> tell)
+    private Json run(int mutant, int millis, boolean fenced, BooleanSupplier cancelled, Consumer<Json> tell)
             throws IOException, ReflectiveOperationException, InterruptedException {
+        TestDraft test = compiled.test;
+        test.sites.forEach(Site::reset);
         String owner = test.owner();
         Probe probe = Probe.install(
                 test.sites, new Describer(owner, module.number("maxCharacters"), module.number("maxItems")));
-        try {
-            Launch launch = new Launch(test, subclasses, loader);
+        try (FreshLoader loader = new FreshLoader(compiled.classpath, library.classes, compiled.lost)) {
+            Launch launch = new Launch(test, compiled.subclasses, loader);
             Framework framework = framework(launch.framework(), loader);
             if (cancelled.getAsBoolean()) {
                 return new Json();
             }
             tell.accept(new Json().with("running", true));
-            boolean fit = Sandbox.run(() -> launch.run(framework), loader, cancelled);
-            Json reply = new Json().with("spent", !fit);
+            Json reply = new Json();
+            long started = System.nanoTime();
+            try {
+                if (fenced) {
+                    Fence.raise();
+                }
+                Mutation.start(mutant, millis);
+                reply.with("spent", !Sandbox.run(() -> launch.run(framework), loader, cancelled));
+            } finally {
+                reply.with("overdue", Mutation.stop()).with("breach", Fence.lower());
+            }
+            warm = true;
+            reply.with("millis", (int) ((System.nanoTime() - started) / 1_000_000));
+            reply.with("reached", Mutation.reached()).with("refuted", launch.refuted);
             if (probe.missing != null) {
                 return reply.with("error", needs(probe.missing).getMessage());
             }

@@ -62,6 +62,13 @@ final class Site {
         looks.get(look).declared = type;
     }
 
+    /** Forgets the last run, so that the compiled test can run again. */
+    synchronized void reset() {
+        visits = 0;
+        looks.forEach(slot -> slot.entries.clear());
+        trials.forEach(slot -> slot.entries.clear());
+    }
+
     synchronized void visit() {
         visits++;
     }

@@ -12,6 +12,7 @@ from assertls.lsp import diagnostics
 from assertls.lsp.advisor import OPEN_KINDS
 from assertls.lsp.commands import Command, Place, field
 from assertls.lsp.locate import site_near
+from assertls.lsp.quick_fixes import quick_fixes
 from assertls.lsp.session import Session
 from assertls.lsp.snapshot import Snapshot
 from assertls.lsp.tasks import perform
@@ -39,7 +40,10 @@ async def code_action(session: Session, params: types.CodeActionParams) -> list[
         actions += menu.at_site(site, offset)
     test = site.test if site else next((each for each in reversed(tests) if each.span.touches(offset)), None)
     if test is not None:
-        actions += [*menu.in_test(test), *menu.in_file(tests), *menu.switches()]
+        actions += menu.in_test(test)
+    actions += await quick_fixes(session, snapshot, params.range)
+    if test is not None:
+        actions += [*menu.in_file(tests), *menu.switches()]
     only = params.context.only
     return [each for each in actions if only is None or any(_is_a(each.kind, kind) for kind in only)]
 
@@ -48,7 +52,7 @@ async def resolve(session: Session, action: types.CodeAction) -> types.CodeActio
     if not isinstance(action.data, dict):
         return action
     command = Command.FILL if field(action.data, "missing", bool) else Command.COMPLETE
-    result = await perform(session, command, replace(Place.parse(action.data), run=False))
+    result = await perform(session, command, replace(Place.parse(action.data), run=False, mutate=False))
     if result.edit is None:
         raise AssertlsError(result.message)
     if result.doubtful:
@@ -91,15 +95,19 @@ class _Menu:
         else:
             return
         yield from self._ways(*titles, Command.COMPLETE, self._place(offset), _Kind.RefactorRewrite)
+        if site.kind is SiteKind.WHOLE:
+            yield from self._mutating("complete the assertion", Command.COMPLETE, self._place(offset))
 
     def in_test(self, test: TestCase) -> Iterator[types.CodeAction]:
+        place = self._place(test.name_span.start)
         if not diagnostics.lacks_assertion(test):
+            if not test.placeholders:
+                yield from self._mutating("strengthen the test", Command.FILL, place)
             return
-        place = replace(self._place(test.name_span.start), missing=True)
-        for action in self._ways(
-            "Run and add assertions", "Add assertions", Command.FILL, place, _Kind.QuickFix
-        ):
-            action.diagnostics = [diagnostics.hint(self.snapshot, test)]
+        place = replace(place, missing=True)
+        ways = self._ways("Run and add assertions", "Add assertions", Command.FILL, place, _Kind.QuickFix)
+        for action in [*ways, *self._mutating("add assertions", Command.FILL, place)]:
+            action.kind, action.diagnostics = _Kind.QuickFix, [diagnostics.hint(self.snapshot, test)]
             yield action
 
     def in_file(self, tests: Sequence[TestCase]) -> Iterator[types.CodeAction]:
@@ -131,6 +139,11 @@ class _Menu:
         if self.session.may_run:
             argument = replace(place, run=True).json()
             yield types.CodeAction(run_title, kind, command=command.call(run_title, argument))
+
+    def _mutating(self, deed: str, command: Command, place: Place) -> Iterator[types.CodeAction]:
+        if self.session.may_run:
+            title, argument = f"Run mutants and {deed}", replace(place, run=True, mutate=True).json()
+            yield types.CodeAction(title, _Kind.RefactorRewrite, command=command.call(title, argument))
 
     def _efforts(self) -> Sequence[Effort | None]:
         if not self.session.model.usable:

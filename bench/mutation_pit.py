@@ -1,0 +1,131 @@
+"""PIT, with its default mutators, as the judge of Java test classes."""
+
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+from assertls_engine.document import Document
+from assertls_engine.files import read_document
+from assertls_engine.java.syntax import SYNTAX
+from assertls_engine.storage import cache_dir
+from bench import mutation_strip
+from bench.corpus import MAVEN, RELEASES, Release, call
+from bench.mutation_judge import Judge, Ruling, Suite
+
+_TOOLS = (
+    ("org.pitest", "pitest-command-line", "1.17.4"),
+    ("org.pitest", "pitest-junit5-plugin", "1.2.1"),
+    ("org.junit.platform", "junit-platform-console", "1.11.2"),
+    ("org.junit.platform", "junit-platform-launcher", "1.11.2"),
+    ("org.junit.platform", "junit-platform-engine", "1.11.2"),
+    ("org.junit.jupiter", "junit-jupiter", "5.11.2"),
+)
+_QUICK = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m")
+_TESTS = range(3, 21)
+_ASSERTIONS = range(10, 101)
+_STATEMENTS = range(20, 121)
+_NETWORK = re.compile(r'import java\.net\.|"[^"\n]*(?:://|dns:|url:|localhost)')
+
+
+class Pit:
+    releases: Sequence[Release] = [RELEASES[name] for name in ("commons-cli", "commons-csv", "commons-text")]
+
+    def suites(self, release: Release) -> Sequence[Suite]:
+        release.prepare()
+        tests, found = release.root / "src/test/java", []
+        for test in sorted(tests.rglob("*Test.java")):
+            source = Path("src/main/java", test.relative_to(tests)).with_stem(test.stem.removesuffix("Test"))
+            if (release.root / source).is_file():
+                document, code = (
+                    read_document(test, SYNTAX),
+                    read_document(release.root / source, SYNTAX).text(),
+                )
+                if (
+                    len(mutation_strip.strippable(document)) in _TESTS
+                    and self.assertions(document) in _ASSERTIONS
+                    and len(re.findall(r"^[^*\n]*;", code, re.MULTILINE)) in _STATEMENTS
+                    and not _NETWORK.search(code + document.text())
+                ):
+                    found.append(Suite(release, test.relative_to(release.root), source))
+        return found
+
+    def stripped(self, document: Document, *, keep_calls: bool) -> bytes:
+        return mutation_strip.stripped(document, keep_calls=keep_calls)
+
+    def assertions(self, document: Document) -> int:
+        return len(mutation_strip.assertions(_judged(document)))
+
+    def rule(self, suite: Suite, document: Document) -> Ruling:
+        root = suite.release.root
+        test, source = (".".join(path.with_suffix("").parts[3:]) for path in (suite.test, suite.source))
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            (folder / suite.test.name).write_bytes(_judged(document).data)
+            # The release hides PIT's own copy of it, and the tools' JUnit hides the release's.
+            *built, libraries = suite.release.classpath
+            classpath = os.pathsep.join([name, *built, _tools(), libraries])
+            options = [f"-J{option}" for option in _QUICK]
+            call(
+                [
+                    "javac",
+                    *options,
+                    "-proc:none",
+                    "-encoding",
+                    "UTF-8",
+                    "-cp",
+                    classpath,
+                    suite.test.name,
+                    "-d",
+                    ".",
+                ],
+                folder,
+            )
+            java = ["java", *_QUICK, "-cp", classpath]
+            console = [
+                "org.junit.platform.console.ConsoleLauncher",
+                "execute",
+                "--details=summary",
+                "-c",
+                test,
+            ]
+            failed = re.search(r"(\d+) tests failed", call([*java, *console], root, check=False).stdout)
+            pit = {
+                "reportDir": name,
+                "targetClasses": f"{source},{source}$*",
+                "targetTests": f"{test},{test}$*",
+                "sourceDirs": root / "src/main/java",
+                "mutableCodePaths": root / "target/classes",
+                "outputFormats": "XML",
+                "skipFailingTests": "true",
+                "jvmArgs": ",".join(_QUICK),
+            }
+            flags = [f"--{flag}={value}" for flag, value in pit.items()]
+            call([*java, "org.pitest.mutationtest.commandline.MutationCoverageReport", *flags], root)
+            mutants = list(ElementTree.parse(folder / "mutations.xml").iter("mutation"))
+        assert failed is not None
+        return Ruling(len(mutants), sum(each.get("detected") == "true" for each in mutants), int(failed[1]))
+
+
+def _judged(document: Document) -> Document:
+    return Document(document.name, document.path, SYNTAX, mutation_strip.without_others(document))
+
+
+@cache
+def _tools() -> str:
+    folder = cache_dir("bench", "pit-" + _TOOLS[0][2])
+    classpath = folder / "classpath.txt"
+    if not classpath.exists():
+        coordinates = "<groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
+        needs = "".join(f"<dependency>{coordinates.format(*tool)}</dependency>" for tool in _TOOLS)
+        own = "<modelVersion>4.0.0</modelVersion>" + coordinates.format("bench", "pit", 1)
+        (folder / "pom.xml").write_text(f"<project>{own}<dependencies>{needs}</dependencies></project>")
+        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
+        call([*MAVEN, goal, f"-Dmdep.outputFile={classpath}"], folder)
+    return classpath.read_text().strip()
+
+
+JUDGE: Judge = Pit()

@@ -1,0 +1,1 @@
+"""Which assertions would notice a change in the code under test?"""

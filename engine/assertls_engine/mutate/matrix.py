@@ -1,0 +1,151 @@
+"""Runs one test against mutants, with every candidate assertion in place, and notes which kills which."""
+
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from assertls_engine.checks import Assertion, Relation
+from assertls_engine.errors import AssertlsError
+from assertls_engine.language import Scene
+from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Score
+from assertls_engine.mutate.sampling import in_order
+from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.run import Run, Step, Verdict
+from assertls_engine.options import Options
+from assertls_engine.sites import Site, SiteKind
+
+# An assertion's text at a site.
+Trial = tuple[Site, str]
+
+# A mutant that takes this much longer than the unchanged code is taken to loop.
+_SLOWER = 3
+_SLACK_SECONDS = 0.4
+
+
+@dataclass(frozen=True)
+class Matrix:
+    killed: Mapping[Trial, tuple[Mutant, ...]] = field(default_factory=dict)
+    """For each assertion, the mutants that it kills and the rest of the test does not."""
+    score: Score | None = None
+    """None if no mutant ran, or the test fails without any."""
+    notes: tuple[str, ...] = ()
+
+    def summary(self, added: Collection[Mutant]) -> list[str]:
+        """The notes, with the outcome if the test gains assertions that kill `added`."""
+        if self.score is None:
+            return list(self.notes)
+        total, alive = self.score.total, [each for each in self.score.survived if each not in added]
+        own = total - len(self.score.survived)
+        more = f", and {len(added)} more with what is suggested" if added else ""
+        outcome = f"Of {total} mutant{'s' * (total != 1)}, the test kills {own} as it stands{more}."
+        return [outcome, *(f"A mutant survives: {each.description}." for each in alive[:1]), *self.notes]
+
+
+def kill_matrix(
+    experiment: Experiment,
+    about: Sequence[Scene],
+    trials: Mapping[Site, Sequence[Assertion]],
+    options: Options,
+) -> Matrix:
+    """Mutates the code that the scenes in `about` test. All of `trials` have passed together before."""
+    mutants, why_not = _mutants(about)
+    if why_not:
+        return Matrix(notes=(f"No mutant was run, because {why_not}.",))
+    asked = [Step(site, trials=tuple(each)) for site, each in trials.items() if each]
+    # A bare call that gets no assertion stays as it is, so that its exception still ends the test.
+    steps = [step for step in experiment.steps(asked) if step.trials or step.site.kind is not SiteKind.CALL]
+    steps = steps or experiment.steps(asked)
+    try:
+        reach = experiment.runner.reach(experiment.document, steps, mutants, experiment.job)
+    except AssertlsError as error:
+        return Matrix(notes=(f"No mutant was run. {error}",))
+    chosen = in_order(reach.reached)[: options.mutants]
+    if not chosen:
+        return Matrix(notes=("No mutant was run, because the test reaches no code that can be mutated.",))
+    runs = list(_runs(experiment, steps, chosen, reach, options))
+    notes = []
+    if len(runs) < len(chosen):
+        notes.append(f"The time ran out after {len(runs)} of {len(chosen)} mutants; raise `budget` for more.")
+    if reach.run.failure:
+        notes.append(f"Mutants count only up to where {reach.run.failure[:1].lower()}{reach.run.failure[1:]}")
+    counted = [(mutant, run) for mutant, run in runs if run not in (Ending.INVALID, Ending.FENCED)]
+    if not counted:
+        return Matrix(notes=("No mutant could be run.", *notes))
+    killed, score = _tally(steps, reach.run, counted)
+    return Matrix(killed, None if reach.run.failure else score, tuple(notes))
+
+
+def _mutants(scenes: Sequence[Scene]) -> tuple[list[Mutant], str]:
+    found: dict[object, Mutant] = {}
+    for scene in scenes:
+        brood = scene.brood()
+        if hazard := scene.hazard() or brood.hazard:
+            harm = "" if hazard.endswith("unfinished") else ", and changed code could do harm there"
+            return [], (f"the test {hazard[3:]}" if hazard.startswith("it ") else hazard) + harm
+        for mutant in brood.mutants:
+            found.setdefault((mutant.subject.document.name, mutant.edit), mutant)
+    return list(found.values()), "" if found else "the test calls no code of the project that can be mutated"
+
+
+def _runs(
+    experiment: Experiment, steps: Sequence[Step], mutants: Sequence[Mutant], reach: Reach, options: Options
+) -> Iterator[tuple[Mutant, Run | Ending]]:
+    job, name = experiment.job, steps[0].site.test.name
+    deadline = time.monotonic() + options.budget
+    seconds = min(options.timeout, _SLACK_SECONDS + _SLOWER * reach.seconds)
+    runs = experiment.runner.run_mutants(experiment.document, steps, mutants, seconds, job)
+    for done, (mutant, run) in enumerate(zip(mutants, runs, strict=False), 1):
+        yield mutant, run
+        job.report(f"Running {name} against mutants", done / len(mutants))
+        job.check()
+        if time.monotonic() > deadline:
+            return
+
+
+def _tally(
+    steps: Sequence[Step], unchanged: Run, runs: Sequence[tuple[Mutant, Run | Ending]]
+) -> tuple[dict[Trial, tuple[Mutant, ...]], Score]:
+    killed: dict[Trial, list[Mutant]] = {
+        (step.site, trial.text): []
+        for step, trial, verdicts in _verdicts(steps, unchanged)
+        if verdicts and all(verdict.passed for verdict in verdicts)
+    }
+    noticed, crashed, survived = [], [], []
+    for mutant, run in sorted(runs, key=lambda entry: entry[0].subject.distance):
+        if isinstance(run, Ending) or _call_throws(steps, run):
+            crashed.append(mutant)
+        elif _fails(steps, unchanged, run):
+            (noticed if run.refuted else crashed).append(mutant)
+        else:
+            survived.append(mutant)
+            for step, trial, verdicts in _verdicts(steps, run):
+                if (step.site, trial.text) in killed and not all(verdict.passed for verdict in verdicts):
+                    killed[step.site, trial.text].append(mutant)
+    score = Score(tuple(noticed), tuple(crashed), tuple(survived))
+    return {trial: tuple(mutants) for trial, mutants in killed.items()}, score
+
+
+def _fails(steps: Sequence[Step], unchanged: Run, run: Run) -> bool:
+    """A test that fails anyway, further down, kills a mutant only by failing before a site."""
+    if not run.failure or not unchanged.failure:
+        return bool(run.failure)
+    pairs = zip(_verdicts(steps, unchanged), _verdicts(steps, run), strict=True)
+    return any(len(now) < len(before) for (_, _, before), (_, _, now) in pairs)
+
+
+def _call_throws(steps: Sequence[Step], run: Run) -> bool:
+    """An assertion around a bare call catches the exception that the call would have thrown without it."""
+    return any(
+        step.site.kind is SiteKind.CALL
+        and trial.check is not None
+        and trial.check.relation is not Relation.RAISES
+        and trial.check.target.depth == 0
+        and any(verdict.broken for verdict in verdicts)
+        for step, trial, verdicts in _verdicts(steps, run)
+    )
+
+
+def _verdicts(steps: Sequence[Step], run: Run) -> Iterator[tuple[Step, Assertion, tuple[Verdict, ...]]]:
+    for step, result in zip(steps, run.steps, strict=True):
+        for trial, verdicts in zip(step.trials, result.verdicts, strict=True):
+            yield step, trial, verdicts

@@ -1,0 +1,111 @@
+"""Makes the mutants of a function from its syntax tree. A language supplies only its notation."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from assertls_engine.document import ancestors, descendants, span_of, text_of
+from assertls_engine.mutate.mutant import Mutant, Operator, Subject
+from assertls_engine.text import Edit, decode
+
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_CALCULATIONS = {"+": "-", "-": "+", "*": "/", "/": "*", "%": "*", "&": "|", "|": "&", "^": "&"}
+_CALCULATIONS |= {"<<": ">>", ">>": "<<"}
+_ARITHMETIC = {**_CALCULATIONS, **{f"{old}=": f"{new}=" for old, new in _CALCULATIONS.items()}}
+
+
+@dataclass(frozen=True)
+class Notation:
+    operations: frozenset[str]
+    """The types of the nodes whose own tokens are operators: calculations, comparisons, assignments."""
+    connectives: tuple[str, str]
+    """The tokens for `and` and `or`."""
+    opposites: Mapping[str, str]
+    """The comparisons that not every language has, such as `is`, each with its negation."""
+    arithmetic: Mapping[str, str]
+    """Likewise, such as `//` or `++`."""
+    negation: str
+    """A format for the opposite of a condition."""
+    nothing: str
+    """The statement that does nothing."""
+    is_statement: Callable[[Node], bool]
+    """Whether a run can tell that it has started this node."""
+    condition: Callable[[Node], Node | None]
+    """The condition of a branch, a loop or a conditional expression."""
+    droppable: Callable[[Node], bool]
+    """Whether it is a statement that is there for its effect: a call, an assignment."""
+    results: Callable[[Node], Sequence[str]]
+    """For the expression of a `return`, other values to return."""
+    spared: Callable[[Node], bool]
+    """Whether nothing in this node is worth mutating, as in logging."""
+    constants: Callable[[Node], Sequence[str]] = lambda _: ()
+    """For a literal, other values."""
+
+
+def mutants_of(subject: Subject, notation: Notation) -> list[Mutant]:
+    """In source order. Some may not compile."""
+    body = subject.node.child_by_field_name("body")
+    found: dict[Edit, Mutant] = {}
+    spared_until = 0
+    for node in descendants(body) if body is not None and not body.has_error else ():
+        if node.start_byte < spared_until:
+            continue
+        if notation.spared(node):
+            spared_until = node.end_byte
+            continue
+        for operator, changed, text in _changes(node, notation):
+            statement = next(filter(notation.is_statement, [changed, *ancestors(changed)]), None)
+            if statement is not None and text != text_of(changed):
+                edit = Edit(span_of(changed), text)
+                found.setdefault(edit, Mutant(subject, operator, edit, span_of(statement)))
+    return list(found.values())
+
+
+def _changes(node: Node, notation: Notation) -> Iterator[tuple[Operator, Node, str]]:
+    if (condition := notation.condition(node)) is not None:
+        for part in _parts(condition, notation):
+            # A comparison is negated wherever it stands, by its operator.
+            if not any(token.type in {*_OPPOSITES, *notation.opposites} for token in _tokens(part, notation)):
+                yield Operator.CONDITION, part, notation.negation.format(text_of(part))
+    both, either = notation.connectives
+    tables = (
+        (Operator.CONDITION, {**_OPPOSITES, **notation.opposites, both: either, either: both}),
+        (Operator.BOUNDARY, _BOUNDARIES),
+        (Operator.ARITHMETIC, {**_ARITHMETIC, **notation.arithmetic}),
+    )
+    for token in _tokens(node, notation):
+        for operator, table in tables:
+            if token.type in table:
+                yield operator, node, _swapped(node, token, table[token.type])
+    if node.type == "return_statement":
+        for value in _operands(node):
+            yield from ((Operator.RETURN, value, result) for result in notation.results(value))
+    yield from ((Operator.CONSTANT, node, other) for other in notation.constants(node))
+    if notation.droppable(node):
+        yield Operator.STATEMENT, node, notation.nothing
+
+
+def _parts(condition: Node, notation: Notation) -> Iterator[Node]:
+    """The simple conditions that `and` and `or` join."""
+    joined = any(token.type in notation.connectives for token in _tokens(condition, notation))
+    if joined or condition.type == "parenthesized_expression":
+        for operand in _operands(condition):
+            yield from _parts(operand, notation)
+    else:
+        yield condition
+
+
+def _tokens(node: Node, notation: Notation) -> list[Node]:
+    return [each for each in node.children if not each.is_named] if node.type in notation.operations else []
+
+
+def _operands(node: Node) -> list[Node]:
+    return [each for each in node.named_children if not each.is_extra]
+
+
+def _swapped(node: Node, token: Node, text: str) -> str:
+    code = node.text or b""
+    before, after = code[: token.start_byte - node.start_byte], code[token.end_byte - node.start_byte :]
+    return decode(before) + text + decode(after)
