@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from assertls_engine.storage import cache_dir
-from bench.corpus import MAVEN, Release, call
+from bench.corpus import MAVEN, Release, Role, call
 
 _COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"
 
@@ -17,6 +17,10 @@ SUITES = (
     Release("django", "python", "5.1.4"),
     Release("celery", "python", "5.4.0"),
     Release("networkx", "python", "3.4.2"),
+    Release("commons-compress", "java", "1.27.1", "org.apache.commons", role=Role.HELD_OUT),
+    Release("zookeeper", "java", "3.9.3", "org.apache.zookeeper", role=Role.HELD_OUT),
+    Release("sphinx", "python", "8.1.3", role=Role.HELD_OUT),
+    Release("scrapy", "python", "2.12.0", role=Role.HELD_OUT),
 )
 
 

@@ -3,10 +3,16 @@ import pytest
 from tests.lsp.projects import JAVA, PYTHON
 from tests.processes import until
 
+JUNIT = "org.junit.jupiter.api.Assertions.assertEquals"
+
+
+def conflicts(editor):
+    return [each for each in editor.diagnostics() if each["code"] == "conflict"]
+
 
 def conflict_in(editor):
     editor.open(PYTHON, "assert twice(4) == $0...").act("Run and complete")
-    return until(editor.diagnostics)[0]
+    return until(lambda: conflicts(editor))[0]
 
 
 @pytest.mark.parametrize("shop", [JAVA, PYTHON])
@@ -43,11 +49,31 @@ def test_a_conflict_outlasts_the_filling_of_other_sites_but_not_a_change_to_its_
     assert [each["code"] for each in editor.diagnostics()] == ["conflict"]
     assert "Left line 7" in editor.messages()
     editor.replace(editor.text.index("2)"), editor.text.index("2)"), "1")
-    assert editor.diagnostics() == []
+    assert [each["code"] for each in editor.diagnostics()] == ["placeholder"]
 
 
 def test_a_conflict_goes_when_the_code_changes(editor, shops):
     conflict_in(editor)
     changes = [{"uri": (shops / PYTHON.source).as_uri(), "type": 2}]
     editor.server.notify("workspace/didChangeWatchedFiles", {"changes": changes})
-    assert until(editor.diagnostics, lambda found: not found) == []
+    assert until(lambda: conflicts(editor), lambda found: not found) == []
+
+
+@pytest.mark.parametrize(
+    ("shop", "slip", "title", "mended"),
+    [
+        (JAVA, f"{JUNIT}(cart.size(), 2);", "Swap expected", f"{JUNIT}(2, cart.size());"),
+        (PYTHON, "assert (cart.size() == 2, '🙂')", "Take the message out", "assert cart.size() == 2, '🙂'"),
+    ],
+)
+def test_a_finding_of_check_has_a_quick_fix(editor, shop, slip, title, mended):
+    assert len(editor.open(shop, f"$0{slip}").diagnostics()) == 1
+    editor.act(title)
+    assert editor.text == shop.around(mended)
+    assert editor.diagnostics() == []
+
+
+def test_a_finding_can_be_ignored(editor):
+    assert editor.open(PYTHON, "assert $0True").diagnostics()[0]["code"] == "cannot-fail"
+    editor.act("Ignore cannot-fail")
+    assert editor.diagnostics() == []

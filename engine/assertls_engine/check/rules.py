@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from assertls_engine.check.flaws import Flaw, Rule, quoted
-from assertls_engine.check.survey import Claim, Fix, Operand, Shape, Survey, Verb
+from assertls_engine.check.survey import Claim, Fix, Operand, Shape, Survey, Verb, swapping
 from assertls_engine.document import Document
 from assertls_engine.sites import HOLE, TestCase
 from assertls_engine.text import Edit, Span, indent_at, line_at
@@ -70,7 +70,7 @@ class _Judge:
             text = (
                 f"{claim.order} takes {quoted(actual.text)} as the actual value here, not the expected one."
             )
-            edits = (Edit(actual.span, expected.text), Edit(expected.span, actual.text))
+            edits = swapping(actual, expected)
             return Flaw(Rule.SWAPPED, claim.span, text, fixes=(Fix("Swap expected and actual", edits),))
         return None
 

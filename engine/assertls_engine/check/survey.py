@@ -88,3 +88,7 @@ class Survey:
     """It is switched off."""
     unread: Span | None = None
     """A part of it that does not parse."""
+
+
+def swapping(first: Operand, second: Operand) -> tuple[Edit, Edit]:
+    return Edit(first.span, second.text), Edit(second.span, first.text)

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
-from assertls_engine.check.survey import Claim, Fix, Operand, Shape, Verb
+from assertls_engine.check.survey import Claim, Fix, Operand, Shape, Verb, swapping
+from assertls_engine.document import text_of
 from assertls_engine.java.cases import Method
 from assertls_engine.java.hosts import HOSTS, Library, offers
 from assertls_engine.java.slips import guard_of, soft_slips
 from assertls_engine.java.syntax import (
-    FLOATS,
     INTEGERS,
     LITERALS,
     arguments,
@@ -57,6 +57,7 @@ _READING = re.compile(r"[a-z_][\w$]*(?:\.[\w$]+(?:\(\))?)*\(\)")
 _MOVING = re.compile(
     r"next|read|poll|pop|take|remove|clone|copy|build|create|new|generate|random", re.IGNORECASE
 )
+_TOLERANCE = re.compile(r"[\d.][\w.+-]*|[\w.]*(?:delta|eps|tol|precision|accuracy)\w*", re.IGNORECASE)
 _FIXED = {"true": True, "false": False, "null_literal": None}
 
 
@@ -158,6 +159,11 @@ class _Reader:
             return None
         if library and library.classic and name in _CLASSIC:
             return self._classic(span, _CLASSIC[name], arguments(node), library)
+        if name in _CLASSIC and not qualifier and name not in self._hosts.own:
+            # It is inherited or has a host of the project's own, so only the order is in doubt.
+            verb, given = _CLASSIC[name], arguments(node)
+            if len(given) == (1 if verb in _UNARY else 2):
+                return replace(self._classic(span, verb, given, Library.JUPITER), order="")
         return (
             Claim(span, Verb.OTHER)
             if name != "then" and (library or name != "fail" or not qualifier)
@@ -175,7 +181,7 @@ class _Reader:
                 >= 0
             ):
                 given = given[1:]
-            elif given[2].type not in FLOATS or self._operand(given[1]).shape is not Shape.LITERAL:
+            elif not _TOLERANCE.fullmatch(text_of(given[2])) or not is_literal(given[1]):
                 return Claim(span, Verb.OTHER)
         if len(given) < count:
             return Claim(span, Verb.OTHER)
@@ -183,9 +189,7 @@ class _Reader:
         if count == 1 and len(given) == 2 and given[0].type == "string_literal":
             # JUnit 4 took the message first, and the call still compiles after a move to JUnit 5.
             message, value = operands[0], self._operand(given[1])
-            fix = Fix(
-                "Put the message last", (Edit(message.span, value.text), Edit(value.span, message.text))
-            )
+            fix = Fix("Put the message last", swapping(message, value))
             return Claim(span, verb, operands, fix=fix if value.shape is not Shape.LITERAL else None)
         if verb is Verb.TRUE:
             return self._condition(span, given[0])

@@ -51,7 +51,10 @@ class _Surveyor:
 
     def _unread(self, method: Method, case: TestCase) -> Span | None:
         unfinished = next((span for span in self.draft.unfinished if case.span.covers(span)), None)
-        return unfinished or (case.name_span if method.node.has_error else None)
+        # The grammar cannot read a NUL, which is fine in a string.
+        return unfinished or (
+            case.name_span if method.node.has_error and b"\0" not in method.source else None
+        )
 
     @cached_property
     def _helpers(self) -> Helpers:

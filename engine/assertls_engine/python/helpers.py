@@ -89,8 +89,14 @@ def _behind(scope: Scope, node: ast.Name | ast.Attribute, invoked: bool) -> Iter
             yield None
     elif isinstance(node, ast.Attribute):
         yield from (scope.inside(each) for each in scope.module.all_functions if each.name == node.attr)
-    elif scope.symbol(node.id) is None or (scope.function and node.id in scope.function.code.parameters):
+    elif _is_given(scope, node.id):
         yield None
+
+
+def _is_given(scope: Scope, name: str) -> bool:
+    """Whether it is a parameter, or comes from an import that leads nowhere."""
+    parameters = scope.function.code.parameters if scope.function else ()
+    return name in parameters or (name in scope.module.bound and scope.symbol(name) is None)
 
 
 def _class_behind(meaning: Meaning, invoked: bool) -> Class | None:

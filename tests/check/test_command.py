@@ -1,0 +1,149 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+WEAK = "def test_{}():\n    assert True\n\n\n"
+
+
+def test_text_and_the_exit_status(project):
+    project.write("test_a.py", "def test_a():\n    assert f()\n")
+    assert project.run(".") == (0, "", "No findings in 1 test of 1 file.\n")
+    project.write("test_a.py", "def test_a():\n    f()\n\ndef test_b():\n    assert f() == ...\n")
+    status, out, _ = project.run(".")
+    assert status == 1
+    assert [line.split(": ")[:2] for line in out.splitlines()] == [
+        ["test_a.py:1:5", "missing-assertion"],
+        ["test_a.py:5:5", "placeholder"],
+    ]
+    assert project.run(".", "--ignore", "missing-assertion,placeholder")[0] == 0
+
+
+def test_bad_files_are_named_and_the_rest_is_checked(project):
+    Path("test_binary.py").write_bytes(b"\0\1")
+    project.write("test_deep.py", f"def test_deep():\n    assert {'(' * 900}x{')' * 900}\n")
+    project.write("test_z.py", WEAK.format("z"))
+    status, out, err = project.run("gone", ".")
+    assert status == 2
+    assert "test_z.py:2:5: cannot-fail" in out
+    assert all(text in err for text in ("gone does not exist", "test_binary.py is binary", "not parse"))
+
+
+def test_nothing_of_the_project_runs(project):
+    for name in ("conftest.py", "test_a.py"):
+        project.write(name, "open('ran', 'w')\ndef test_a():\n    f()\n")
+    assert project.run(".")[0] == 1
+    assert not Path("ran").exists()
+
+
+def test_many_files_are_reported_in_order(project):
+    names = [f"test_{number:03}.py" for number in range(130)]
+    for name in names:
+        project.write(name, WEAK.format("a"))
+    done = subprocess.run([sys.executable, "-m", "assertls", "check", ".", "--json"], capture_output=True)
+    assert [each["path"] for each in json.loads(done.stdout)["findings"]] == names
+
+
+def test_suppression(project):
+    project.write(
+        "test_a.py",
+        """
+        def test_line():
+            assert True  # assertls: ignore
+        def test_above():
+            # assertls: ignore[swapped-arguments, cannot-fail]
+            # It is a smoke test.
+            assert True
+        # assertls: ignore
+        @mark
+        def test_whole():
+            assert True
+            # assert?
+        def test_name():  # assertls: ignore[missing-assertion]
+            f()
+        def test_next_line():
+            assert True  # assertls: ignore
+            assert True
+        def test_other_rule():
+            assert True  # assertls: ignore[conflict]
+        def test_string():
+            assert "# assertls: ignore"
+        def test_misspelled():
+            assert True  # assertls: ignore[cant-fail]
+        """,
+    )
+    project.write(
+        "ATest.java", "/* assertls: ignore-file[missing-assertion] */ class A { @Test void a() {} }"
+    )
+    assert project.tests_found() == ["test_next_line", "test_other_rule", "test_string", "test_misspelled"]
+    assert "test_a.py:22: There is no rule `cant-fail`" in project.run(".")[2]
+
+
+def test_sarif(project):
+    project.write("my tests/test_é.py", "def test_a():\r\n    s = '🙂'; assert {1} == {1}\r\n    s == 2\r\n")
+    log = json.loads(project.run(str(Path.cwd()), "--format", "sarif")[1])
+    (run,) = log["runs"]
+    first, second = run["results"]
+    place = first["locations"][0]["physicalLocation"]
+    assert (log["version"], run["columnKind"]) == ("2.1.0", "unicodeCodePoints")
+    assert place["artifactLocation"]["uri"] == "my%20tests/test_%C3%A9.py"
+    assert place["region"] == {"startLine": 2, "startColumn": 14, "endLine": 2, "endColumn": 31}
+    assert run["tool"]["driver"]["rules"][first["ruleIndex"]]["id"] == first["ruleId"] == "cannot-fail"
+    (replacement,) = second["fixes"][0]["artifactChanges"][0]["replacements"]
+    assert replacement["insertedContent"] == {"text": "assert "}
+
+
+def git(*arguments):
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.com")
+    environment = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull}
+    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True, env=environment)
+
+
+@pytest.fixture
+def repository(project):
+    git("init", "-b", "main")
+    project.write("test_a.py", WEAK.format("kept") + "def test_cut():\n    f()\n    assert f()\n")
+    project.write("test_old.py", WEAK.format("moved"))
+    project.write("test_same.py", WEAK.format("same"))
+    git("add", ".")
+    git("commit", "-m", "Start")
+    return project
+
+
+@pytest.mark.needs("git")
+def test_since_takes_changed_and_untracked_tests_but_not_moved_ones(repository):
+    assert repository.run(".", "--since", "HEAD") == (0, "", "No tests changed since HEAD in 3 files.\n")
+    repository.write("test_a.py", "import os\n" + WEAK.format("kept") + "def test_cut():\n    f()\n")
+    Path("test_old.py").unlink()
+    repository.write("more/test_new.py", (WEAK.format("moved") + WEAK.format("new")).replace("\n", "\r\n"))
+    assert repository.tests_found("--since", "HEAD") == ["test_cut", "test_new"]
+
+
+@pytest.mark.needs("git")
+def test_since_starts_where_the_branch_did(repository):
+    repository.write("test_same.py", "def test_same():\n    assert f()\n")
+    git("commit", "-am", "Mend")
+    git("checkout", "-b", "topic", "HEAD~")
+    assert repository.findings("--since", "main") == []
+
+
+@pytest.mark.needs("git")
+@pytest.mark.parametrize("ref", ["nowhere", "--output=written", "", "HEAD:test_a.py", "$(touch written)"])
+def test_a_ref_is_only_text(repository, ref):
+    status, _, err = repository.run(".", f"--since={ref}")
+    assert status == 2
+    assert "names no commit" in err
+    assert not list(Path().glob("written*"))
+
+
+@pytest.mark.needs("git")
+def test_git_starts_nothing_from_the_configuration(repository):
+    repository.write(".gitattributes", "*.py filter=x diff=x\n")
+    for key in ("core.fsmonitor", "core.pager", "diff.external", "diff.x.textconv", "filter.x.clean"):
+        git("config", key, "touch ran; cat")
+    repository.write("test_same.py", WEAK.format("edited"))
+    assert repository.tests_found("--since", "HEAD") == ["test_edited"]
+    assert not Path("ran").exists()

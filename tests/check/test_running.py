@@ -1,0 +1,108 @@
+import sys
+
+import pytest
+
+from tests.lsp.projects import CART_JAVA, CART_PYTHON, POM
+
+PYTHON = ("--python", sys.executable)
+
+
+def test_stale_assertions_and_conflicts(project):
+    project.write("shop.py", CART_PYTHON)
+    project.write(
+        "test_shop.py",
+        """
+        import pytest
+        from shop import Cart, twice
+
+        def test_stale():
+            cart = Cart(2)
+            assert cart.size() == 1
+            cart.add(1)
+            assert cart.size() == 3
+            assert cart.third() == 5
+
+        def test_pins_the_bug():
+            assert twice(4) == 12
+
+        def test_finds_the_bug():
+            assert twice(4) == 8
+
+        def test_expects_failure():
+            with pytest.raises(AssertionError):
+                assert Cart(1).size() == 2
+
+        @pytest.mark.xfail
+        def test_known():
+            assert Cart(1).size() == 2
+        """,
+    )
+    first, second, pinned, found = project.findings("--run", *PYTHON)
+    assert [(each["rule"], each["line"]) for each in (first, second, pinned, found)] == [
+        ("stale-assertion", 6), ("stale-assertion", 9), ("conflict", 12), ("conflict", 15),
+    ]  # fmt: skip
+    assert "assert cart.size() == 2\n" in project.fixed(first)
+    assert "twice(4) == 12" not in project.fixed(pinned)
+    assert [fix["title"] for fix in found["fixes"]] == ["Assert what ran: `assert twice(4) == 12`"]
+
+
+def test_a_test_that_kills_nothing_gets_the_assertion_that_would(project):
+    project.write("shop.py", "def price(count):\n    return count * 3 + 1\n")
+    project.write(
+        "test_shop.py",
+        """
+        from shop import price
+
+        def test_weak():
+            total = price(4)
+            assert isinstance(total, object)
+
+        def test_strong():
+            assert price(4) == 13
+        """,
+    )
+    (finding,) = project.findings("--mutate", *PYTHON)
+    assert (finding["rule"], finding["test"]) == ("kills-nothing", "test_weak")
+    project.write("test_shop.py", project.fixed(finding))
+    assert project.findings("--mutate", *PYTHON) == []
+
+
+@pytest.mark.needs("java", "mvn")
+def test_java_under_maven(project):
+    project.write("pom.xml", POM)
+    project.write("src/main/java/shop/Cart.java", CART_JAVA)
+    project.write(
+        "src/test/java/shop/CartTest.java",
+        """
+        package shop;
+
+        import static org.junit.jupiter.api.Assertions.*;
+        import org.junit.jupiter.api.Test;
+
+        class CartTest {
+            @Test void stale() {
+                Cart cart = new Cart();
+                cart.add(2);
+                assertEquals(1, cart.size());
+            }
+
+            @Test void pinsTheBug() {
+                assertEquals(12, Cart.twice(4));
+            }
+
+            @Test void weak() {
+                Cart cart = new Cart();
+                cart.add(2);
+                assertNotNull(cart);
+            }
+        }
+        """,
+    )
+    stale, conflict, weak = project.findings("--mutate")
+    assert [each["rule"] for each in (stale, conflict, weak)] == [
+        "stale-assertion",
+        "conflict",
+        "kills-nothing",
+    ]
+    assert "assertEquals(2, cart.size());" in project.fixed(stale)
+    assert "assertEquals(2, cart.size());" in project.fixed(weak)
