@@ -1,6 +1,7 @@
 """The functions, classes and globals of one file."""
 
 import ast
+import codecs
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -203,7 +204,7 @@ class Function:
 
 
 def _file_statements(data: bytes) -> Iterator[tuple[int, Statement]]:
-    for piece in _PIECE.finditer(data):
+    for piece in _PIECE.finditer(data, len(codecs.BOM_UTF8) * data.startswith(codecs.BOM_UTF8)):
         base = piece.start()
         # Without its blank lines, a piece is often just a function, whose code then shares this reading.
         for statement in read_statements(piece[0].rstrip()):
