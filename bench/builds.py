@@ -48,7 +48,7 @@ def cold_command(release: Release, case: Case) -> list[str]:
 def _copy(release: Release, changes: Changes) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder) / release.root.name
-        left_out = shutil.ignore_patterns(".venv", "__pycache__", "surefire-reports", "test-classes")
+        left_out = shutil.ignore_patterns(".venv", "__pycache__", "surefire-reports")
         shutil.copytree(release.root, root, ignore=left_out)
         edits: dict[Path, set[Edit]] = defaultdict(set)
         for case, own in changes.items():
@@ -61,7 +61,10 @@ def _copy(release: Release, changes: Changes) -> Iterator[Path]:
 
 def _maven(_: Release, root: Path, cases: Iterable[Case], __: int) -> str:
     methods = "+".join(sorted({case.test for case in cases}))
-    return call([*MAVEN, "test", f"-Dtest=*#{methods}"], root, check=False).stdout
+    # The copy keeps the files' times, so only the edited ones are compiled again.
+    flags = ["-Dmaven.compiler.useIncrementalCompilation=false", f"-Dtest=*#{methods}"]
+    env = {**os.environ, "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1"}
+    return call([*MAVEN, "test", *flags], root, env, check=False).stdout
 
 
 def _pytest(release: Release, root: Path, cases: set[Case], seed: int) -> str:

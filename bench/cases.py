@@ -37,6 +37,11 @@ class Case:
     def text(self) -> str:
         return self.document.text(self.span)
 
+    @property
+    def hole(self) -> int:
+        """Where `<exp>` starts in `without_value`."""
+        return self.span.start + len(self.open_value.partition("<exp>")[0].encode())
+
     def without_assertion(self) -> Document:
         """A line placeholder in place of the assertion. Later ones go too, so that nothing hints at it."""
         return self.edited(Edit(self.span, "<AssertPlaceholder>"), *self.later)

@@ -19,10 +19,13 @@ from bench.whole import place_among
 Array = np.ndarray[Any, np.dtype[np.float64]]
 
 # Developers repeat assertions and check that objects are not null. The product should do neither.
-_FIXED = {"asserted": -20.0, "opaque": -2.5}
-# The shared weights are on twice the scale of log odds. A weight stays near them unless the data object.
+# An edge case that the test is named after is stated intent, and too rare to fit.
+_FIXED = {"asserted": -20.0, "opaque": -2.5, "named_edge": 6.0}
+# The shared weights, here on the scale of log odds, say what makes an assertion catch bugs. They give way
+# far less than those of the traits, which only say what developers tend to do.
 _PRIOR = {name: weight / 2 for name, weight in WEIGHTS.items()}
-_STIFFNESS = 2.0
+_STIFF = 100.0
+_LOOSE = 6.0
 _STEPS = 12
 
 
@@ -64,20 +67,21 @@ def fitted(rows: Sequence[Row]) -> dict[str, float]:
     starts = np.cumsum(sizes) - sizes
     chosen = starts + np.array([row["chosen"] for row in rows])
     prior = np.array([_PRIOR.get(name, 0.0) for name in names])
+    stiffness = np.array([_STIFF if name in _PRIOR else _LOOSE for name in names])
 
     def judged(weights: Array) -> tuple[float, Array]:
         scores = features @ weights + fixed
         scores -= np.repeat(np.maximum.reduceat(scores, starts), sizes)
         scores -= np.repeat(np.log(np.add.reduceat(np.exp(scores), starts)), sizes)
-        return float(_STIFFNESS / 2 * np.sum((weights - prior) ** 2) - scores[chosen].sum()), np.exp(scores)
+        return float(stiffness @ (weights - prior) ** 2 / 2 - scores[chosen].sum()), np.exp(scores)
 
     weights = prior
     for _ in range(_STEPS):
         loss, odds = judged(weights)
         weighted = features * odds[:, None]
         means = np.add.reduceat(weighted, starts)
-        slope = means.sum(0) - features[chosen].sum(0) + _STIFFNESS * (weights - prior)
-        curvature = weighted.T @ features - means.T @ means + _STIFFNESS * np.eye(len(names))
+        slope = means.sum(0) - features[chosen].sum(0) + stiffness * (weights - prior)
+        curvature = weighted.T @ features - means.T @ means + np.diag(stiffness)
         step = np.linalg.solve(curvature, slope)
         trials = (weights - step / 2**halvings for halvings in range(8))
         weights = next((trial for trial in trials if judged(trial)[0] < loss), weights)

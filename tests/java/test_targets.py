@@ -371,7 +371,7 @@ def in_texts(java, body, name="works()", members=""):
         (
             "padsByZero()",
             'assertEquals("a ", Texts.pad("a", 1));\n$0',
-            ['Texts.pad("a", 0)', 'Texts.pad("", 1)', 'Texts.pad(" ", 1)', 'Texts.pad("a", -1)'],
+            [f"Texts.pad({given})" for given in ('"a", 0', '"a", 2', '"", 1', '" ", 1', '"a", -1')],
         ),
     ],
 )

@@ -36,11 +36,16 @@ _CHANGES_FIRST = re.compile(
 _CHANGES_WORLD = re.compile(
     r"java\.nio\.file\.Files\.(?!exists|notExists|is|size|read|get)\w+|java\.lang\.Thread\.sleep"
     r"|java\.lang\.System\.(?:set|clear|exit)\w*|java\.util\.\w+\.setDefault"
+    r"|java\.io\.(?:FileWriter|FileOutputStream|RandomAccessFile)\.new|java\.net\.\w*Socket\.new"
+    r"|java\.io\.File\.(?:create|delete|mkdir|rename|set)\w*|java\.net\.URL\.(?:open\w+|getContent)"
+    r"|java\.net\.http\.HttpClient\.send\w*|java\.sql\.DriverManager\.getConnection"
+    r"|java\.lang\.(?:ProcessBuilder\.start|Thread\.start|Runtime\.(?:exec|exit|halt))"
 )
 # Calls on these wait or use them up, even if their names say `get`.
 _NEVER_READ = re.compile(
     r"java\.util\.(?:stream\.\w*Stream|concurrent\.\w*Future\w*|function\.\w*Supplier|Scanner)|java\.nio\.\w*Buffer"
 )
+_LOCKS = "java.util.concurrent.locks."
 _STATUS = frozenset(
     {"isDone", "isCancelled", "isCompletedExceptionally", "position", "limit", "remaining", "capacity"}
 )
@@ -89,7 +94,8 @@ ACCESSORS = {
 
 def only_reads(owner: str, method: str) -> bool:
     """Whether a call leaves its receiver as it was. `owner` is empty if the receiver's type is unknown."""
-    if _IMMUTABLE.fullmatch(owner):
+    # A getter that takes a lock gives it back.
+    if _IMMUTABLE.fullmatch(owner) or (owner.startswith(_LOCKS) and method.lower().endswith("lock")):
         return True
     if _NEVER_READ.fullmatch(owner):
         return method in _STATUS
@@ -117,5 +123,5 @@ def changed_argument(owner: str, method: str) -> int | None:
 
 
 def changes_world(owner: str, method: str) -> bool:
-    """Whether a static method changes files or global state."""
+    """Whether a method, or `new`, changes files or global state or reaches outside the process."""
     return bool(_CHANGES_WORLD.fullmatch(f"{owner}.{method}"))

@@ -1,6 +1,7 @@
 """Calls of the method under test that belong inside the assertion, because no statement makes them."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from assertls_engine.document import text_of
 from assertls_engine.java.classes import Use
@@ -17,6 +18,7 @@ from assertls_engine.java.scope import Scope
 from assertls_engine.java.syntax import arguments, field_text, find, is_literal, parse_expression
 from assertls_engine.java.types import Type
 from assertls_engine.java.validity import compiles
+from assertls_engine.phrases import phrase_of
 from assertls_engine.targets import Clue, Target, words_of
 
 _EXAMPLES = 6
@@ -48,16 +50,20 @@ def focal_calls(scope: Scope, effects: Effects, history: History, focal: Focal) 
 def edge_calls(scope: Scope, effects: Effects, history: History, focal: Focal, test: str) -> Iterator[Target]:
     """The test's last call with an edge case for one argument, or the edge case that it is named after."""
     member, topic = focal.member, words_of(test)
-    edges = [_EDGES.get(parameter, {}) for parameter in member.parameters or ()]
+    null = {"null": "null"} if "null" in topic else {}
+    edges = [_EDGES.get(parameter, {}) | null for parameter in member.parameters or ()]
     last = _last_arguments(scope, history, member)
+    checks = [event.assertion.actual for event in history.events if event.assertion]
+    used = {slot for actual in checks for slot in phrase_of(actual).slots}
     cases = [
-        (word in topic, ", ".join([*last[:at], value, *last[at + 1 :]]))
+        (word in topic and value.lstrip("-") not in used, ", ".join([*last[:at], value, *last[at + 1 :]]))
         for at, values in enumerate(edges)
         for word, value in values.items()
         if len(last) == len(edges) or (len(edges) == 1 and word in topic)
     ]
-    for _, given in sorted(cases, key=lambda case: not case[0]):
-        yield from _called(scope, effects, focal, given, {Clue.FOCAL}, vouched=bool(last))
+    for named, given in sorted(cases, key=lambda case: not case[0]):
+        for target in _called(scope, effects, focal, given, {Clue.FOCAL}, vouched=bool(last)):
+            yield replace(target, traits=(("named_edge" if named else "edge", 1.0),))
 
 
 def _called(

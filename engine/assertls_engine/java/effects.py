@@ -20,6 +20,8 @@ from assertls_engine.java.types import Type
 SOMETHING = frozenset({"?"})
 # Stands for whatever a function that was handed in may do.
 CALLBACK = frozenset({"->"})
+# Stands for files, connections and static fields, which even a new object shares with everything else.
+WORLD = frozenset({"*"})
 
 _CHANGES = ("assignment_expression", "update_expression", "method_reference", *CALLS)
 _MAX_CALLS = 8
@@ -54,6 +56,10 @@ class Change:
     """Empty if a local variable is assigned."""
     distance: int = 0
     """The number of calls that lead to the write."""
+
+    @property
+    def remote(self) -> bool:
+        return self.distance >= _REMOTE
 
 
 class Effects:
@@ -109,7 +115,7 @@ class Effects:
             if change.subject is not None
             else change.fields == CALLBACK and not self._listening
             for change in self.changes(scope, node)
-            if not (lenient and change.distance >= _REMOTE)
+            if not (lenient and change.remote)
         )
 
     def changes(self, scope: Scope, node: Node, *, in_body: bool = False) -> Iterator[Change]:
@@ -127,7 +133,9 @@ class Effects:
                 ):
                     yield Change(holder, SOMETHING)
             elif not (in_body and _initializes_lazily(scope, site)):
-                yield self._of_assignment(here, bare(parts(site)[0]))
+                yield (change := self._of_assignment(here, left := bare(parts(site)[0])))
+                if change.subject is None and (use := resolve(here, left)) and use.member.static:
+                    yield Change(None, WORLD)
 
     def called(self, scope: Scope, node: Node) -> list[Effect]:
         """The effects of the project's methods that a part of the body of `scope` calls."""
@@ -150,8 +158,8 @@ class Effects:
         changed = set()
         distances = []
         for change in self.changes(scope, body, in_body=True):
-            if change.fields == CALLBACK:
-                writes |= CALLBACK
+            if change.fields in (CALLBACK, WORLD):
+                writes |= change.fields
                 continue
             origin = self._origin(scope, change.subject) if change.fields else None
             through = origin if isinstance(origin, frozenset) else frozenset()
@@ -181,10 +189,9 @@ class Effects:
         if use and self._classes.in_project(use.member.owner):
             effect = self._of_overloads(scope, use.member, given)
             distance = effect.distance + 1
-            if effect.writes - CALLBACK and not created:
-                yield Change(None if use.member.static else subject, effect.writes - CALLBACK, distance)
-            if effect.writes & CALLBACK:
-                yield Change(None, CALLBACK)
+            if (fields := effect.writes - CALLBACK - WORLD) and not created:
+                yield Change(None if use.member.static else subject, fields, distance)
+            yield from (Change(None, mark) for mark in (CALLBACK, WORLD) if mark <= effect.writes)
             yield from (
                 Change(given[at], effect.touches or SOMETHING, distance)
                 for at in effect.arguments
@@ -195,9 +202,11 @@ class Effects:
             ancestry = self._classes.ancestry(type_of(scope, argument))
             if any(ancestor.name in accessors.CONSUMABLE for ancestor in ancestry):
                 yield Change(argument, SOMETHING)
+        name = field_text(call, "name")
+        if use and accessors.changes_world(use.member.owner, "new" if created else name):
+            yield Change(None, WORLD)
         if created:
             return
-        name = field_text(call, "name")
         if name == "getChars" and len(given) == 4:
             yield Change(given[2], SOMETHING)
         static = class_meant(scope, subject) if subject is not None else None

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from assertls_engine.checks import Relation
 from assertls_engine.document import text_of
 from assertls_engine.java.assertions import LibraryOf, Parsed, read_assertion
-from assertls_engine.java.effects import CALLBACK, SOMETHING, Effects
+from assertls_engine.java.effects import CALLBACK, SOMETHING, WORLD, Effects
 from assertls_engine.java.flow import statements_before
 from assertls_engine.java.literals import number_of
 from assertls_engine.java.scope import Scope
@@ -29,7 +29,7 @@ from assertls_engine.java.syntax import (
 )
 
 _NAME = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w$.])(?:this\.)?([\w$]+)')
-_NOISE = re.compile(r"System\.(?:out|err)\.|(?:[\w$]+\.)?(?:assert|assume|verify)|;")
+_NOISE = re.compile(r"System\.(?:out|err)\.|(?:[\w$]+\.)?(?:assert|assume|verify)|check[A-Z]|;")
 _CALLED = re.compile(r"\.(?:set|with|add)?(\w+)\([^)]")
 _SINKS = ("java.lang.Appendable", "java.io.OutputStream")
 _SIZE = re.compile(r"(.+)\.(?:size\(\)|length(?:\(\))?)", re.DOTALL)
@@ -53,7 +53,7 @@ class Event:
 
     @property
     def acts(self) -> bool:
-        return self.assertion is None and not _NOISE.match(text_of(self.node))
+        return self.assertion is None and not is_noise(self.node)
 
 
 class History:
@@ -124,6 +124,9 @@ class History:
         changed: set[str] = set()
         touches: set[str] = set()
         for change in self._effects.changes(self._scope, statement, in_body=True):
+            # What an assertion writes far below is a cache, or the author would not use it as a query.
+            if change.fields == WORLD or (assertion and change.remote):
+                continue
             touches |= change.fields - CALLBACK
             if change.subject is None:
                 changed |= {field.rpartition(".")[2] for field in change.fields}
@@ -155,6 +158,11 @@ class History:
         return found
 
 
+def is_noise(statement: Node) -> bool:
+    """Whether it prints, or checks something by other means than a known assertion."""
+    return bool(_NOISE.match(text_of(statement)))
+
+
 def names_in(code: str) -> tuple[str, ...]:
     """The names in `code` that do not follow a dot."""
     return tuple(name for name in _NAME.findall(code) if name)
@@ -181,6 +189,10 @@ def index_of(step: Node) -> int | None:
     given = [child(step, "index")] if step.type == "array_access" else arguments(step)
     number = number_of(given[0]) if len(given) == 1 else None
     return number if isinstance(number, int) else None
+
+
+def is_size(assertion: Parsed) -> bool:
+    return assertion.relation is Relation.SIZE or bool(_SIZE.fullmatch(assertion.actual))
 
 
 def _lengths(assertion: Parsed) -> list[tuple[str, int]]:

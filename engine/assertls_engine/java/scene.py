@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from assertls_engine.checks import Assertion, Check, Intent, Relation
-from assertls_engine.java import stability, values
+from assertls_engine.java import mutants, stability, values
 from assertls_engine.java.assertions import GAP, Parsed, read_assertion
 from assertls_engine.java.calls import edge_calls, focal_calls
 from assertls_engine.java.cases import methods_in
@@ -35,6 +35,8 @@ from assertls_engine.java.typed import Typed
 from assertls_engine.java.types import Type, parse_type
 from assertls_engine.java.validity import compiles, is_known, names_resolve
 from assertls_engine.java.views import viewed
+from assertls_engine.java.weights import WEIGHTS
+from assertls_engine.mutate.subjects import Brood
 from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.sites import Site, SiteKind
@@ -92,15 +94,18 @@ class JavaScene:
             return [self._own_target(self._written)]
         if self.site.kind is SiteKind.EXISTING:
             return []
-        siblings = siblings_of(self._spot.method, methods_in(self.clean), self._dialects.library_of)
-        habits = Habits(self.scope, self.effects, self._history, siblings, self._so_far)
-        calls = focal_calls(self.scope, self.effects, self._history, self._focal) if self._focal else ()
-        found = habits.applied(self._finder.roots, [*calls, *self._finder.targets()])
+        scope, focal, test = self.scope, self._focal, self.site.test.name
+        siblings = siblings_of(
+            self._spot.method, scope.offset, methods_in(self.clean), self._dialects.library_of
+        )
+        subject = focal.member.name if focal and focal.member.name[1:] in test else ""
+        habits = Habits(scope, self.effects, self._history, siblings, self._so_far, subject)
+        calls = focal_calls(scope, self.effects, self._history, focal) if focal else ()
+        found = habits.habitual(self._finder.roots, [*calls, *self._finder.targets()])
         found = [target for target in found if self._spot.partial or not self._is_given(target)]
-        if self._focal and all(target.clues & {Clue.INPUT, Clue.ASSERTED} for target in found):
-            edges = edge_calls(self.scope, self.effects, self._history, self._focal, self.site.test.name)
-            found += habits.applied((), list(edges))
-        ranked = rank(found, f"{self.site.test.name} {self._history.topic} {self._inputs} {self.site.words}")
+        found += edge_calls(scope, self.effects, self._history, focal, test) if focal else ()
+        topic = f"{test} {self._history.topic} {self._inputs} {self.site.words}"
+        ranked = rank(habits.measured(found), topic, WEIGHTS)
         fitting = (target for target in ranked if self._typed.admits(target))
         return [target for target, _ in zip(fitting, range(_MAX_TARGETS), strict=False)]
 
@@ -228,6 +233,9 @@ class JavaScene:
     def hazard(self) -> str | None:
         return stability.hazard(self)
 
+    def brood(self) -> Brood:
+        return mutants.brood(self.scope, self._focal.member if self._focal else None)
+
     @cached_property
     def _form(self) -> Parsed | None:
         """What the user has written of the assertion."""
@@ -264,8 +272,9 @@ class JavaScene:
 
     def _is_given(self, target: Target) -> bool:
         """Whether the target is a literal or a parameter under another name, which no code could change."""
-        variable = self.scope.variable(target.actual)
-        if variable is None or Clue.INPUT not in target.clues or target.type.kind not in SCALARS:
+        plain = Clue.INPUT in target.clues and target.type.kind in SCALARS and target.depth == 0
+        variable = self.scope.variable(target.actual) if plain else None
+        if variable is None:
             return False
         return variable.parameter or (variable.initializer is not None and is_literal(variable.initializer))
 

@@ -57,6 +57,7 @@ class Body:
     owner: ClassInfo
     node: Node
     types: dict[tuple[str, int], Type] = field(default_factory=dict)
+    meanings: dict[str, list[Use]] = field(default_factory=dict)
 
     @cached_property
     def locals(self) -> list[Local]:
@@ -112,6 +113,11 @@ class Scope:
 
     def unqualified(self, name: str) -> list[Use]:
         """The members that a bare `name` can mean: those of the nearest class, else the imported ones."""
+        if name not in self.body.meanings:
+            self.body.meanings[name] = self._unqualified(name)
+        return self.body.meanings[name]
+
+    def _unqualified(self, name: str) -> list[Use]:
         for holder in self._selves():
             if uses := [use for use in self.classes.members(holder, name) if self.inherits(use.member)]:
                 return uses

@@ -1,10 +1,11 @@
 """What could be asserted at a site (the paper's ActVCon, widened), with the clues that rank it."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from tree_sitter import Node
 
@@ -16,7 +17,17 @@ from assertls_engine.java.flow import usable
 from assertls_engine.java.history import Event, History, last_call, names_in, value_of
 from assertls_engine.java.paths import SCALARS, Paths, Step
 from assertls_engine.java.scope import Scope, Variable
-from assertls_engine.java.syntax import CALLS, arguments, bare, chain, field_text, find, is_literal, parts
+from assertls_engine.java.syntax import (
+    CALLS,
+    arguments,
+    bare,
+    chain,
+    field_text,
+    find,
+    is_literal,
+    parse_expression,
+    parts,
+)
 from assertls_engine.java.types import INT, OBJECT, STRING, Type
 from assertls_engine.targets import Clue, Kind, Target, words_of
 
@@ -30,6 +41,8 @@ _ROOTS = 8
 _KEYS = 5
 _ITEMS = 6
 _BRANCHES = 6
+_PER_BRANCH = 10
+_DEEPER = 36
 
 
 @dataclass(frozen=True)
@@ -70,7 +83,20 @@ class Finder:
         return [*self._captured(), *self._discarded(), *roots]
 
     def under(self, root: Root, depth: int = 0) -> Iterator[Target]:
-        """The value itself and the paths from it."""
+        """The value itself and the paths from it, the shorter ones first.
+
+        In a graph of objects such as a document's tree they are endless, so only a few go past one step.
+        """
+        waiting: deque[tuple[Root, int]] = deque()
+        yield from self._level(root, depth, waiting)
+        room = _DEEPER
+        while waiting and room > 0:
+            found = list(islice(self._level(*waiting.popleft(), waiting), _PER_BRANCH))
+            room -= len(found)
+            yield from found
+
+    def _level(self, root: Root, depth: int, waiting: deque[tuple[Root, int]]) -> Iterator[Target]:
+        """The value and its plain properties. What leads further is left `waiting`."""
         value_type = self._classes.value_type(root.type)
         clues = root.clues
         if root.touches and (value_type.kind is not Kind.OBJECT or depth):
@@ -85,14 +111,16 @@ class Finder:
             yield Target(root.actual, value_type, clues=clues, depth=depth + 2 * whole)
         if value_type.kind in SCALARS or root.actual in self._null:
             return
-        yield from self._items(root, depth)
+        waiting.extend((item, depth + 1) for item in self._items(root))
         branches = 0
         steps = self._paths.steps(root.type, root.real)
         affected = self._affected(root, steps)
-        for step in steps:
+        for step in sorted(steps, key=lambda step: step.text not in affected):
             changed = root.touches if step.text in affected else frozenset()
             if step.key is not None:
-                yield from self._lookups(root, step, depth, bool(changed)) if depth < 2 else ()
+                if depth < 2:
+                    waiting.extend((item, depth + 1) for item in self._indexed(root, step))
+                    yield from self._lookups(root, step, depth, bool(changed))
                 continue
             inner = Root(root.actual + step.text, step.type, root.clues, None, changed)
             redundant = step.text == ".isEmpty()" and value_type.kind is not Kind.OBJECT
@@ -106,10 +134,10 @@ class Finder:
             kind = self._classes.value_type(step.type).kind
             below = depth + 1 + _is_internal(step)
             if kind in SCALARS:
-                yield replace(next(self.under(inner, below)), external=step.external)
+                yield replace(next(self._level(inner, below, waiting)), external=step.external)
             elif not step.external and step.type.name != root.type.name and self._worth(inner, depth):
                 branches += 1
-                yield from self.under(inner, below) if changed or branches <= _BRANCHES else ()
+                waiting.extend([(inner, below)] if changed or branches <= _BRANCHES else ())
 
     def _affected(self, root: Root, steps: list[Step]) -> set[str]:
         """The steps that read what was set. All of a new object was, so there the calls' names decide."""
@@ -123,7 +151,7 @@ class Finder:
             return depth < 3
         return depth == 0 and Clue.INPUT not in inner.clues
 
-    def _items(self, root: Root, depth: int) -> Iterator[Target]:
+    def _items(self, root: Root) -> Iterator[Root]:
         """The elements that are known to exist."""
         length = min(self._history.lengths.get(root.actual, 0), _ITEMS)
         kind = self._classes.value_type(root.type).kind if length else Kind.UNKNOWN
@@ -137,15 +165,14 @@ class Finder:
             )
         else:
             return
-        for actual in items:
-            yield from self.under(replace(root, actual=actual, type=item, real=None), depth + 1)
+        yield from (replace(root, actual=actual, type=item, real=None) for actual in items)
 
-    def _lookups(self, root: Root, step: Step, depth: int, changed: bool) -> Iterator[Target]:
+    def _indexed(self, root: Root, step: Step) -> Iterator[Root]:
         if step.key == INT and _takes_index(step):
             for at in range(min(self._history.lengths.get(root.actual, 0), _ITEMS)):
-                yield from self.under(
-                    Root(f"{root.actual}{step.text}({at})", step.type, root.clues), depth + 1
-                )
+                yield Root(f"{root.actual}{step.text}({at})", step.type, root.clues)
+
+    def _lookups(self, root: Root, step: Step, depth: int, changed: bool) -> Iterator[Target]:
         for text, given, passed_to in self._keys:
             own = names_in(root.actual)[0] in passed_to
             fits = step.key is not None and text != root.actual and self._fits(given, step.key)
@@ -172,14 +199,17 @@ class Finder:
     def _keys(self) -> list[tuple[str, Type, set[str]]]:
         """The latest first arguments and strings of the test, each with the variables it was given to."""
         keys: dict[str, tuple[str, Type, set[str]]] = {}
-        for event in (event for event in self._history.events if event.acts):
-            for call in find(event.node, *CALLS):
+        for place, event in enumerate(self._history.events):
+            # What has just been looked up one way is often looked up in another.
+            asked = event.assertion if place == 0 else None
+            node = parse_expression(asked.actual) if asked else event.node if event.acts else None
+            for call in find(node, *CALLS) if node is not None else ():
                 for argument in arguments(call)[:1]:
                     text = text_of(argument)
                     variable = self._scope.variable(text) if argument.type == "identifier" else None
                     constant = argument.type == "field_access" and field_text(argument, "field").isupper()
                     plain = is_literal(argument) and len(text) < 40 and text != "null"
-                    if self._is_content(call, variable.initializer if variable else argument):
+                    if not asked and self._is_content(call, variable.initializer if variable else argument):
                         continue
                     if plain or constant or (variable and usable(self._scope, variable)):
                         entry = keys.setdefault(text, (text, type_of(self._scope, argument), set()))

@@ -3,7 +3,8 @@
 from tree_sitter import Node
 
 from assertls_engine.document import text_of
-from assertls_engine.java.expressions import class_meant, holder_of, resolve, type_of
+from assertls_engine.java.declarations import Member
+from assertls_engine.java.expressions import class_meant, holder_of, resolve, select, type_of
 from assertls_engine.java.flow import may_call, usable
 from assertls_engine.java.literals import number_of
 from assertls_engine.java.scope import Scope
@@ -113,7 +114,19 @@ def _member_holds(scope: Scope, node: Node) -> bool:
         and (use.member.static or not on_class)
         and (target is None or scope.can_name(holder_of(scope, target)))
         and may_call(scope, use.member)
+        and not _is_ambiguous(scope, node, use.member)
         and all(_holds(scope, argument) for argument in arguments(node))
+    )
+
+
+def _is_ambiguous(scope: Scope, call: Node, member: Member) -> bool:
+    """Whether a `null` among the arguments fits several overloads, which the compiler may refuse."""
+    if not any(argument.type == "null_literal" for argument in arguments(call)):
+        return False
+    given = [type_of(scope, argument) for argument in arguments(call)]
+    overloads = scope.classes.members(Type(member.owner), member.name)
+    return (
+        sum(len(use.parameters) == len(given) and bool(select(scope, [use], given)) for use in overloads) > 1
     )
 
 
