@@ -25,6 +25,7 @@ def no_user_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASSERTLS_CONFIG", str(tmp_path_factory.mktemp("config") / "assertls.toml"))
         patch.delenv("ASSERTLS_MODEL", raising=False)
+        patch.delenv("ASSERTLS_API_KEY", raising=False)
         yield
 
 

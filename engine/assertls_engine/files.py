@@ -1,11 +1,15 @@
 """Reads and writes source files in their own encoding."""
 
 import codecs
+import contextlib
 import os
 import re
 import shutil
+import stat
+import sys
 import tempfile
 from pathlib import Path
+from typing import BinaryIO
 
 from assertls_engine.document import MAX_BYTES, Document, Syntax, too_large
 from assertls_engine.errors import AssertlsError
@@ -56,7 +60,11 @@ def saved_form(original: Document, text: str) -> bytes:
 
 def _read(path: Path) -> bytes:
     try:
-        if path.stat().st_size > MAX_BYTES:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            # Reading a pipe or a device might never end.
+            raise AssertlsError(f"{path} is not a regular file; name a source file.")
+        if status.st_size > MAX_BYTES:
             raise too_large(str(path))
         return path.read_bytes()
     except OSError as error:
@@ -82,16 +90,29 @@ def _decode(raw: bytes, path: Path) -> tuple[str, str, bytes]:
 
 
 def _replace(path: Path, raw: bytes) -> None:
-    if path.stat().st_nlink > 1:
-        # A new file would part from its hard links.
-        path.write_bytes(raw)
-        return
+    status = path.stat()
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     draft = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(raw)
+            _write_through(file, raw)
+        if status.st_nlink > 1:
+            # A new file would part from its hard links. The draft has shown that the disk has room.
+            draft.unlink()
+            with path.open("r+b") as file:
+                _write_through(file, raw)
+            return
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.chown(draft, status.st_uid, status.st_gid)
         shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _write_through(file: BinaryIO, raw: bytes) -> None:
+    file.write(raw)
+    file.truncate()
+    file.flush()
+    os.fsync(file.fileno())

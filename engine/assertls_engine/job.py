@@ -12,8 +12,9 @@ Progress = Callable[[str, float | None], None]
 class Job:
     """Carries a cancel signal in and progress out. Any thread may use it."""
 
-    def __init__(self, progress: Progress | None = None) -> None:
+    def __init__(self, progress: Progress | None = None, notice: Callable[[str], None] | None = None) -> None:
         self._progress = progress
+        self._notice = notice
         self._cancelled = threading.Event()
 
     @property
@@ -31,3 +32,10 @@ class Job:
     def report(self, message: str, fraction: float | None = None) -> None:
         if self._progress is not None:
             self._progress(message, fraction)
+
+    def tell(self, message: str) -> None:
+        """For what must stay in view after the work, as progress does not."""
+        if self._notice is not None:
+            self._notice(message)
+        else:
+            self.report(message)

@@ -21,6 +21,8 @@ Message = dict[str, Any]
 
 _POLL_SECONDS = 0.02
 _LOG_BYTES = 4096
+# No child needs the model server's key or login, and a test may print its environment.
+_SECRETS = ("ASSERTLS_API_KEY", "ASSERTLS_MODEL")
 
 
 class ChildDied(Exception):
@@ -38,10 +40,7 @@ class Child:
     def __init__(
         self, command: Sequence[str], cwd: Path | None = None, env: Mapping[str, str] | None = None
     ) -> None:
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(
-            command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+        self._process = spawn(command, cwd, env, subprocess.PIPE, subprocess.PIPE)
         self._messages: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
         self._log = b""
         self._sending = threading.Lock()
@@ -122,8 +121,32 @@ class Child:
                 self._log = (self._log + chunk)[-_LOG_BYTES:]
 
 
+def spawn(
+    command: Sequence[str],
+    cwd: Path | None,
+    env: Mapping[str, str] | None,
+    stdin: int,
+    output: int | IO[bytes],
+) -> "subprocess.Popen[bytes]":
+    """Starts a process apart from our terminal and its Ctrl+C, for `kill_tree` to end."""
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    variables = os.environ if env is None else env
+    return subprocess.Popen(
+        command,
+        cwd=cwd,
+        env={name: value for name, value in variables.items() if name not in _SECRETS},
+        stdin=stdin,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,
+        creationflags=flags,
+    )
+
+
 def kill_tree(process: "subprocess.Popen[bytes]") -> None:
-    """Kills a process that was started in a new session, with its group and its descendants."""
+    """Kills a process that `spawn` started, with its group and its descendants."""
     family: list[psutil.Process] = []
     if process.poll() is None:
         with contextlib.suppress(psutil.Error):

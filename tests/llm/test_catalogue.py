@@ -66,7 +66,7 @@ def test_a_download_is_offered_only_when_one_is_needed(machine):
     ("model", "cause"),
     [
         ("smollm", "no model named 'smollm'; the catalogue has qwen"),
-        ("http://127.0.0.1:1/v1", "is a URL"),
+        ("ftp://127.0.0.1:1/v1", "URL is not valid"),
         ("gone.gguf", "does not exist"),
         ("./notes.txt", "not a GGUF file"),
         ("cache", "is a folder"),
@@ -84,7 +84,7 @@ def test_a_wrong_setting_is_refused(tmp_path, monkeypatch, model, cause):
 
 def test_devices_are_read_from_llama_cpp():
     (memory,) = memory_of(kinds=(0,))
-    assert memory > GB
+    assert memory.total > GB
 
 
 def test_a_gpu_build_is_asked_for_its_devices(tmp_path, monkeypatch):
@@ -94,5 +94,5 @@ def test_a_gpu_build_is_asked_for_its_devices(tmp_path, monkeypatch):
     monkeypatch.setenv("LLAMA_CPP_LIB_PATH", str(tmp_path))
     asked = []
     monkeypatch.setattr(hardware, "start", lambda module: asked.append(module) or start(module))
-    assert hardware.gpu_memory.__wrapped__() == sum(memory_of(GPU_KINDS))
+    assert hardware.gpu_memory.__wrapped__() == sum(gpu.total for gpu in memory_of(GPU_KINDS))
     assert asked == ["devices"]

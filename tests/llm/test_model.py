@@ -10,7 +10,7 @@ import pytest
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
 from assertls_engine.llm.catalogue import ModelFile
-from assertls_engine.llm.model import Model
+from assertls_engine.llm.local import LocalModel
 from assertls_engine.llm.requests import Sampling
 from assertls_engine.options import Options
 from assertls_prompts import Prompt
@@ -23,7 +23,7 @@ ENDLESS = [Sampling(PROMPT.extended(str(n)), "value ::= [a-z]+ value", ";", limi
 
 @pytest.fixture
 def model(tiny):
-    with closing(Model(tiny, Options(threads=1))) as model:
+    with closing(LocalModel(tiny, Options(threads=1))) as model:
         yield model
 
 
@@ -60,7 +60,7 @@ def test_a_cancelled_request_stops_and_the_next_is_answered(model):
 
 
 def test_a_worker_that_does_not_stop_is_replaced(model, monkeypatch):
-    monkeypatch.setattr("assertls_engine.llm.model._STOP_SECONDS", 0.1)
+    monkeypatch.setattr("assertls_engine.llm.local._STOP_SECONDS", 0.1)
     others = workers()
     model.load(Job())
     (stuck,) = set(workers()) - set(others)
@@ -117,7 +117,7 @@ def test_the_working_directory_is_not_imported(model, tmp_path, monkeypatch):
 def test_damaged_weights_give_no_prediction(tiny, tmp_path):
     path = tmp_path / "damaged.gguf"
     path.write_bytes(tiny.path.read_bytes()[:-20_000] + b"\xff" * 20_000)
-    with closing(Model(ModelFile("damaged", path), Options())) as model, pytest.raises(AssertlsError):
+    with closing(LocalModel(ModelFile("damaged", path), Options())) as model, pytest.raises(AssertlsError):
         answer(model)
 
 
@@ -125,7 +125,10 @@ def test_damaged_weights_give_no_prediction(tiny, tmp_path):
 def test_a_corrupt_file_is_one_sentence(tiny, tmp_path, size):
     path = tmp_path / "cut.gguf"
     path.write_bytes(tiny.path.read_bytes()[:size])
-    with closing(Model(ModelFile("cut", path), Options())) as model, pytest.raises(AssertlsError) as error:
+    with (
+        closing(LocalModel(ModelFile("cut", path), Options())) as model,
+        pytest.raises(AssertlsError) as error,
+    ):
         model.load(Job())
     assert "Cannot load the model" in str(error.value)
     assert "models pull" in str(error.value)

@@ -1,15 +1,22 @@
 """Downloads from a stand-in for the hub on the loopback interface, and real conversions."""
 
 import hashlib
+import itertools
+import json
+import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from gguf import GGUFReader
 from huggingface_hub import constants
 
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
+from assertls_engine.llm.catalogue import locate, offer
 from assertls_engine.llm.store import import_model, pull
 from assertls_engine.options import Options
 from tests.llm.tiny import tiny_files, write_tiny
@@ -63,8 +70,10 @@ def test_a_pull_reports_progress_and_needs_the_network_once(hub):
     reports = []
     assert pull(QWEN, Job(lambda *report: reports.append(report))).path.read_bytes() == WEIGHTS
     assert reports[-1] == (f"Downloading {QWEN}", 1.0)
-    hub.files.clear()
-    assert pull(QWEN, Job()).path.read_bytes() == WEIGHTS
+    hub.RequestHandlerClass = lambda *request: reports.append(request)
+    reports.clear()
+    assert pull(QWEN, Job()) == pull("auto", Job(), Options(layers=0)) == locate(Options(layers=0))
+    assert reports == []
 
 
 @pytest.mark.parametrize("resumes", [True, False])
@@ -98,6 +107,83 @@ def test_two_pulls_at_once_share_one_download(hub):
         first, second = pool.map(lambda _: pull(QWEN, Job()), range(2))
     assert first == second
     assert len(hub.ranges) == 1
+
+
+def test_two_processes_share_one_download_and_one_takes_over_if_the_other_is_killed(hub):
+    started, release = threading.Event(), threading.Event()
+
+    def stall(data):
+        hub.spoil = lambda data: data
+        started.set()
+        release.wait(60)
+        return b""
+
+    hub.spoil = stall
+    command = [sys.executable, "-m", "assertls", "models", "pull", QWEN]
+    env = {**os.environ, "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+    env |= {"HF_HUB_DISABLE_IMPLICIT_TOKEN": "1", "HF_HUB_OFFLINE": "0"}
+    with subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL) as first:
+        assert started.wait(60)
+        waited = []
+
+        def progress(message, _):
+            if message.startswith("Waiting for another process"):
+                waited.append(len(hub.ranges))
+                first.kill()
+
+        assert pull(QWEN, Job(progress)).path.read_bytes() == WEIGHTS
+        release.set()
+    assert waited == [1]
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda data: data[:-1], lambda data: data[:-1] + b"?"], ids=["cut", "changed"]
+)
+def test_a_stored_model_that_is_damaged_is_fetched_again(hub, spoil):
+    path = pull(QWEN, Job()).path
+    path.write_bytes(spoil(WEIGHTS))
+    assert pull(QWEN, Job()).path.read_bytes() == WEIGHTS
+
+
+def test_a_model_that_is_cut_off_or_of_another_format_is_offered_for_download(hub, monkeypatch):
+    path = pull(QWEN, Job()).path
+    assert offer(Options(model=QWEN)) is None
+    with monkeypatch.context() as patch:
+        patch.setattr("assertls_engine.llm.receipts._FORMAT", 0)
+        assert offer(Options(model=QWEN)).name == QWEN
+    path.write_bytes(WEIGHTS[:100])
+    assert "is damaged" in locate(Options(model=QWEN))
+    assert offer(Options(layers=0)).name == QWEN
+
+
+def sharded(*names):
+    """The tiny model with its tensors dealt out to files of these names."""
+    files = tiny_files()
+    whole = files.pop("model.safetensors")
+    end = 8 + int.from_bytes(whole[:8], "little")
+    tensors = json.loads(whole[8:end])
+    owners = dict(zip(tensors, itertools.cycle(names), strict=False))
+    for name in names:
+        header = json.dumps({key: value for key, value in tensors.items() if owners[key] == name}).encode()
+        files[name] = len(header).to_bytes(8, "little") + header + whole[end:]
+    return files | {"model.safetensors.index.json": json.dumps({"weight_map": owners}).encode()}
+
+
+def test_shards_are_fetched_under_one_progress(hub, tiny):
+    hub.files = {"granite-3.3-2b-instruct": sharded("model-1.safetensors", "model-2.safetensors")}
+    reports = []
+    model = pull("granite-3.3-2b", Job(lambda *report: reports.append(report)))
+    shares = [share for message, share in reports if message.startswith("Downloading")]
+    assert shares == sorted(set(shares))
+    assert shares[0] < 0.6 < shares[-1] == 1
+    assert len(GGUFReader(model.path).tensors) == len(GGUFReader(tiny.path).tensors)
+
+
+@pytest.mark.parametrize("name", ["../x.safetensors", "a\\x.safetensors", "x.py"])
+def test_an_index_may_name_only_plain_weights(hub, name):
+    hub.files = {"granite-3.3-2b-instruct": sharded(name)}
+    with pytest.raises(AssertlsError, match="does not name its weights"):
+        pull("granite-3.3-2b", Job())
 
 
 def test_auto_falls_to_the_next_entry_and_converts_it(hub, cache):

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assertls_engine.errors import AssertlsError
+from assertls_engine.llm.endpoint import Endpoint
 from assertls_engine.llm.hardware import gpu_memory
+from assertls_engine.llm.receipts import is_whole
 from assertls_engine.options import Options
 from assertls_engine.storage import cache_dir
 
@@ -14,7 +16,6 @@ from assertls_engine.storage import cache_dir
 _CPU_BILLIONS = 2.0
 # What the context and the compute buffers take beside the weights.
 _GPU_SPARE = 2 * 10**9
-_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 NAME = re.compile(r"\w[\w.+-]{0,99}", re.ASCII)
 
 
@@ -46,6 +47,7 @@ ENTRIES = (
     _qwen("14b", 14.7, 9000),
     _qwen("7b", 7.6, 4700),
     _qwen("1.5b", 1.5, 1100),
+    Entry("granite-3.3-2b", 2.53, 5070 * 10**6, "ibm-granite/granite-3.3-2b-instruct"),
     _smollm("1.7b", 1.7, 3420),
     _smollm("360m", 0.36, 725),
     _smollm("135m", 0.135, 270),
@@ -58,22 +60,23 @@ class ModelFile:
     path: Path
 
 
-def locate(options: Options) -> ModelFile | str:
-    """The file that `options.model` stands for, or else why there is none yet, with the mend."""
+Source = ModelFile | Endpoint
+
+
+def locate(options: Options) -> Source | str:
+    """The file or server that `options.model` stands for, or else why there is none yet, with the mend."""
     model = options.model
     if model == "none":
         return "The model is set to `none`; set it to `auto` to get predicted values."
     if model == "auto":
         return _best_present(options)
-    if _URL.match(model):
-        raise AssertlsError(
-            f"The model {model} is a URL, and only local models are supported; "
-            "give a name from `assertls models list` or the path of a GGUF file."
-        )
+    if endpoint := Endpoint.of(model):
+        return endpoint
+    if any(entry.name == model for entry in ENTRIES) and not is_whole(path_of(model)):
+        state = "is damaged or outdated" if path_of(model).exists() else "has not been downloaded"
+        return f"The model {model} {state}; run `assertls models pull {model}`."
     if NAME.fullmatch(model) and path_of(model).is_file():
         return ModelFile(model, path_of(model))
-    if any(entry.name == model for entry in ENTRIES):
-        return f"The model {model} has not been downloaded; run `assertls models pull {model}`."
     # These two functions of `os.path` answer for any text, where those of `Path` raise.
     path = Path(os.path.expanduser(model)).absolute()  # noqa: PTH111
     if Path(model).name == model and not model.endswith(".gguf") and not os.path.exists(path):  # noqa: PTH110
@@ -89,7 +92,7 @@ def suitable(options: Options) -> list[Entry]:
 
 def offer(options: Options) -> Entry | None:
     """What `pull(options.model)` would try to download first. None if there is no need or no way."""
-    if isinstance(locate(options), ModelFile) or options.model == "none":
+    if not isinstance(locate(options), str) or options.model == "none":
         return None
     return suitable(options)[0] if options.model == "auto" else entry_named(options.model)
 
@@ -108,7 +111,7 @@ def path_of(name: str) -> Path:
 
 def present() -> list[str]:
     """The names of the models that were pulled or imported."""
-    return sorted(path.stem for path in cache_dir("models").glob("*.gguf") if path.is_file())
+    return sorted(path.stem for path in cache_dir("models").glob("*.gguf") if is_whole(path))
 
 
 def unknown(name: str) -> AssertlsError:

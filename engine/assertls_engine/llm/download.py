@@ -4,9 +4,10 @@ The hub's client supplies the endpoint, the proxy and the token. Its own downloa
 cancelled, forgets a partial file when the process ends and does not check the hash.
 """
 
+import contextlib
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import httpx2
@@ -20,6 +21,9 @@ _ATTEMPTS = 3
 _REFUSALS = (401, 403, 404, 410, 451)
 _SHA1_DIGITS = 40
 
+# Otherwise the client asks the hub for a list of tools, and reports which of them it runs under.
+constants.HF_HUB_DISABLE_TELEMETRY = True
+
 
 class Refused(AssertlsError):
     """The hub answered, but does not serve this model."""
@@ -29,13 +33,13 @@ class Unreachable(AssertlsError):
     """The hub does not answer now."""
 
 
-def download(repository: str, name: str, folder: Path, advance: Callable[[int, int], None]) -> Path:
-    """Continues any earlier attempt in `folder`. `advance` gets the bytes done and their total."""
+def download(repository: str, name: str, folder: Path, advance: Callable[[int], None]) -> Path:
+    """Continues any earlier attempt in `folder`. `advance` gets the bytes done."""
     target = folder / name
     if target.is_file():
         return target
     url = hf_hub_url(repository, name)
-    try:
+    with _explained(repository):
         metadata = get_hf_file_metadata(url)
         digest, size = metadata.etag or "", metadata.size or 0
         # A part of another version of the file must not be continued.
@@ -48,6 +52,23 @@ def download(repository: str, name: str, folder: Path, advance: Callable[[int, i
             except httpx2.TransportError:
                 if not attempts_left:
                     raise
+    if not _has_digest(part, digest):
+        part.unlink()
+        raise AssertlsError(f"{name} of {repository} arrived damaged and was deleted; pull it again.")
+    return part.replace(target)
+
+
+def size_of(repository: str, name: str, folder: Path) -> int:
+    if (folder / name).is_file():
+        return (folder / name).stat().st_size
+    with _explained(repository):
+        return get_hf_file_metadata(hf_hub_url(repository, name)).size or 0
+
+
+@contextlib.contextmanager
+def _explained(repository: str) -> Iterator[None]:
+    try:
+        yield
     except (HfHubHTTPError, httpx2.HTTPStatusError) as error:
         status = error.response.status_code
         if status in _REFUSALS:
@@ -63,13 +84,9 @@ def download(repository: str, name: str, folder: Path, advance: Callable[[int, i
             f"The download of {repository} broke off ({error or type(error).__name__}); "
             "check the network and pull again, which continues it."
         ) from error
-    if not _has_digest(part, digest):
-        part.unlink()
-        raise AssertlsError(f"{name} of {repository} arrived damaged and was deleted; pull it again.")
-    return part.replace(target)
 
 
-def _append(url: str, part: Path, size: int, advance: Callable[[int, int], None]) -> None:
+def _append(url: str, part: Path, size: int, advance: Callable[[int], None]) -> None:
     done = part.stat().st_size
     if done >= size > 0:
         return
@@ -83,7 +100,7 @@ def _append(url: str, part: Path, size: int, advance: Callable[[int, int], None]
         with part.open("ab" if reply.status_code == 206 else "wb") as file:
             for chunk in reply.iter_bytes():
                 file.write(chunk)
-                advance(file.tell(), size)
+                advance(file.tell())
             file.flush()
             os.fsync(file.fileno())
 

@@ -20,11 +20,7 @@ _PROBE_SECONDS = 20
 @functools.cache
 def gpu_memory() -> int:
     """The bytes of memory of the GPUs that the installed llama.cpp can use."""
-    spec = importlib.util.find_spec("llama_cpp")
-    if spec is None or spec.origin is None:
-        return 0
-    libraries = Path(os.environ.get("LLAMA_CPP_LIB_PATH") or Path(spec.origin).with_name("lib"))
-    if not any(any(libraries.glob(f"*ggml-{backend}*")) for backend in _GPU_BACKENDS):
+    if not gpu_backends():
         return 0
     child = start("devices")
     try:
@@ -33,6 +29,18 @@ def gpu_memory() -> int:
         return 0
     finally:
         child.kill()
+
+
+def gpu_backends() -> list[str]:
+    """Those that the installed llama.cpp was built with."""
+    return [backend for backend in _GPU_BACKENDS if any(library_folder().glob(f"*ggml-{backend}*"))]
+
+
+def library_folder() -> Path:
+    """Where llama-cpp-python looks for llama.cpp."""
+    spec = importlib.util.find_spec("llama_cpp")
+    origin = Path(spec.origin if spec is not None and spec.origin is not None else __file__)
+    return Path(os.environ.get("LLAMA_CPP_LIB_PATH") or origin.with_name("lib"))
 
 
 def cores() -> int:

@@ -1,30 +1,33 @@
 """Brings models into the cache: `pull` from the hub, `import_model` from a folder or a file."""
 
 import contextlib
+import json
 import os
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import filelock
-
 from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
-from assertls_engine.llm import catalogue
+from assertls_engine.llm import catalogue, receipts
 from assertls_engine.llm.catalogue import Entry, ModelFile
 from assertls_engine.llm.child import last_line, start
-from assertls_engine.llm.download import Refused, Unreachable, download
+from assertls_engine.llm.download import Refused, Unreachable, download, size_of
+from assertls_engine.locks import exclusive
 from assertls_engine.options import Options
 from assertls_engine.process import ChildDied
-from assertls_engine.storage import cache_dir
+from assertls_engine.storage import Cache
 
-_SAFETENSORS_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
-_POLL_SECONDS = 0.2
+_DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_WEIGHTS = "model.safetensors"
+_SHARD = re.compile(r"\w[\w.-]*\.safetensors", re.ASCII)
+_UNFINISHED = Cache("models/partial", version=1, megabytes=10_000)
 
 
 def pull(name: str, job: Job, options: Options | None = None) -> ModelFile:
-    """Gets a catalogue entry, without the network if it is present. `auto` gets the best that it can."""
+    """Gets a catalogue entry, without the network if it is intact. `auto` gets the best that it can."""
     if name != "auto":
         return _pull(catalogue.entry_named(name), job)
     options = replace(options or Options(), model="auto")
@@ -38,7 +41,7 @@ def pull(name: str, job: Job, options: Options | None = None) -> ModelFile:
         return _pull(last, job)
     except Unreachable as error:
         present = catalogue.locate(options)
-        if isinstance(present, str):
+        if not isinstance(present, ModelFile):
             raise
         job.report(f"{error} Keeping {present.name}.")
         return present
@@ -67,40 +70,64 @@ def import_model(source: Path, name: str | None, job: Job) -> ModelFile:
         else:
             job.report(f"Copying {name}")
             made = shutil.copyfile(source, folder / "model.gguf")
-        made.replace(target)
+        receipts.store(made, target)
     return ModelFile(name, target)
 
 
 def _pull(entry: Entry, job: Job) -> ModelFile:
     model = ModelFile(entry.name, catalogue.path_of(entry.name))
-    if model.path.is_file():
+    if receipts.is_intact(model.path):
         return model
     with _workshop(entry.name, job) as folder:
         # Another process may have pulled it while this one waited.
-        if not model.path.is_file():
+        if not receipts.is_intact(model.path):
+            if model.path.exists():
+                job.tell(f"The stored {entry.name} is damaged or outdated, and is fetched again.")
             if entry.gguf is not None:
-                made = _download(entry, entry.gguf, folder, job)
+                (made,) = _download(entry, [entry.gguf], folder, job)
             else:
-                for file in _SAFETENSORS_FILES:
-                    _download(entry, file, folder, job)
+                for file in _DESCRIPTIONS:
+                    download(entry.repository, file, folder, lambda _: job.check())
+                _download(entry, _shards(entry, folder, job), folder, job)
                 made = _convert(folder, folder, entry.name, job)
-            made.replace(model.path)
+            receipts.store(made, model.path)
     return model
 
 
-def _download(entry: Entry, file: str, folder: Path, job: Job) -> Path:
-    reported = -1
+def _shards(entry: Entry, folder: Path, job: Job) -> list[str]:
+    """The files that hold the weights. A large model has several, and an index of them."""
+    try:
+        index = download(entry.repository, f"{_WEIGHTS}.index.json", folder, lambda _: job.check())
+    except Refused:
+        return [_WEIGHTS]
+    with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+        names = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+        # A name such as `../x` would be written outside the folder.
+        if names and all(map(_SHARD.fullmatch, names)):
+            return names
+    index.unlink()
+    raise AssertlsError(f"The index of {entry.repository} does not name its weights; pull another model.")
 
-    def advance(done: int, total: int) -> None:
+
+def _download(entry: Entry, files: Sequence[str], folder: Path, job: Job) -> list[Path]:
+    """Reports one progress over all the files."""
+    job.check()
+    total = sum(size_of(entry.repository, file, folder) for file in files)
+    paths: list[Path] = []
+    before, reported = 0, -1
+
+    def advance(done: int) -> None:
         nonlocal reported
         job.check()
-        percent = 100 * done // max(total, done, 1)
-        if percent != reported and not file.endswith(".json"):
+        percent = 100 * (before + done) // max(total, before + done, 1)
+        if percent != reported:
             reported = percent
             job.report(f"Downloading {entry.name}", percent / 100)
 
-    job.check()
-    return download(entry.repository, file, folder, advance)
+    for file in files:
+        paths.append(download(entry.repository, file, folder, advance))
+        before += paths[-1].stat().st_size
+    return paths
 
 
 def _convert(source: Path, folder: Path, name: str, job: Job) -> Path:
@@ -126,19 +153,12 @@ def _convert(source: Path, folder: Path, name: str, job: Job) -> Path:
 def _workshop(name: str, job: Job) -> Iterator[Path]:
     """A folder that one process at a time may use. It outlives a failure, for the next attempt."""
     try:
-        lock = filelock.FileLock(cache_dir("models", "partial") / f"{name}.lock")
-        while True:
-            with contextlib.suppress(filelock.Timeout):
-                lock.acquire(timeout=_POLL_SECONDS)
-                break
-            job.check()
-            job.report(f"Waiting for another process that is fetching {name}")
-        try:
-            folder = cache_dir("models", "partial", name)
+        entry = _UNFINISHED.entry(name)
+        with exclusive(entry / "lock", job, f"fetching {name}"):
+            folder = entry / "files"
+            folder.mkdir(exist_ok=True)
             yield folder
             shutil.rmtree(folder)
-        finally:
-            lock.release()
     except OSError as error:
         raise AssertlsError(
             f"Cannot store {name}: {error}; free some space, or set ASSERTLS_CACHE to another folder."

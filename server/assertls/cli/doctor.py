@@ -59,5 +59,8 @@ def _model(workspace: Workspace, job: Job) -> list[Finding]:
         state = workspace.predictor.load(job)
     except AssertlsError as error:
         return [Finding("model", "not usable", str(error))]
-    offload = f"{state.offloaded} layers on the GPU" if state.offloaded else "none; the model runs on the CPU"
-    return [Finding("model", str(state.name)), Finding("GPU offload", offload)]
+    placement = state.placement
+    if placement is None:
+        return [Finding("model", str(state.name), "Its process has just ended; run `doctor` again.")]
+    subject = "server" if placement.device == "remote" else "GPU offload"
+    return [Finding("model", str(state.name)), Finding(subject, placement.description, placement.shortfall)]

@@ -49,7 +49,7 @@ def run_list(args: argparse.Namespace) -> int:
     for row in rows:
         state = "in use" if row["in_use"] else "present" if row["path"] else "to download"
         show(f"{row['name']:<{width}}  {row['bytes'] / 10**9:4.1f} GB  {state}")
-    say(found if isinstance(found, str) else f"Using {found.path}")
+    say(found if isinstance(found, str) else f"Using {used.path}" if used else f"Using {found.name}")
     return 0
 
 

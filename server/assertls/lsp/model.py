@@ -1,6 +1,9 @@
 """The model as the user meets it: its state, its loading, and its download, which is never unasked."""
 
 import asyncio
+import contextlib
+import math
+import time
 from collections.abc import Callable
 
 from assertls.lsp.client import Client
@@ -8,9 +11,12 @@ from assertls.lsp.work import Work
 from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
 from assertls_engine.llm import catalogue
+from assertls_engine.llm.endpoint import Endpoint
 from assertls_engine.options import Effort
 from assertls_engine.predict.predictor import Predictor
 from assertls_engine.workspace import Workspace
+
+_RETRY_SECONDS = 15.0
 
 
 class Model:
@@ -30,8 +36,8 @@ class Model:
         self._arrived = arrived
         self._loading: asyncio.Task[None] | None = None
         self._downloading = False
-        self._failure: tuple[Predictor, str] | None = None
-        """Why a predictor could not load. New settings bring a new one, which gets its own chance."""
+        self._failure: tuple[Predictor, str, float] | None = None
+        """Why a predictor could not load, and when it may try again. New settings bring a new one."""
         self._offered: set[str] = set()
 
     @property
@@ -47,7 +53,10 @@ class Model:
         if self._downloading and self._workspace.options.model == "auto":
             # It may fall back to another entry, which only the progress names.
             name = None
-        return {"model": name, "state": state, "device": known.device, "message": message}
+        if state in ("idle", "ready"):
+            message = self._notice() or (known.placement.shortfall if known.placement else "")
+        device = known.placement.device if known.placement else None
+        return {"model": name, "state": state, "device": device, "message": message}
 
     async def load(self) -> bool:
         """Whether the model is ready. A caller that gives up leaves the loading to go on."""
@@ -62,8 +71,11 @@ class Model:
         return f"Download the model {_described(entry)}" if entry and not self._downloading else None
 
     def introduce(self) -> None:
-        """Once for each model, offers its download or says what is wrong with it."""
+        """Once for each model, offers its download, or says where code goes or what is wrong."""
         entry, trouble = self._absent(), self._trouble()
+        if (notice := self._notice()) and notice not in self._offered:
+            self._offered.add(notice)
+            self._client.show(notice)
         if entry is not None and entry.name not in self._offered and not self._downloading:
             self._offered.add(entry.name)
             self._work.spawn(self._offer(entry))
@@ -95,9 +107,13 @@ class Model:
 
     async def _load(self, predictor: Predictor) -> None:
         try:
-            await self._work.slow(predictor.load, "Loading the model")
+            state = await self._work.slow(predictor.load, "Loading the model")
+            if state.placement is not None and state.placement.shortfall:
+                self._client.warn_once(state.placement.shortfall)
         except AssertlsError as error:
-            self._failure = (predictor, str(error))
+            # A server comes back by itself, and a file does not mend itself.
+            pause = _RETRY_SECONDS if self._notice() else math.inf
+            self._failure = (predictor, str(error), time.monotonic() + pause)
             raise
         finally:
             self._loading = None
@@ -112,6 +128,13 @@ class Model:
         if await self._client.confirm(f"{need} Download {_described(entry)}{other}?", "Download", "Not now"):
             await self.download()
 
+    def _notice(self) -> str:
+        """Where code is sent, if the model is on a server."""
+        with contextlib.suppress(AssertlsError):
+            if (endpoint := Endpoint.of(self._workspace.options.model)) is not None:
+                return endpoint.notice
+        return ""
+
     def _absent(self) -> catalogue.Entry | None:
         trouble = self._trouble()
         return catalogue.offer(self._workspace.options) if trouble and trouble[0] == "missing" else None
@@ -121,8 +144,10 @@ class Model:
         predictor = self._workspace.predictor
         if self._workspace.options.model == "none":
             return "off", ""
-        if self._failure is not None and self._failure[0] is predictor and not predictor.state().loaded:
-            return "failed", self._failure[1]
+        if self._failure is not None:
+            failed, cause, until = self._failure
+            if failed is predictor and time.monotonic() < until and not predictor.state().loaded:
+                return "failed", cause
         try:
             reason = predictor.missing()
         except AssertlsError as error:

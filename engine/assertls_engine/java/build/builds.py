@@ -1,8 +1,8 @@
 """The build tool's answer for a module, kept in the cache until a build file changes."""
 
+import filecmp
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,12 +14,12 @@ from assertls_engine.errors import AssertlsError
 from assertls_engine.java.build import gradle, maven
 from assertls_engine.java.build.commands import launchers
 from assertls_engine.java.build.jdk import Jdk
-from assertls_engine.java.build.locks import exclusive
 from assertls_engine.java.build.module import SourceSet
 from assertls_engine.job import Job
-from assertls_engine.storage import cache_dir
+from assertls_engine.locks import exclusive
+from assertls_engine.storage import Cache
 
-_FORMAT = 1
+_ANSWERS = Cache("java/builds", version=1, megabytes=200)
 _LONGEST_ERROR = 400
 
 
@@ -76,7 +76,7 @@ class Build:
 
     def describe(self, jdk: Jdk, job: Job) -> Description:
         """The current answer. Asking for a new one runs the project's build scripts."""
-        with exclusive(self._cache / "lock", job):
+        with exclusive(_ANSWERS.entry(*self._key) / "lock", job, f"asking {self.tool.name}"):
             description = self.cached()
             if description is None or not description.current:
                 self._store(self._ask(jdk, job))
@@ -85,9 +85,12 @@ class Build:
         return description
 
     @property
+    def _key(self) -> tuple[str, str]:
+        return self.tool.name, str(self.folder)
+
+    @property
     def _cache(self) -> Path:
-        key = hashlib.sha256(os.fsencode(f"{_FORMAT} {self.tool.name} {self.folder}")).hexdigest()[:16]
-        return cache_dir("java", "builds", key)
+        return _ANSWERS.path(*self._key)
 
     def _ask(self, jdk: Jdk, job: Job) -> dict[str, Any]:
         name, answer = self.tool.name, self._cache / "answer.json"
@@ -116,9 +119,18 @@ class Build:
     def _owns(self, sources: SourceSet) -> bool:
         return Path(sources.directory) == self.folder and sources.test
 
+    def _kept(self, jar: str) -> str:
+        """A copy in our cache: the tool may clean away what no project declares."""
+        copy = self._cache / Path(jar).name
+        if not copy.is_file() or not filecmp.cmp(jar, copy, shallow=False):
+            Path(shutil.copyfile(jar, copy.with_suffix(".tmp"))).replace(copy)
+        return str(copy)
+
     def _store(self, answer: dict[str, Any]) -> None:
         for each in answer["sets"]:
-            each["extras"] = [_kept(jar) for jar in each.get("extras", ()) if not _has(each["runtime"], jar)]
+            each["extras"] = [
+                self._kept(jar) for jar in each.get("extras", ()) if not _has(each["runtime"], jar)
+            ]
         sets = [SourceSet(**each) for each in answer["sets"]]
         # A failed download may succeed next time, so it is never stored.
         if problem := next((each.problem for each in sets if each.problem and self._owns(each)), None):
@@ -155,14 +167,6 @@ def _products(sets: Sequence[SourceSet]) -> Iterator[str]:
 
 def _has(classpath: Sequence[str], jar: str) -> bool:
     return any(Path(entry).name == Path(jar).name for entry in classpath)
-
-
-def _kept(jar: str) -> str:
-    """A copy in our cache: the tool may clean away what no project declares."""
-    copy = cache_dir("java", "jars") / Path(jar).name
-    if not copy.is_file():
-        Path(shutil.copyfile(jar, copy.with_suffix(f".{os.getpid()}"))).replace(copy)
-    return str(copy)
 
 
 def _stamps(paths: Iterable[str]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Runs a build tool or the compiler to its end."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -13,9 +12,10 @@ from pathlib import Path
 from assertls_engine.errors import AssertlsError
 from assertls_engine.java.build.jdk import Jdk
 from assertls_engine.job import Job
-from assertls_engine.process import kill_tree
-from assertls_engine.storage import cache_dir
+from assertls_engine.process import kill_tree, spawn
+from assertls_engine.storage import Cache
 
+_CLASSES = Cache("java/compiled", version=1, megabytes=20)
 # A first build may download all of a project's dependencies.
 _LIMIT_SECONDS = 900
 _POLL_SECONDS = 0.05
@@ -27,18 +27,11 @@ def execute(command: Sequence[str], cwd: Path, jdk: Jdk, job: Job) -> str:
     name = Path(command[0]).name
     # These JVMs live for seconds, and the optimizing compiler would only slow them down.
     options = f"-XX:TieredStopAtLevel=1 {os.environ.get('JAVA_TOOL_OPTIONS', '')}"
+    variables = {**os.environ, "JAVA_HOME": str(jdk.home), "JAVA_TOOL_OPTIONS": options}
     deadline = time.monotonic() + _LIMIT_SECONDS
     with tempfile.TemporaryFile() as log:
         try:
-            process = subprocess.Popen(
-                command,
-                cwd=cwd,
-                env={**os.environ, "JAVA_HOME": str(jdk.home), "JAVA_TOOL_OPTIONS": options},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+            process = spawn(command, cwd, variables, subprocess.DEVNULL, log)
         except OSError as error:
             raise AssertlsError(
                 f"Cannot start {command[0]}: {error.strerror}. Check that it runs."
@@ -59,30 +52,18 @@ def execute(command: Sequence[str], cwd: Path, jdk: Jdk, job: Job) -> str:
 
 def compiled(sources: Sequence[Path], classpath: Sequence[Path], jdk: Jdk, job: Job) -> Path:
     """A folder in the cache with the classes of some of our own Java sources."""
-    digest = hashlib.sha256(repr((jdk.version, classpath)).encode())
-    for source in sources:
-        digest.update(source.read_bytes())
-    folder = cache_dir("java", "compiled") / digest.hexdigest()[:16]
-    if folder.is_dir():
-        return folder
-    draft = Path(tempfile.mkdtemp(dir=folder.parent))
-    try:
-        path = os.pathsep.join(map(str, [draft, *classpath]))
+
+    def make(folder: Path) -> None:
+        path = os.pathsep.join(map(str, [folder, *classpath]))
         options = ["-source", "8", "-target", "8", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-cp", path]
-        command = [jdk.tool("javac"), *options, "-d", str(draft)]
-        output = execute([*command, *map(str, sources)], draft, jdk, job)
-        if re.search(r"\berror\b", output) or not any(draft.iterdir()):
+        output = execute(
+            [jdk.tool("javac"), *options, "-d", str(folder), *map(str, sources)], folder, jdk, job
+        )
+        if re.search(r"\berror\b", output) or not any(folder.iterdir()):
             cause = next((line for line in output.splitlines() if "error" in line), output.strip())
             raise AssertlsError(f"The JDK in {jdk.home} cannot compile ({cause}); set `java` to another one.")
-        try:
-            draft.rename(folder)
-        except OSError:
-            # Another process was quicker.
-            if not folder.is_dir():
-                raise
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    return folder
+
+    return _CLASSES.made(make, job, jdk.version, classpath, [source.read_bytes() for source in sources])
 
 
 def launchers(folder: Path, wrapper: str, program: str) -> list[list[str]]:

@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -12,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assertls_engine.errors import AssertlsError, Cancelled
-from assertls_engine.llm.worker.devices import GPU_KINDS, memory_of
 from assertls_engine.llm.worker.throttle import Throttle
 
 Logits = NDArray[np.float32]
@@ -25,6 +25,16 @@ _CPU_BATCH, _GPU_BATCH = 64, 512
 _FULL, _ABORTED = 1, 2
 _LOG_ERROR = 4
 _FUNCTION = re.compile(r"^\w+: ")
+_ASSIGNED = re.compile(rb"layer +(\d+) assigned to device ([^,\n]+)")
+
+
+class Failure(AssertlsError):
+    """llama.cpp has failed, and might not have with fewer layers on a GPU."""
+
+    def __init__(self, what: str, mend: str) -> None:
+        # The first error is the cause; those after it say which callers gave up.
+        self.cause = _FUNCTION.sub("", _errors[0]) if _errors else "no reason given"
+        super().__init__(f"{what} ({self.cause}); {mend}.")
 
 
 class Full(Exception):
@@ -44,15 +54,17 @@ class Cell:
 
 class Network:
     def __init__(self, path: str, threads: int, layers: int, cancelled: Callable[[], bool]) -> None:
+        """`layers` is the number to put on a GPU."""
         self._cancelled = cancelled
         # llama.cpp holds a callback by its address only, so it must be kept alive here.
         self._abort = llama_cpp.ggml_abort_callback(lambda _data: cancelled())
         llama_cpp.llama_log_set(_LOG, ctypes.c_void_p())
         _errors.clear()
-        gpu = bool(memory_of(GPU_KINDS)) and layers != 0
-        self.model = self._load(path, layers if gpu else 0)
-        self.layers = llama_cpp.llama_model_n_layer(self.model)
-        self.offloaded = 0 if not gpu else self.layers if layers < 0 else min(layers, self.layers)
+        _assigned.clear()
+        gpu = layers > 0
+        self.model = self._load(path, layers)
+        self.devices = Counter(_assigned.values())
+        """How many layers llama.cpp says that it has put on each device."""
         self.window = min(CELLS, llama_cpp.llama_model_n_ctx_train(self.model))
         self._throttle = Throttle(threads)
         self._width = _GPU_BATCH if gpu else _CPU_BATCH
@@ -97,22 +109,24 @@ class Network:
         if status == _FULL:
             raise Full
         if status:
-            raise AssertlsError(f"The model failed ({_cause()}); try a smaller one, or fewer `layers`.")
+            raise Failure("The model failed", "try a smaller one")
         for row, cell in enumerate(cells):
             if cell.wanted:
                 logits = llama_cpp.llama_get_logits_ith(self._context, row)
                 cell.logits = np.ctypeslib.as_array(logits, (self._size,)).copy()
                 if np.isnan(cell.logits).any():
-                    raise AssertlsError("The model's weights are damaged; delete its file and pull it again.")
+                    raise AssertlsError("The model's weights are damaged; run `assertls models pull`.")
 
     def _load(self, path: str, layers: int) -> llama_cpp.llama_model_p:
         settings = llama_cpp.llama_model_default_params()
         settings.n_gpu_layers = layers
+        if not layers:
+            # Otherwise the context would still start every GPU.
+            settings.devices = ctypes.addressof(_NO_DEVICES)
         model = llama_cpp.llama_model_load_from_file(os.fsencode(path), settings)
         if not model:
-            raise AssertlsError(
-                f"Cannot load the model {path} ({_cause()}); "
-                "delete it and run `assertls models pull`, or choose another."
+            raise Failure(
+                f"Cannot load the model {path}", "delete it and run `assertls models pull`, or choose another"
             )
         if llama_cpp.llama_model_is_recurrent(model) or llama_cpp.llama_model_is_hybrid(model):
             raise AssertlsError(
@@ -132,23 +146,20 @@ class Network:
         settings.abort_callback = self._abort
         context = llama_cpp.llama_init_from_model(self.model, settings)
         if not context:
-            raise AssertlsError(
-                f"Cannot start the model {path} ({_cause()}); try a smaller one, or fewer `layers`."
-            )
+            raise Failure(f"Cannot start the model {path}", "try a smaller one")
         return llama_cpp.llama_context_p(context)
 
 
-def _keep_error(level: int, text: bytes, _data: object) -> None:
+def _keep_log(level: int, text: bytes, _data: object) -> None:
     if level == _LOG_ERROR:
         _errors.append(" ".join(text.decode(errors="replace").split()))
         print(_errors[-1], file=sys.stderr, flush=True)
-
-
-def _cause() -> str:
-    """The first error is the cause; those after it say which callers gave up."""
-    return _FUNCTION.sub("", _errors[0]) if _errors else "no reason given"
+    elif assigned := _ASSIGNED.search(text):
+        _assigned[int(assigned[1])] = assigned[2].decode(errors="replace")
 
 
 # llama.cpp has one log for the whole process.
 _errors: list[str] = []
-_LOG = llama_cpp.llama_log_callback(_keep_error)
+_assigned: dict[int, str] = {}
+_LOG = llama_cpp.llama_log_callback(_keep_log)
+_NO_DEVICES = (ctypes.c_void_p * 1)()

@@ -14,11 +14,15 @@ _POLL_SECONDS = 0.05
 
 
 @contextlib.contextmanager
-def exclusive(path: Path, job: Job) -> Iterator[None]:
-    """Holds the lock file `path`, and stays cancellable while waiting for it."""
-    while (lock := _taken(path)) is None:
+def exclusive(path: Path, job: Job, what: str) -> Iterator[None]:
+    """Holds the lock file `path`, and stays cancellable while another process is doing `what`."""
+    lock = _taken(path)
+    if lock is None:
+        job.report(f"Waiting for another process that is {what}")
+    while lock is None:
         job.check()
         time.sleep(_POLL_SECONDS)
+        lock = _taken(path)
     try:
         yield
     finally:

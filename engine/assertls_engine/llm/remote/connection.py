@@ -1,0 +1,119 @@
+"""HTTP to a model server: time-outs, a few retries, and errors that hold no secret."""
+
+import asyncio
+import base64
+import json
+import os
+from collections.abc import Mapping
+
+import httpx2
+
+from assertls_engine.errors import AssertlsError
+from assertls_engine.llm.endpoint import Endpoint
+
+_CONNECT_SECONDS = 5.0
+# A busy server queues requests, and one on a CPU may read a long prompt for most of a minute.
+_REPLY_SECONDS = 120.0
+_PAUSES = (0.25, 1.0)
+_LONGEST_PAUSE = 5.0
+_TRANSIENT = (408, 429, 502, 503, 504)
+_REPLY_BYTES = 16 * 2**20
+_QUOTED = 200
+
+
+class Rejected(AssertlsError):
+    """The server has understood the request, and will not answer it."""
+
+
+class _Transient(Exception):
+    def __init__(self, cause: str, pause: float = 0.0) -> None:
+        super().__init__(cause)
+        self.pause = pause
+
+
+class Connection:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        key = os.environ.get("ASSERTLS_API_KEY", "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise AssertlsError("ASSERTLS_API_KEY holds characters that HTTP cannot carry; set it anew.")
+        if key and endpoint.login:
+            raise AssertlsError("The model's URL has a login, and ASSERTLS_API_KEY is set too; keep one.")
+        token = base64.b64encode(":".join(endpoint.login).encode()).decode() if endpoint.login else key
+        self._secrets = [secret for secret in (token, *(endpoint.login or ())) if secret]
+        headers = {"Authorization": f"{'Bearer' if key else 'Basic'} {token}"} if token else {}
+        try:
+            self._client = httpx2.AsyncClient(
+                base_url=endpoint.url,
+                headers=headers | {"Content-Type": "application/json"},
+                timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+                # Code and the key go to the address that the user chose, and to no other.
+                follow_redirects=False,
+                # A proxy would take what is meant for this machine off it.
+                trust_env=not endpoint.is_loopback,
+            )
+        except (httpx2.InvalidURL, ValueError, ImportError, OSError) as error:
+            raise self.error(
+                f"cannot be addressed ({type(error).__name__}); check the URL and the proxy and SSL settings"
+            ) from None
+
+    async def ask(self, path: str, body: Mapping[str, object] | None = None) -> object:
+        """The JSON of the reply to a POST of `body`, or to a GET if there is none."""
+        pauses = list(_PAUSES)
+        while True:
+            try:
+                async with asyncio.timeout(_REPLY_SECONDS):
+                    return await self._exchange(path, body)
+            except TimeoutError:
+                # Asking again would only add to the load of a server that is behind.
+                raise self.error(f"did not answer within {_REPLY_SECONDS:g} s; check its load") from None
+            except _Transient as trouble:
+                if not pauses:
+                    raise self.error(f"is not available ({trouble}); check that it runs") from None
+                await asyncio.sleep(min(_LONGEST_PAUSE, max(trouble.pause, pauses.pop(0))))
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    def error(self, what: str, kind: type[AssertlsError] = AssertlsError) -> AssertlsError:
+        return kind(f"The model server at {self.endpoint.url} {what}.")
+
+    def quoted(self, text: str) -> str:
+        """What the server said, fit to be shown. Some repeat the key that they reject."""
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        return " ".join("".join(each if each.isprintable() else " " for each in text[:_QUOTED]).split())
+
+    async def _exchange(self, path: str, body: Mapping[str, object] | None) -> object:
+        # An editor may send half a surrogate pair.
+        content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        data = bytearray()
+        try:
+            async with self._client.stream("GET" if body is None else "POST", path, content=content) as reply:
+                async for chunk in reply.aiter_bytes():
+                    data += chunk
+                    if len(data) > _REPLY_BYTES:
+                        raise self.error(f"sent over {_REPLY_BYTES // 2**20} MB in one reply; check the URL")
+        except httpx2.HTTPError as error:
+            raise _Transient(self.quoted(str(error)) or type(error).__name__) from None
+        try:
+            parsed = json.loads(data)
+        except (ValueError, RecursionError):
+            parsed = None
+        if reply.status_code != httpx2.codes.OK:
+            raise self._refusal(reply, path, parsed)
+        return parsed
+
+    def _refusal(self, reply: httpx2.Response, path: str, parsed: object) -> Exception:
+        status = reply.status_code
+        if status in (httpx2.codes.UNAUTHORIZED, httpx2.codes.FORBIDDEN):
+            return self.error(f"refuses access (HTTP {status}); set ASSERTLS_API_KEY to its key")
+        if httpx2.codes.is_redirect(status):
+            return self.error(f"redirects (HTTP {status}), which is not followed; give the final URL")
+        while isinstance(parsed, dict):
+            parsed = parsed.get("error") or parsed.get("message")
+        cause = f"HTTP {status}" + (f": {self.quoted(parsed).rstrip('.')}" if isinstance(parsed, str) else "")
+        if status in _TRANSIENT:
+            after = reply.headers.get("Retry-After", "")
+            return _Transient(cause, float(after) if after.isdecimal() else 0.0)
+        return self.error(f"rejects {path} ({cause}); see docs/server.md for what it must offer", Rejected)

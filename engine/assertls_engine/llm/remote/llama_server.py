@@ -1,0 +1,66 @@
+"""llama.cpp's own server."""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+from urllib.parse import urlencode
+
+from assertls_engine.llm.remote.connection import Connection
+from assertls_engine.llm.remote.gbnf import literal
+from assertls_engine.llm.remote.replies import Malformed, Step, probability, read, token_ids
+from assertls_engine.llm.remote.server import WITHOUT_THOUGHTS, Server
+
+
+class LlamaServer(Server):
+    kind = "llama-server"
+
+    @classmethod
+    async def open(cls, connection: Connection, card: object) -> Self:
+        model = read(card, "id", str)
+        properties = await connection.ask(f"/props?{urlencode({'model': model})}")
+        window = read(read(properties, "default_generation_settings", dict), "n_ctx", int)
+        # Each continuation takes a slot.
+        return cls(connection, model, window, max(1, read(properties, "total_slots", int)))
+
+    async def apply_template(self, messages: Sequence[Mapping[str, str]]) -> str:
+        reply = await self._ask("/apply-template", messages=messages, chat_template_kwargs=WITHOUT_THOUGHTS)
+        return read(reply, "prompt", str)
+
+    async def tokenize_frame(self, text: str, *, first: bool) -> list[int]:
+        tokens = token_ids(await self._ask("/tokenize", content=text, add_special=first, parse_special=True))
+        # Both the template and the tokenizer may have put the opening token there.
+        return tokens[1:] if first and len(tokens) > 1 and tokens[0] == tokens[1] else tokens
+
+    async def tokenize(self, text: str) -> list[int]:
+        return token_ids(await self._ask("/tokenize", content=text, add_special=False, parse_special=False))
+
+    async def spell(self, tokens: Sequence[int]) -> str:
+        return read(await self._ask("/detokenize", tokens=tokens), "content", str)
+
+    async def score(self, prompt: Sequence[int], ending: Sequence[int]) -> list[Step]:
+        """It gives no probabilities for a prompt, so a grammar leads it through the ending.
+
+        A grammar that no token satisfies aborts the server. NUL is such a case, and so is a token that
+        is named and holds only a part of a character.
+        """
+        text = await self.spell(ending)
+        if text.isascii() and "\0" not in text:
+            way, limit = " ".join(f"<[{token}]>" for token in ending), len(ending)
+        else:
+            way, limit = literal(text.replace("\0", " ")), len(text.encode(errors="replace"))
+        (steps,) = await self.complete(prompt, f"root ::= {way}", limit)
+        if not steps:
+            raise Malformed("text")
+        return steps
+
+    def _constraint(self, grammar: str) -> dict[str, object]:
+        return {"grammar": grammar, "samplers": ["top_k", "temperature"]}
+
+    def _steps(self, logprobs: object, start: int) -> list[Step]:
+        return [
+            Step(*_token(each), dict(map(_token, read(each, "top_logprobs", list))))
+            for each in read(logprobs, "content", list)[start:]
+        ]
+
+
+def _token(entry: object) -> tuple[str, float]:
+    return read(entry, "token", str), probability(read(entry, "logprob", object))
