@@ -53,8 +53,9 @@ def on_both(pair: Pair, changes: Changes) -> tuple[Results, Results]:
             fixed, buggy = (_junit(pair, code, folder, changes) for code in (pair.fixed, pair.buggy))
         else:
             # One test that does not compile must not take the others with it.
-            alone = [on_both(pair, {case: changes[case]}) for case in changes if len(changes) > 1]
-            fixed, buggy = ({c: f for each in alone for c, f in each[side].items()} for side in (0, 1))
+            entries, half = list(changes.items()), len(changes) // 2
+            halves = [on_both(pair, dict(part)) for part in (entries[:half], entries[half:]) if half]
+            fixed, buggy = ({c: f for each in halves for c, f in each[side].items()} for side in (0, 1))
     return fixed, buggy
 
 

@@ -24,6 +24,7 @@ _JAVA_NEEDS = (
     "net.bytebuddy:byte-buddy-agent:1.14.18",
     "org.objenesis:objenesis:3.3",
     "org.easymock:easymock:5.4.0",
+    "com.h2database:h2:2.2.224",
     "commons-io:commons-io:2.20.0",
     "commons-codec:commons-codec:1.19.0",
     "org.apache.commons:commons-lang3:3.18.0",

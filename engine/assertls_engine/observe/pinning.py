@@ -29,6 +29,8 @@ class Sighting:
     """A value that cannot be written out, so that its properties are worth a look."""
     varying: Check | None = None
     """Where rows differ, the check that holds for the first."""
+    value: Value | None = None
+    """What the first row showed, unless that was an exception."""
 
 
 def sighting(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
@@ -36,6 +38,10 @@ def sighting(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
     values = [row for row in rows if isinstance(row, Value)]
     if len(values) < len(rows):
         return _troubled(scene, target, rows)
+    return replace(_seen(scene, target, values), value=values[0])
+
+
+def _seen(scene: Scene, target: Target, values: Sequence[Value]) -> Sighting:
     first = values[0]
     if first.kind is Kind.VOID:
         return Sighting(target, reason=f"`{target.actual}` returns nothing and does not throw.")
