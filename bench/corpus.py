@@ -26,6 +26,8 @@ class Role(StrEnum):
     """Tuned on, and the default of every benchmark."""
     EXTRA = "extra"
     """Tuned on for its other style, so that the rules carry over."""
+    FITTING = "fitting"
+    """Only read, to fit the ranking to more styles. It is not installed, so its tests cannot run."""
     HELD_OUT = "held out"
     """Only measured, and reported apart: nothing is tuned on it, and its misses are not read."""
 
@@ -95,6 +97,14 @@ RELEASES = {
             needs=(_PYTEST, "simplejson==3.19.3", "tzdata==2024.2"),
             role=Role.EXTRA,
         ),
+        Release("attrs", "python", "24.3.0", role=Role.FITTING),
+        Release("click", "python", "8.1.8", role=Role.FITTING),
+        Release("flask", "python", "3.1.0", role=Role.FITTING),
+        Release("httpx", "python", "0.28.1", role=Role.FITTING),
+        Release("jinja2", "python", "3.1.5", role=Role.FITTING),
+        Release("requests", "python", "2.32.3", role=Role.FITTING),
+        Release("scrapy", "python", "2.11.2", role=Role.FITTING),
+        Release("werkzeug", "python", "3.1.3", role=Role.FITTING),
         Release("sqlparse", "python", "0.5.3", needs=(_PYTEST,), role=Role.HELD_OUT),
     )
 }
@@ -172,4 +182,5 @@ def _prepare_python(release: Release) -> None:
     with tarfile.open(archive) as tar:
         tar.extractall(folder, filter="data")
     archive.unlink()
-    call([*pip, "install", "-e", ".", *release.needs], release.root)
+    if release.role is not Role.FITTING:
+        call([*pip, "install", "-e", ".", *release.needs], release.root)

@@ -12,6 +12,8 @@ _WORD = re.compile(r"[^\W\d][\w-]*")
 # A longer statement is a table of data, and its beginning says enough about it.
 _MAX_TOKENS = 120
 _MAX_WORDS = 4
+_OPERATORS = ("instanceof", "in", "not", "is", "for", "if", "else", "and", "or")
+_PREFIXES = ("b", "f", "r", "u", "rb", "br")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,9 @@ def phrase_of(code: str) -> Phrase:
     opened: list[tuple[str, int]] = []
     done = 0
     for token, before, text, after, then in zip(tokens, texts, texts[1:], texts[2:], texts[3:], strict=False):
-        if _is_slot(before, text, after):
+        # The name of a keyword argument and the prefix of a string stand for no value.
+        labels = (after == "=" != then and bool(opened)) or (after[:1] in ("'", '"') and text in _PREFIXES)
+        if not labels and _is_slot(before, text, after):
             pieces += (code[done : token.start()], text)
             done = token.end()
             shape.append(SLOT)
@@ -90,7 +94,7 @@ def _is_slot(before: str, text: str, after: str) -> bool:
     if not _NAME.match(text):
         return text[0].isdigit() or len(text) > 1
     # A word before another word is a keyword or a type.
-    keyword = text == "instanceof" or (bool(_NAME.match(after)) and after != "instanceof")
+    keyword = text in _OPERATORS or (bool(_NAME.match(after)) and after not in _OPERATORS)
     return before != "." and after != "(" and not keyword and (not text[0].isupper() or text.isupper())
 
 

@@ -101,19 +101,24 @@ def rank(targets: Iterable[Target], test_name: str, weights: Mapping[str, float]
 
     Each comes back with all its features as `traits`, which is what the weights are fitted to.
     """
-    merged: dict[str, Target] = {}
+    topic = words_of(test_name)
+    measured = (replace(target, traits=_features(target, topic)) for target in merged(targets))
+    return sorted(measured, key=lambda target: -sum(weights.get(name, 0) * x for name, x in target.traits))
+
+
+def merged(targets: Iterable[Target]) -> list[Target]:
+    """One for each expression, with the clues and traits of all."""
+    found: dict[str, Target] = {}
     for target in targets:
-        first = merged.setdefault(target.actual, target)
+        first = found.setdefault(target.actual, target)
         if first is not target:
-            merged[target.actual] = replace(
+            found[target.actual] = replace(
                 first,
                 clues=first.clues | target.clues,
                 siblings=max(first.siblings, target.siblings),
                 traits=tuple(sorted(first.traits + target.traits)),
             )
-    topic = words_of(test_name)
-    measured = (replace(target, traits=_features(target, topic)) for target in merged.values())
-    return sorted(measured, key=lambda target: -sum(weights.get(name, 0) * x for name, x in target.traits))
+    return list(found.values())
 
 
 def words_of(text: str) -> set[str]:
