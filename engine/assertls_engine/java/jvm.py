@@ -1,22 +1,21 @@
 """One warm JVM: starts it on demand, and replaces it when a test has hung, crashed or littered it."""
 
-import hashlib
 import itertools
-import os
 import threading
 import time
 
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.java import launch, resources
 from assertls_engine.java.build.jdk import Jdk
-from assertls_engine.java.build.locks import free_folder
 from assertls_engine.java.build.module import Module
 from assertls_engine.job import Job
+from assertls_engine.locks import free_folder
 from assertls_engine.process import Child, ChildDied, Message, turn
-from assertls_engine.storage import cache_dir
+from assertls_engine.storage import Cache
 
 # The time limit is for the test. Compiling a whole project for the first time may take far longer.
 _COMPILE_SECONDS = 600
+_COMPILED = Cache("java/modules", version=1, megabytes=2000)
 
 
 class Unfinished(AssertlsError):
@@ -29,8 +28,7 @@ class Jvm:
     def __init__(self, module: Module, jdk: Jdk) -> None:
         self.module = module
         self.jdk = jdk
-        name = hashlib.sha256(os.fsencode(repr(module.tests.sources))).hexdigest()[:16]
-        self._folder, self._reservation = free_folder(cache_dir("java", "modules", name))
+        self._folder, self._reservation = free_folder(_COMPILED.entry(module.tests.sources))
         self._child: Child | None = None
         self._numbers = itertools.count()
         self._abandoned: int | None = None

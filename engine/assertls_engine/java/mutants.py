@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from assertls_engine.java.declarations import CONSTRUCTOR, Member
-from assertls_engine.java.expressions import type_of
+from assertls_engine.java.expressions import resolve, type_of
 from assertls_engine.java.frames import Frame, Frames
 from assertls_engine.java.notation import NOTATION
 from assertls_engine.java.scope import Scope
 from assertls_engine.java.stability import hazard_in
-from assertls_engine.java.syntax import CALLS, child, field_text, find
+from assertls_engine.java.syntax import CALLS, child, field_text, find, parse_expression
 from assertls_engine.java.types import Type
 from assertls_engine.mutate.mutant import Mutant, Operator, Subject
 from assertls_engine.mutate.subjects import Brood, brood_of
@@ -21,14 +21,16 @@ _TEST_FOLDER = re.compile(r"tests?|[a-z]+Test|testFixtures")
 _HELPERS = 60
 
 
-def brood(scope: Scope, focal: Member | None) -> Brood:
-    """The focal method first, then what the test, its fixtures and its helpers call."""
+def brood(scope: Scope, focal: Member | None, written: str | None = None) -> Brood:
+    """The focal method first, then what the site's `written` expression, the test and its fixtures call."""
     code = _Code(scope)
     own = [frame.scope for frame in code.frames.roots]
     owners = [scope.owner, *(each.owner for each in own)]
     fields = dict.fromkeys(m for owner in owners for m in owner.members if m.parameters is None)
     own += filter(None, map(code.frames.body, fields))
-    called: dict[Member, None] = {}
+    expression = parse_expression(written) if written else None
+    uses = (resolve(scope, node) for node in (find(expression, *CALLS) if expression else ()))
+    called = dict.fromkeys(use.member for use in uses if use and scope.classes.in_project(use.member.owner))
     for place, each in enumerate(own):
         if why := hazard_in(each.document, each.node):
             return Brood(hazard=why)

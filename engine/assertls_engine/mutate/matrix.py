@@ -59,6 +59,9 @@ def kill_matrix(
         reach = experiment.runner.reach(experiment.document, steps, mutants, experiment.job)
     except AssertlsError as error:
         return Matrix(notes=(f"No mutant was run. {error}",))
+    failure = reach.run.failure[:1].lower() + reach.run.failure[1:].rstrip(".")
+    if failure and not any(verdicts for _, _, verdicts in _verdicts(steps, reach.run)):
+        return Matrix(notes=(f"No mutant was run, because {failure}.",))
     chosen = in_order(reach.reached)[: options.mutants]
     if not chosen:
         return Matrix(notes=("No mutant was run, because the test reaches no code that can be mutated.",))
@@ -66,13 +69,13 @@ def kill_matrix(
     notes = []
     if len(runs) < len(chosen):
         notes.append(f"The time ran out after {len(runs)} of {len(chosen)} mutants; raise `budget` for more.")
-    if reach.run.failure:
-        notes.append(f"Mutants count only up to where {reach.run.failure[:1].lower()}{reach.run.failure[1:]}")
+    if failure:
+        notes.append(f"Even without a mutant, {failure}.")
     counted = [(mutant, run) for mutant, run in runs if run not in (Ending.INVALID, Ending.FENCED)]
     if not counted:
         return Matrix(notes=("No mutant could be run.", *notes))
     killed, score = _tally(steps, reach.run, counted)
-    return Matrix(killed, None if reach.run.failure else score, tuple(notes))
+    return Matrix(killed, None if failure else score, tuple(notes))
 
 
 def _mutants(scenes: Sequence[Scene]) -> tuple[list[Mutant], str]:

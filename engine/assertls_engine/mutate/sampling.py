@@ -8,7 +8,7 @@ from assertls_engine.mutate.mutant import Mutant, Operator
 from assertls_engine.text import Span, encode
 
 # A boundary mutant mostly needs another input, which no assertion can supply.
-_LATE = {Operator.BOUNDARY: 2.0}
+_LATE = {Operator.BOUNDARY: 1.0}
 _PER_CALL = 0.6
 
 

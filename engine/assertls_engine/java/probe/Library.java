@@ -16,9 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.zip.CRC32;
 
 /**
  * The project's classes, compiled by us and kept up to date with its files and buffers.
@@ -38,9 +40,9 @@ final class Library {
             for (Path file : files) {
                 try {
                     Unit unit = Unit.read(file);
-                    unit.stamp = isComplete(unit) ? unit.stamp : "";
+                    unit.stamp = isComplete(unit) && checksum(unit) == unit.checksum ? unit.stamp : "";
                     units.put(unit.path, unit);
-                } catch (IOException | ClassNotFoundException damaged) {
+                } catch (IOException | ClassNotFoundException | ClassCastException damaged) {
                     Files.delete(file);
                 }
             }
@@ -168,6 +170,7 @@ final class Library {
         }
         for (Unit unit : compiled) {
             units.put(unit.path, unit);
+            unit.checksum = isComplete(unit) ? checksum(unit) : 0;
             unit.save(records);
         }
     }
@@ -201,6 +204,14 @@ final class Library {
 
     private boolean isComplete(Unit unit) {
         return unit.classes.stream().allMatch(name -> fileOf(name).toFile().isFile());
+    }
+
+    private long checksum(Unit unit) throws IOException {
+        CRC32 sum = new CRC32();
+        for (String name : new TreeSet<>(unit.classes)) {
+            sum.update(Files.readAllBytes(fileOf(name)));
+        }
+        return sum.getValue();
     }
 
     private void invalidate(Unit unit) throws IOException {

@@ -18,7 +18,7 @@ import java.util.UUID;
 
 /** What became of one source file when it was last compiled. It outlives the JVM. */
 final class Unit implements Serializable {
-    private static final long serialVersionUID = 1;
+    private static final long serialVersionUID = 2;
 
     final String path;
     /** The source's stamp, or empty if it must be compiled again. */
@@ -31,6 +31,8 @@ final class Unit implements Serializable {
     String problem;
     /** The top-level classes that it declares and that could not be compiled at all. */
     Set<String> lost = new HashSet<>();
+    /** Of its class files. */
+    long checksum;
 
     Unit(String path) {
         this.path = path;
