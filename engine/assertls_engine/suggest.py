@@ -73,7 +73,13 @@ class Pipeline:
             started = time.perf_counter()
             # Each site may have to do without what the others have taken.
             wanted = (TRIED if mutate else SHOWN) + len(scenes) - 1
-            self._verifier = Verifier(workspace.project(document), document, scenes, self._model, wanted)
+            free = [
+                scene.site.kind for scene in scenes if scene.site.kind in (SiteKind.WHOLE, SiteKind.MISSING)
+            ]
+            broad = mutate or len(free) > 1 or SiteKind.MISSING in free
+            self._verifier = Verifier(
+                workspace.project(document), document, scenes, self._model, wanted, broad=broad
+            )
             self._timings["run"] = _ms_since(started)
         if self._verifier is not None and mutate:
             started = time.perf_counter()

@@ -28,7 +28,14 @@ class Verifier:
     """Making one runs the test. `wanted` is the number of assertions to look for at each site."""
 
     def __init__(
-        self, project: Project, document: Document, scenes: Sequence[Scene], model: Expectations, wanted: int
+        self,
+        project: Project,
+        document: Document,
+        scenes: Sequence[Scene],
+        model: Expectations,
+        wanted: int,
+        *,
+        broad: bool = False,
     ) -> None:
         self._project = project
         self._document = document
@@ -43,7 +50,7 @@ class Verifier:
         }
         passing = {site for site, verdict in self._existing.items() if verdict.passed}
         asked = [(scene, [] if scene.site in passing else model.targets(scene)) for scene in scenes]
-        self._observations = observe(self.experiment, asked, wanted)
+        self._observations = observe(self.experiment, asked, wanted, broad=broad)
 
     def candidates(self, scene: Scene, wanted: int, taken: Collection[str]) -> list[Candidate]:
         """What the run supports, best first, each reconciled with what was expected."""

@@ -52,7 +52,7 @@ def strengthen(
     while True:
         # A prediction for each of many calls would take longer than all the mutants.
         model = Expectations(workspace.predictor, effort if len(scenes) == 1 else Effort.INSTANT, job)
-        verifier = Verifier(project, places.document, scenes, model, TRIED)
+        verifier = Verifier(project, places.document, scenes, model, TRIED, broad=True)
         found = {scene.site: verifier.candidates(scene, TRIED, ()) for scene in scenes}
         # The runs went on after each exception. The test itself does so only where an assertion expects it.
         usable = [scene for scene in scenes if not _stays_throwing(found[scene.site], test)]

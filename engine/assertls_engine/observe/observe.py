@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from assertls_engine.candidate import Candidate
 from assertls_engine.checks import Assertion, Relation
 from assertls_engine.language import Scene
+from assertls_engine.observe.breadth import Looks, Sightings, broaden
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.pinning import Sighting, sighting
 from assertls_engine.observe.run import Step
@@ -51,9 +53,9 @@ class Observation:
 
 
 def observe(
-    experiment: Experiment, asked: Sequence[tuple[Scene, Sequence[Target]]], wanted: int
+    experiment: Experiment, asked: Sequence[tuple[Scene, Sequence[Target]]], wanted: int, *, broad: bool
 ) -> Mapping[Site, Observation]:
-    """Looks for `wanted` assertions at each site, on the given targets."""
+    """Looks for `wanted` assertions at each site. `broad` ones are to stand together, so they must differ."""
     observations = {scene.site: Observation(scene) for scene, _ in asked}
     looks = {scene.site: _safe(targets) for scene, targets in asked}
     for _ in range(1 + _EXPANSIONS):
@@ -62,6 +64,13 @@ def observe(
             break
         _look(experiment, observations, looks)
         looks = {site: _safe(_properties(observations[site])) for site in looks}
+    if broad:
+        so_far = {site: each.sightings for site, each in observations.items()}
+        source = experiment.document.text(asked[0][0].site.test.span)
+        for site, seen in broaden(
+            partial(_sightings, experiment, observations), asked, so_far, source
+        ).items():
+            observations[site].sightings = seen
     for _ in range(_FINAL_RUNS):
         if not _verify(experiment, list(observations.values()), wanted):
             break
@@ -85,23 +94,32 @@ def _safe(targets: Sequence[Target]) -> tuple[Target, ...]:
     return tuple(target for target in known if target.pure)[:_LOOKS]
 
 
-def _look(
-    experiment: Experiment, observations: Mapping[Site, Observation], looks: Mapping[Site, tuple[Target, ...]]
-) -> None:
-    steps = []
-    for site, targets in looks.items():
-        names = dict.fromkeys(name for target in targets for name in observations[site].scene.names(target))
-        steps.append(Step(site, looks=targets, names=tuple(names)))
-    results = experiment.run(steps, second=False)
-    for site, targets in looks.items():
+def _look(experiment: Experiment, observations: Mapping[Site, Observation], looks: Looks) -> None:
+    for site, seen in _sightings(experiment, observations, looks).items():
         observation = observations[site]
-        rows = zip(targets, results[site].readings, strict=True)
-        seen = [sighting(observation.scene, target, readings) for target, readings in rows if readings]
         if not seen:
             observation.unreached = experiment.unreached()
         # Properties take the rank of the object that they belong to.
         place = len(_unpinned(observation))
         observation.sightings[place:place] = seen
+
+
+def _sightings(experiment: Experiment, observations: Mapping[Site, Observation], looks: Looks) -> Sightings:
+    if not any(looks.values()):
+        return {}
+    steps = []
+    for site, targets in looks.items():
+        names = dict.fromkeys(name for target in targets for name in observations[site].scene.names(target))
+        steps.append(Step(site, looks=targets, names=tuple(names)))
+    results = experiment.run(steps, second=False)
+    return {
+        site: [
+            sighting(observations[site].scene, target, readings)
+            for target, readings in zip(targets, results[site].readings, strict=True)
+            if readings
+        ]
+        for site, targets in looks.items()
+    }
 
 
 def _unpinned(observation: Observation) -> list[Sighting]:
