@@ -10,12 +10,14 @@ from bench.harness import hardware, show
 
 BENCHMARKS = {
     "whole": "whole assertions against the developer's, with and without a run",
+    "fit": "the weights that rank targets, fitted on the tuning projects",
     "observe": "are values filled by a run, and do they pass under the project's own build?",
     "warm": "a warm verified suggestion against a cold run of the same test",
     "paper": "expected values on the inputs of the AssertMate paper",
     "speed": "`full` against the paper's procedure done plainly",
     "baseline": "`quick` and `full` against plain completion by llama-server",
-    "ablations": "what each perspective, the Judge, the grammar, the targets and feedback add",
+    "ablations": "what the grammar, the static targets and feedback add",
+    "perspectives": "what each perspective, voting and the Judge add",
     "calibration": "how often a predicted value is shown as ghost text, and how often that passes",
     "bugs": "real bugs: are they caught by our assertions, and do they raise a conflict?",
     "mutation": "mutants killed by our assertions and the developers', judged by another tool",

@@ -48,14 +48,21 @@ class Input:
     def test_name(self) -> str:
         return _name(self.before)
 
+    def matches(self, value: str) -> bool:
+        return squeezed(_NULL_CHOICES.get(value, value)) == squeezed(self.expected)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_inputs(parser)
+    parser.add_argument("--effort", type=Effort, choices=(Effort.QUICK, Effort.FULL), default=Effort.FULL)
+    parser.add_argument("--reuse", action="store_true", help="store the model's samples and use them again")
+
+
+def add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cases", type=Path, required=True, help="the inputs, one JSON object a line")
     parser.add_argument("--n", type=int, help="a seeded sample of this size (default: all)")
     parser.add_argument("--model", default="auto")
-    parser.add_argument("--effort", type=Effort, choices=(Effort.QUICK, Effort.FULL), default=Effort.FULL)
     parser.add_argument("--threads", type=int, default=0)
-    parser.add_argument("--reuse", action="store_true", help="store the model's samples and use them again")
 
 
 def run(args: argparse.Namespace) -> Row:
@@ -131,12 +138,12 @@ def summary(rows: Sequence[Row]) -> Row:
 def _measure(predictor: Predictor, one: Input, question: Question, effort: Effort) -> Row:
     start = time.perf_counter()
     prediction = predictor.predict(question, effort, Job())
-    value = _NULL_CHOICES.get(prediction.value, prediction.value) if prediction else ""
+    value = prediction.value if prediction else ""
     return {
         "kind": one.kind,
         "developer": one.expected,
         "ours": value,
-        "match": squeezed(value) == squeezed(one.expected),
+        "match": one.matches(value),
         "paper_matched": one.paper_matched,
         "confidence": prediction.confidence if prediction else 0.0,
         "evidence": [vars(evidence) for evidence in prediction.evidence] if prediction else [],

@@ -20,7 +20,6 @@ from assertls_engine.llm.child import THREADING
 from assertls_engine.llm.hardware import cores
 from assertls_engine.options import Effort, Options
 from assertls_engine.predict.question import Question
-from assertls_engine.sites import HOLE
 from assertls_engine.workspace import Workspace
 from bench import corpus
 from bench.cases import Case, sample
@@ -88,8 +87,7 @@ def _trials(workspace: Workspace, cases: Sequence[Case]) -> Iterator[Trial]:
     for case in cases:
         document = case.without_value(keep_later=False)
         workspace.open(document)
-        offset = case.span.start + len(case.open_value.partition(HOLE)[0].encode())
-        scene = workspace.project(document).scene_at(document, offset)
+        scene = workspace.project(document).scene_at(document, case.hole)
         question = scene.question(scene.targets[0]) if scene and scene.targets else None
         workspace.close_document(document.name)
         if scene and question:

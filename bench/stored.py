@@ -12,9 +12,17 @@ from assertls_engine.llm.opening import open_model
 from assertls_engine.llm.placement import Placement
 from assertls_engine.llm.requests import Choice, Sample, Sampling
 from assertls_engine.options import Options
+from assertls_engine.predict.predictor import Predictor
 from assertls_engine.storage import cache_dir
+from assertls_engine.workspace import Workspace
 from assertls_prompts import Prompt
 from bench.harness import stored_rows
+
+
+def reusing(options: Options) -> Workspace:
+    workspace = Workspace(options)
+    workspace.predictor = Predictor(options, StoredModel)
+    return workspace
 
 
 class StoredModel:

@@ -21,9 +21,8 @@ class Scripted:
         return [self.samples.pop(0) for _ in requests]
 
     def choose(self, requests, job):
-        (request,) = requests
-        self.prompts.append(request.prompt)
-        return [[self.verdict[option.removesuffix(");")] for option in request.options]]
+        self.prompts += [request.prompt for request in requests]
+        return [[self.verdict[option.removesuffix(");")] for option in each.options] for each in requests]
 
 
 def said(text, *probabilities, finished=True):
@@ -58,6 +57,15 @@ def test_the_judge_reasons_and_then_decides_a_close_call():
 def test_the_judge_does_not_overturn_a_clear_case():
     prediction, _ = check(said("1", 0.9), said("1", 0.9), said("2", 0.9), verdict={"1": 0.0, "2": 1.0})
     assert prediction.value == "1"
+    assert "judge" not in [evidence.source for evidence in prediction.evidence]
+
+
+def test_both_forms_of_a_choice_are_pooled():
+    question = replace(TEXT, choices=("true", "false"), restated=("assertTrue(x);", "assertFalse(x);"))
+    model = Scripted(verdict={"true": 0.6, "false": 0.4, "assertTrue(x": 0.1, "assertFalse(x": 0.9})
+    (opinion,) = perspectives.ask(model, question, [perspectives.code(question)], 1, Job())
+    assert opinion.value == "false"
+    assert [text.prefill.rpartition("\n")[2] for text in model.prompts] == ["    " + TEXT.lead, "    "]
 
 
 def test_a_share_among_choices_counts_for_less_than_a_free_value():

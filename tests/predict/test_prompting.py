@@ -79,3 +79,10 @@ def test_retrieval_goes_by_code_and_the_one_shot_example_by_class_and_name():
     assert namesake(context).name == "greetsBob"
     assert namesake(replace(CONTEXT, examples=(twin, stranger))).name == "greetsAdam"
     assert perspectives.retrieval(replace(TEXT, context=replace(CONTEXT, examples=()))) is None
+
+
+def test_a_long_method_loses_its_comments_before_its_code():
+    steps = [f"    // {'why ' * 20}\n    step{number}();" for number in range(20)]
+    (_, (_, shown)) = prompt("code", replace(CONTEXT, focal="\n".join(steps))).turns
+    assert "why" not in shown
+    assert all(f"step{number}();" in shown for number in range(20))

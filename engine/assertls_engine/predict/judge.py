@@ -19,15 +19,11 @@ _DOUBT = 0.7
 
 
 def decide(model: Model, question: Question, opinions: Sequence[Opinion], job: Job) -> Prediction | None:
-    """A value's support is the probability that the perspectives give it, on average."""
     if not opinions:
         return None
     evidence = tuple(opinion.evidence for opinion in opinions)
-    support = {
-        value: fmean(opinion.chances.get(value, 0.0) for opinion in opinions)
-        for value in (opinion.value for opinion in opinions)
-    }
-    candidates = sorted(support, key=support.__getitem__, reverse=True)
+    support = support_of(opinions)
+    candidates = list(support)
     even = _DOUBT / len(candidates)
     # The Judge's sentence takes longer than all the samples, so it is not asked where it cannot matter.
     if all(support[rival] * (even + 1 - _DOUBT) < support[candidates[0]] * even for rival in candidates[1:]):
@@ -38,6 +34,13 @@ def decide(model: Model, question: Question, opinions: Sequence[Opinion], job: J
     favourite = max(candidates, key=shares.__getitem__)
     verdict = Evidence("judge", favourite, shares[favourite], reason)
     return Prediction(value, _confidence(question, support[value]), (*evidence, verdict))
+
+
+def support_of(opinions: Sequence[Opinion]) -> dict[str, float]:
+    """The probability that the perspectives give each one's value, on average. The likeliest comes first."""
+    values = dict.fromkeys(opinion.value for opinion in opinions)
+    support = {value: fmean(opinion.chances.get(value, 0.0) for opinion in opinions) for value in values}
+    return dict(sorted(support.items(), key=lambda item: -item[1]))
 
 
 def _confidence(question: Question, support: float) -> float:

@@ -7,7 +7,7 @@ from assertls_engine.predict.question import Context, Example
 from assertls_prompts import Prompt, render
 
 # In characters. On a CPU a model reads some hundreds of them a second.
-_FOCAL, _FIXTURE, _TEST, _SUFFIX, _EXAMPLE, _LINE = 1600, 800, 2400, 400, 1000, 400
+_FOCAL, _FIXTURE, _TEST, _SUFFIX, _EXAMPLE, _LINE = 1100, 800, 2400, 400, 1000, 400
 _GAP = "..."
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
@@ -15,7 +15,7 @@ _BLANK_LINES = re.compile(r"\n\s*\n")
 def prompt(name: str, context: Context, **values: object) -> Prompt:
     site = replace(
         context,
-        focal=clip(context.focal, _FOCAL, head=0.7),
+        focal=clip(_lean(context), _FOCAL, head=0.7),
         fixture=clip(context.fixture, _FIXTURE, head=0.7),
         prefix=clip(context.prefix, _TEST, head=0.3),
         suffix=clip(context.suffix, _SUFFIX, head=1.0),
@@ -45,6 +45,14 @@ def clip(code: str, room: int, head: float) -> str:
 def one_line(text: str) -> str:
     """Text that can stand in a line comment."""
     return _clip_line(" ".join(text.split()), _LINE)
+
+
+def _lean(context: Context) -> str:
+    """A method that is too long loses its line comments before any of its code."""
+    if len(context.focal) <= _FOCAL:
+        return context.focal
+    lines = context.focal.split("\n")
+    return "\n".join(line for line in lines if not line.lstrip().startswith(context.comment))
 
 
 def _clip_line(line: str, room: int) -> str:

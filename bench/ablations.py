@@ -1,0 +1,98 @@
+"""Whole assertions without the typed grammar, without static targets, and with and without feedback.
+
+The product's own runner executes each one, since only the arms' differences are of interest.
+"""
+
+import argparse
+from dataclasses import replace
+
+from assertls_engine.candidate import Candidate
+from assertls_engine.checks import Assertion
+from assertls_engine.errors import AssertlsError
+from assertls_engine.expect import Expectations
+from assertls_engine.job import Job
+from assertls_engine.language import Scene
+from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.feedback import settle
+from assertls_engine.options import Effort, Options
+from assertls_engine.suggest import suggest
+from assertls_engine.workspace import Workspace
+from bench import corpus
+from bench.cases import Case
+from bench.harness import Row, measure_each, share, squeezed
+from bench.stored import reusing
+from bench.value_sites import sound_sample
+
+_ARMS = ("product", "no_grammar", "no_targets", "no_targets_with_feedback")
+_MEASURES = ("compiles", "passes", "developers_target")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    corpus.add_arguments(parser)
+    parser.add_argument("--n", type=int, default=60)
+    parser.add_argument("--model", default="auto")
+    parser.add_argument("--threads", type=int, default=0)
+
+
+def run(args: argparse.Namespace) -> Row:
+    found = {release.name: release.cases() for release in corpus.releases(args.language, args.projects)}
+    cases = sorted(sound_sample(found, args.n, args.seed), key=lambda case: case.key)
+    with reusing(Options(model=args.model, threads=args.threads)) as workspace:
+        args.model = workspace.predictor.load(Job()).name
+        rows = measure_each("ablations", args, cases, lambda case: case.key, lambda c: _measure(workspace, c))
+    arms = {
+        arm: {name: share(row.get(arm, {}).get(name) for row in rows) for name in _MEASURES} for arm in _ARMS
+    }
+    return {"model": args.model, **arms}
+
+
+def _measure(workspace: Workspace, case: Case) -> Row:
+    document, job = case.without_assertion(), Job()
+    workspace.open(document)
+    project = workspace.project(document)
+    model = Expectations(workspace.predictor, Effort.QUICK, job)
+    try:
+        scene = project.scene_at(document, case.span.start)
+        if scene is None:
+            return {}
+        experiment = Experiment(project.runner(document), document, [scene], job)
+        shown = suggest(workspace, document, case.span.start, Effort.QUICK, job).suggestions
+        ours = shown[0].assertion if shown and shown[0].writable else None
+        proposed = model.proposed(scene, "")
+        arms = (
+            ours,
+            _without_grammar(model, scene, ours),
+            _first(proposed),
+            _first([each for each in [settle(experiment, model, scene, "", proposed)] if each] or proposed),
+        )
+        return {arm: _judged(experiment, case, each) for arm, each in zip(_ARMS, arms, strict=True) if each}
+    except AssertlsError as error:
+        return {"error": str(error)}
+    finally:
+        workspace.close_document(document.name)
+
+
+def _without_grammar(model: Expectations, scene: Scene, ours: Assertion | None) -> Assertion | None:
+    """The same target, with any one expression as its value."""
+    question = scene.question(ours.check.target) if ours and ours.check else None
+    if question is None or ours is None or ours.check is None or question.choices:
+        return ours
+    prediction = model.predictor.predict(replace(question, grammar=""), Effort.QUICK, model.job)
+    if prediction is None:
+        return None
+    check = scene.answer(ours.check.target, prediction.value)
+    return scene.render(check or replace(ours.check, expected=prediction.value))
+
+
+def _first(candidates: list[Candidate]) -> Assertion | None:
+    return candidates[0].assertion if candidates else None
+
+
+def _judged(experiment: Experiment, case: Case, assertion: Assertion) -> Row:
+    verdict = experiment.verdict(experiment.scenes[0], assertion, second=False)
+    return {
+        "text": assertion.text,
+        "compiles": not verdict.broken,
+        "passes": verdict.passed,
+        "developers_target": squeezed(assertion.actual) == squeezed(case.actual),
+    }

@@ -1,0 +1,30 @@
+"""One assertion in place of the developer's, as a row can store it, and whether its test then passes."""
+
+from collections.abc import Iterable, Sequence
+
+from assertls_engine.text import Edit, Span
+from bench.blanks import Blank
+from bench.cases import Case
+from bench.corpus import RELEASES
+from bench.harness import Row
+from bench.verdicts import verdicts
+
+
+def written(text: str, imports: Iterable[Edit] = ()) -> Row:
+    return {"text": text, "imports": [[edit.span.start, edit.span.end, edit.text] for edit in imports]}
+
+
+def passes(cases: Sequence[Case], assertions: Sequence[Row | None]) -> list[bool]:
+    """By each project's own build, without the later assertions of the test. No assertion is no pass."""
+    given = {case: _edits(case, row) for case, row in zip(cases, assertions, strict=True) if row}
+    judged: dict[Case, Row] = {}
+    for project in sorted({case.project for case in given}):
+        own = {case: edits for case, edits in given.items() if case.project == project}
+        judged |= verdicts(RELEASES[project], own, {case: Blank((case,)).released_edits([]) for case in own})
+    return [case in judged and bool(judged[case]["passes"]) for case in cases]
+
+
+def _edits(case: Case, row: Row) -> list[Edit]:
+    placeholder = Span(case.span.start, case.span.start + len("<AssertPlaceholder>"))
+    imports = [Edit(Span(start, end), text) for start, end, text in row["imports"]]
+    return Blank((case,)).released_edits([*imports, Edit(placeholder, row["text"])])
