@@ -75,7 +75,12 @@ def _mutants(suite: Suite) -> Path:
     """A JSON file with a seeded sample of the source's mutants, each a whole text."""
     path = cache_dir("bench", "cosmic") / f"{suite.release.root.name}-{suite.source.stem}-{_MUTANTS}.json"
     if not path.exists():
-        command = [python_with(_COSMIC_RAY), _SCRIPTS / "sample.py", suite.source, str(_MUTANTS)]
+        command: list[str | Path] = [
+            python_with(_COSMIC_RAY),
+            _SCRIPTS / "sample.py",
+            suite.source,
+            str(_MUTANTS),
+        ]
         path.write_text(call(command, suite.release.root).stdout)
     return path
 

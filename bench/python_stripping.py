@@ -1,6 +1,7 @@
 """Takes the assertions out of a Python test file, without the product's own analysis."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 
 _RAISES = ("raises", "assertRaises", "assertRaisesRegex", "assertRaisesRegexp")
@@ -10,16 +11,22 @@ _JUDGING = ("isinstance", "issubclass", "approx", "isclose")
 
 
 def stripped(source: bytes, *, keep_calls: bool) -> bytes:
-    tree = _Stripper(keep_calls).visit(ast.parse(source))
+    tree = ast.parse(source)
+    _Stripper(_helpers(tree), keep_calls).visit(tree)
     return f"{ast.unparse(ast.fix_missing_locations(tree))}\n".encode()
 
 
 def count_assertions(source: bytes) -> int:
-    return sum(isinstance(node, ast.Assert) or _is_check(node) for node in ast.walk(ast.parse(source)))
+    tree = ast.parse(source)
+    helpers = _helpers(tree)
+    return sum(
+        isinstance(node, ast.Assert) or _is_check(node) or _name(node) in helpers for node in ast.walk(tree)
+    )
 
 
 class _Stripper(ast.NodeTransformer):
-    def __init__(self, keep_calls: bool) -> None:
+    def __init__(self, helpers: set[str], keep_calls: bool) -> None:
+        self._helpers = helpers
         self._keep_calls = keep_calls
         self._caught: set[str] = set()
         """The names of the exceptions that the function expected, which exist no longer."""
@@ -38,7 +45,7 @@ class _Stripper(ast.NodeTransformer):
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
         call = node.value
-        if not (isinstance(call, ast.Call) and _is_check(call)):
+        if not (isinstance(call, ast.Call) and (_is_check(call) or _name(call) in self._helpers)):
             return [] if self._is_lost(node) else node
         if _name(call) in _RAISES:
             function, *arguments = call.args[1 + ("Regex" in _name(call)) :]
@@ -48,8 +55,8 @@ class _Stripper(ast.NodeTransformer):
                 else ast.Call(function, arguments, call.keywords)
             )
             return self._throwing([ast.Expr(made)])
-        own = isinstance(call.func, ast.Attribute) and ast.unparse(call.func.value) == "self"
-        return self._kept(_actual(call.args[:2])) if own and call.args else []
+        mocked = isinstance(call.func, ast.Attribute) and ast.unparse(call.func.value) != "self"
+        return [] if mocked else self._kept(ast.Tuple(call.args))
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST | list[ast.stmt]:
         if self._is_lost(node):
@@ -86,25 +93,26 @@ class _Stripper(ast.NodeTransformer):
 
 
 def _calls(node: ast.AST) -> Iterator[ast.expr]:
-    """The outermost calls on the side that is checked."""
-    if isinstance(node, ast.Compare) and not any(isinstance(op, ast.In | ast.NotIn) for op in node.ops):
-        yield from _calls(_actual([node.left, *node.comparators]))
-    elif isinstance(node, ast.Call) and _name(node) in _JUDGING:
+    """The outermost calls, but for those that merely spell a value, as `set([1])` does."""
+    if isinstance(node, ast.Call) and _name(node) in _JUDGING:
         yield from _calls(node.args[0])
     elif isinstance(node, ast.Call | ast.Await | ast.Yield):
-        yield node
+        if any(isinstance(part, ast.Name) and not hasattr(builtins, part.id) for part in ast.walk(node)):
+            yield node
     elif not isinstance(node, _NOT_ENTERED):
         for part in ast.iter_child_nodes(node):
             yield from _calls(part)
 
 
-def _actual(sides: list[ast.expr]) -> ast.expr:
-    """The first side that is neither written out nor named as expected."""
-    written = ast.Constant | ast.List | ast.Tuple | ast.Dict | ast.Set
-    computed = (
-        side for side in sides if not isinstance(side, written) and not ast.unparse(side).startswith("exp")
-    )
-    return next(computed, sides[0])
+def _helpers(tree: ast.AST) -> set[str]:
+    """The functions that do nothing but assert. A call of one is an assertion too."""
+    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+    return {
+        function.name
+        for function in functions
+        if not function.name.startswith("test")
+        and all(isinstance(each, ast.Assert) for each in function.body)
+    }
 
 
 def _is_check(node: ast.AST) -> bool:

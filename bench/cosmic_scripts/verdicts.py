@@ -1,13 +1,17 @@
 """`verdicts.py TEST SOURCE MUTANTS`, in a copy of a project: prints which mutants the test file kills.
 
-Each mutant is written over the source, as cosmic-ray does. pytest is forked, not started, for each.
+Each mutant is written over the source, as cosmic-ray does. pytest is forked, not started, for each,
+and a mutant of a statement that the tests never execute survives without a run.
 """
 
+import ast
+import gc
 import json
 import os
 import resource
 import signal
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -18,32 +22,47 @@ _SECONDS = 3
 _WAIT_SECONDS = 120
 _MEMORY = 2 << 30
 _FLAGS = ["-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-o", "addopts="]
-_FAILING = Path("failing.txt")
+_FINDINGS = Path("findings.json")
 
 
 def main(test: str, source: Path, mutants: list[str]) -> None:
-    _FAILING.write_text("")
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    sys.dont_write_bytecode = True
-    _passes([test], _Failures())
-    failing = set(_FAILING.read_text().splitlines())
+    gc.freeze()
+    _passes([test], _Survey(source), _WAIT_SECONDS)
+    failing, executed = map(set, json.loads(_FINDINGS.read_text()))
     if not _passes([test], _Without(failing)):
         sys.exit(f"{test} does not pass on the unchanged source, even without its failing tests.")
+    sys.dont_write_bytecode = True
     for compiled in source.parent.glob(f"__pycache__/{source.stem}.*"):
         compiled.unlink()
+    original = source.read_text("utf-8")
+    tree = ast.parse(original)
     killed = []
     for mutant in mutants:
         source.write_text(mutant, "utf-8")
-        killed.append(not _passes([test, "-x"], _Without(failing)))
+        pairs = enumerate(zip(original.split("\n"), mutant.split("\n"), strict=False), 1)
+        lines = _statement(tree, next((number for number, (old, new) in pairs if old != new), 0))
+        reached = not lines or not executed.isdisjoint(lines)
+        killed.append(reached and not _passes([test, "-x"], _Without(failing)))
     print(json.dumps({"killed": killed, "failing": len({name.partition("[")[0] for name in failing})}))
 
 
-def _passes(arguments: list[str], plugin: object) -> bool:
+def _statement(tree: ast.Module, line: int) -> range:
+    """The lines of the innermost statement at `line`; none for a decorator outside a class."""
+    spans = (
+        range(node.lineno, (node.end_lineno or 0) + 1)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.stmt)
+    )
+    return min((span for span in spans if line in span), key=len, default=range(0))
+
+
+def _passes(arguments: list[str], plugin: object, seconds: int = _SECONDS) -> bool:
     pid = os.fork()
     if pid == 0:
         for descriptor in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-        resource.setrlimit(resource.RLIMIT_CPU, (_SECONDS, _SECONDS))
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
         resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
         signal.alarm(_WAIT_SECONDS)
         status = pytest.main([*_FLAGS, *arguments], plugins=[plugin])
@@ -51,11 +70,31 @@ def _passes(arguments: list[str], plugin: object) -> bool:
     return os.waitpid(pid, 0)[1] == 0
 
 
-class _Failures:
+class _Survey:
+    """Writes down which tests fail on the unchanged source, and which of its lines they execute."""
+
+    def __init__(self, source: Path) -> None:
+        self._source = str(source.resolve())
+        self._failing: list[str] = []
+        self._lines: set[int] = set()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        threading.settrace(self._trace)
+        sys.settrace(self._trace)
+
     def pytest_runtest_logreport(self, report: Any) -> None:
-        if report.failed:
-            with _FAILING.open("a") as file:
-                print(report.nodeid, file=file)
+        self._failing += [report.nodeid] * report.failed
+
+    def pytest_sessionfinish(self) -> None:
+        if self._lines:
+            _FINDINGS.write_text(json.dumps([self._failing, sorted(self._lines)]))
+
+    def _trace(self, frame: Any, event: str, argument: object) -> Any:
+        if frame.f_code.co_filename != self._source:
+            return None
+        self._lines.add(frame.f_lineno or 0)
+        return self._trace
 
 
 class _Without:

@@ -24,6 +24,7 @@ from assertls_engine.workspace import Workspace
 
 _SMALL_SET = 3
 _TELLING = frozenset({Clue.RETURNED, Clue.CHANGED})
+_NO_END = "No statement can be added at the end of this test; mark a site with an `assert?` comment."
 _FAULT = "assertls failed on {} with {!r}; please report that."
 
 _log = logging.getLogger(__name__)
@@ -97,7 +98,8 @@ class Filler:
             found = filter(None, (self._project.scene_at(self._document, span.start) for span in spans))
             scenes = list({scene.site.span: scene for scene in found}.values())
             if not scenes:
-                return []
+                # `stray_placeholders` accounts for a placeholder that is no site.
+                return [] if test.placeholders else [Outcome(sites[0], Answer(sites[0], notes=(_NO_END,)))]
             sites, self._scene = [scene.site for scene in scenes], scenes[0]
             outcomes = (
                 self._together(scenes, mutate=self._mutate) if test.placeholders else self._added(scenes[0])

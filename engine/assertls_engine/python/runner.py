@@ -1,6 +1,5 @@
 """Runs one Python test of an unsaved buffer in the project's own interpreter."""
 
-import hashlib
 import os
 import sys
 import threading
@@ -29,11 +28,13 @@ from assertls_engine.python.probes import Probes
 from assertls_engine.python.splicing import lines_of, spliced
 from assertls_engine.python.warm import Died, TimedOut
 from assertls_engine.sites import TestCase
-from assertls_engine.storage import cache_dir
+from assertls_engine.storage import Cache
 from assertls_engine.targets import Kind
 
 # The system libraries of macOS may crash in a forked process.
 FORK_IS_SAFE = sys.platform not in ("darwin", "win32")
+_BYTECODE = Cache("python/bytecode", version=1, megabytes=500)
+_UNTITLED = Cache("python/untitled", version=1, megabytes=10)
 
 
 class Runners:
@@ -74,7 +75,7 @@ class Runners:
                 runner.close()
 
     def _layout(self, folder: Path | None) -> Layout:
-        folder = folder or self._root or cache_dir("python", "untitled")
+        folder = folder or self._root or _UNTITLED.entry()
         return Layout(folder, self._root if self._root and folder.is_relative_to(self._root) else folder)
 
 
@@ -122,9 +123,9 @@ class _Runner:
         self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], seconds: float, job: Job
     ) -> Iterator[Run | Ending]:
         marked = mark(document, steps)
+        _, request = next(self._requests(document, marked, steps))
         for mutant in mutants:
             change = {**spliced(mutant), "spellings": _spellings(mutant.subject.document.path)}
-            _, request = next(self._requests(document, marked, steps))
             request["mutation"] = {"mutant": change, "seconds": seconds}
             try:
                 report = self._probes.report(request, job, second=True)
@@ -198,7 +199,6 @@ class _Runner:
             path = buffer.path
             if path and path != document.path and buffer.syntax == document.syntax and _differs(buffer, path):
                 unsaved |= dict.fromkeys(_spellings(path), buffer.text())
-        owner = hashlib.sha256(os.fsencode(self._executable)).hexdigest()[:16]
         return {
             "pytest": route.pytest,
             "django": layout.django_settings,
@@ -207,7 +207,7 @@ class _Runner:
             "import_paths": [str(folder) for folder in layout.import_paths],
             "settings_files": [os.path.normcase(file) for file in layout.settings_files],
             "limits": {"characters": MAX_CHARACTERS, "items": MAX_ITEMS},
-            "cache": str(cache_dir("python", "bytecode", owner)),
+            "cache": str(_BYTECODE.entry(str(self._executable))),
         }
 
     def _unreachable(self, reports: Sequence[Message], name: str) -> AssertlsError:

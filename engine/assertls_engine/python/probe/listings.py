@@ -15,6 +15,9 @@ _MAX_FOLDERS = 50
 class Listings:
     def __init__(self) -> None:
         self._folders: dict[str, None] = {}
+
+    def listen(self) -> None:
+        """For the rest of the process's life."""
         sys.addaudithook(self._audit)
 
     def explain_order(self, items: list[Any]) -> bool:

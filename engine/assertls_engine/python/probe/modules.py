@@ -21,6 +21,7 @@ from os.path import normcase, normpath
 from types import CodeType
 from typing import Any, Callable, Iterable, Sequence
 
+_CHECKSUM_BYTES = 8
 _PACKAGE_FOLDERS = (f"{sep}site-packages{sep}", f"{sep}dist-packages{sep}")
 # After one of these, two forks would share a file.
 _SHARING = frozenset({"tempfile.mkdtemp", "tempfile.mkstemp", "sqlite3.connect"})
@@ -125,13 +126,17 @@ class Modules:
         entry = f"{self._cache}{sep}{source_hash(path.encode('utf-8', 'surrogatepass')).hex()}"
         with contextlib.suppress(OSError, ValueError, EOFError), FileIO(entry) as file:
             if file.read(len(header)) == header:
-                cached: CodeType = marshal.loads(file.readall())
-                return cached
+                checksum, body = file.read(_CHECKSUM_BYTES), file.readall()
+                # `marshal` may accept a damaged body, or crash on it.
+                if source_hash(body) == checksum:
+                    cached: CodeType = marshal.loads(body)
+                    return cached
         code = compile(source, path, "exec", dont_inherit=True)
         draft = f"{entry}.{getpid()}"
         with contextlib.suppress(OSError):
             with FileIO(draft, "w") as file:
-                file.write(header + marshal.dumps(code))
+                body = marshal.dumps(code)
+                file.write(header + source_hash(body) + body)
             replace(draft, entry)
         return code
 

@@ -26,12 +26,12 @@ _IMPORTS = (ast.Import, ast.ImportFrom)
 
 class Program:
     def __init__(self, test: Message) -> None:
-        self.source: str = test["source"]
+        self._source: str = test["source"]
         self._path: str = test["path"]
         self._flags = 0
-        lines = self.source.split("\n")
+        lines = self._source.split("\n")
         self._marked = {number for number, line in enumerate(lines, 1) if RECORDER in line}
-        body = parse_test_file(self.source, test["name"]).body
+        body = parse_test_file(self._source, test["name"]).body
         head = _head(body)
         self.head = "".join(f"{line}\n" for line in lines[: head[-1].end_lineno if head else 0])
         """The file's opening, as far as it only imports and names."""
@@ -41,11 +41,23 @@ class Program:
         start, end = open_ones[0], open_ones[-1] + 1
         self._before, self._after = self._compile(body[:start]), self._compile(body[end:])
         self._open = body[start:end]
+        self._steps: list[Message] | None = None
+        self._woven: tuple[Recorder, list[CodeType]] | None = None
 
-    def woven(self, steps: list[Message], recorder: Recorder) -> list[CodeType]:
-        """The parts of the file, to execute in order. Only a process that runs the test may ask, and once."""
-        weaver = Weaver(steps, recorder, self._marked)
-        return [self._before, self._compile([weaver.visit(node) for node in self._open]), self._after]
+    def serves(self, request: Message) -> bool:
+        """Weaving changes the tree, which is then fit for the same steps only."""
+        test = request["test"]
+        return test["source"] == self._source and self._steps in (None, test["steps"])
+
+    def woven(self, request: Message) -> tuple[Recorder, list[CodeType]]:
+        """The parts of the file, to execute in order, and the recorder that they call."""
+        if self._woven is None:
+            self._steps = steps = request["test"]["steps"]
+            recorder = Recorder(steps, request["limits"])
+            weaver = Weaver(steps, recorder, self._marked)
+            opened = self._compile([weaver.visit(node) for node in self._open])
+            self._woven = recorder, [self._before, opened, self._after]
+        return self._woven
 
     def _compile(self, body: list[ast.stmt]) -> CodeType:
         # With `PYTHONOPTIMIZE` set, every `assert` would otherwise pass.

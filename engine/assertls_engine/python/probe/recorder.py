@@ -33,7 +33,7 @@ class Recorder:
         """The code of each step whose site is no statement."""
         self._looks = [step["looks"] for step in steps]
         self._limits = limits
-        self._listings = Listings()
+        self.listings = Listings()
         self._unreached = set(range(len(steps)))
         self._seen: dict[tuple[int, int, int], tuple[object, Message]] = {}
         self._operands: deque[object] = deque(maxlen=2)
@@ -75,7 +75,7 @@ class Recorder:
         # The names serve all of the step's looks, so this one may be among them.
         others = {name: held for name, held in variables.items() if name != self._looks[step][look]}
         try:
-            reading = Describer(self._limits, self._listings, References(others)).describe(value)
+            reading = Describer(self._limits, self.listings, References(others)).describe(value)
             names = [name for name, held in variables.items() if _same(value, held)]
             reading.update(members=members_of(value), names=names)
         except _ORDINARY as error:

@@ -28,7 +28,7 @@ from .enclosure import Enclosure
 from .forks import can_fork, exit_with_engine, fork_and_wait, holds_socket
 from .modules import Modules
 from .program import Program
-from .recorder import Recorder, unreached
+from .recorder import unreached
 from .session import Session
 from .weave import RECORDER
 
@@ -130,11 +130,11 @@ class _Stage:
             program = self._await_run(program)
             self._modules.watching = False
             self._session.loaded = True
-            self._session.test = test = self._request["test"]
-            recorder = Recorder(test["steps"], self._request["limits"])
+            self._session.test = self._request["test"]
+            recorder, self._parts = program.woven(self._request)
+            recorder.listings.listen()
             self._steps = recorder.steps
             setattr(builtins, RECORDER, recorder)
-            self._parts = program.woven(test["steps"], recorder)
             if "mutation" in self._request:
                 self._enclosure = Enclosure(self._request, self._modules)
                 self._channel.send(begun=True)
@@ -154,6 +154,9 @@ class _Stage:
                 self._modules.preload(self._request["libraries"])
                 if self._alone or not (self._request["fork"] and can_fork()):
                     return program
+                if "mutation" in self._request:
+                    # The next mutants will ask for the same steps.
+                    program.woven(self._request)
                 status = fork_and_wait(self._channel)
                 if status is None:
                     self._pid = getpid()
@@ -174,7 +177,7 @@ class _Stage:
                     self._channel.hand_back(request)
                 self._leave()
             self._request = request
-            if request["test"]["source"] != program.source:
+            if not program.serves(request):
                 program = Program(request["test"])
 
     def _leave(self) -> NoReturn:
@@ -191,7 +194,9 @@ class _Stage:
             if not self._session.abandoned:
                 report = {"steps": self._steps, "alone": self._alone, **self._session.outcome()}
                 report.update(self._enclosure.outcome() if self._enclosure else {})
-                self._channel.send(report=report, libraries=self._modules.libraries())
+                # What a mutant imports is no guide to later runs.
+                libraries = [] if self._enclosure else self._modules.libraries()
+                self._channel.send(report=report, libraries=libraries)
             if self._pid == _SERVER:
                 # Only while it lives can the engine find the processes that the test has started.
                 self._channel.send(spent=True)
