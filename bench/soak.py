@@ -192,7 +192,7 @@ class _Soak:
             text = "assertEquals(<exp>, stock.getTotal());" if java else "assert stock.total == ..."
             buffer.set(line, LAYOUTS[buffer.language].indent + text)
             right = str(count) in self._written(buffer.completing(line, run=True, effort="instant"))
-            self._checks[f"{buffer.language} run {'right' if right else 'WRONG'}"] += 1
+            self._checks[f"{buffer.language} run {'right' if right else f'WRONG: {self._typist.said}'}"] += 1
         if self._args.model != "none":
             predicted = "<exp>" not in (self._written(buffer.completing(line, effort="quick")) or "<exp>")
             self._checks["predicted" if predicted else "NOT predicted"] += 1

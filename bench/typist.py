@@ -14,8 +14,8 @@ from bench.stdio import Json, ServerProcess
 
 class Typist:
     def __init__(self, root: Path, arguments: Sequence[str], log: IO[bytes] | None = None) -> None:
-        self.heard: Counter[str] = Counter()
         self.messages: Counter[str] = Counter()
+        self.said = ""
         self.written = ""
         """The latest text that the server asked to have written. It is acknowledged, not applied."""
         self.status: Json = {}
@@ -38,13 +38,13 @@ class Typist:
         self.server.notify("workspace/didChangeWatchedFiles", {"changes": changes})
 
     def _on_message(self, method: str, params: Any) -> object:
-        self.heard[method] += 1
         if method == "assertls/status":
             if self.status.get("busy") and not params["busy"]:
                 self.indexed.set()
             self.status = params
         elif method == "window/showMessage":
-            self.messages[params["message"]] += 1
+            self.said = params["message"]
+            self.messages[self.said] += 1
         elif method == "workspace/applyEdit":
             self.written = "".join(
                 e["newText"] for edits in params["edit"]["changes"].values() for e in edits

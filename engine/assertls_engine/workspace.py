@@ -9,8 +9,11 @@ from typing import Self
 from assertls_engine.document import Document, Syntax
 from assertls_engine.language import Project
 from assertls_engine.languages import LANGUAGES
+from assertls_engine.memo import Memo
 from assertls_engine.options import Options
 from assertls_engine.predict.predictor import Predictor
+
+_EDITS_IN_AN_AGE = 200
 
 
 class Workspace:
@@ -21,6 +24,7 @@ class Workspace:
         self.predictor = Predictor(options)
         self.revision = 0
         """Grows with every change to a document, a file or the options."""
+        self._edits = 0
         self._buffers: dict[str, Document] = {}
         self._projects: dict[tuple[str, Path | None], Project] = {}
         self._roots: dict[tuple[str, Path], Path] = {}
@@ -45,6 +49,8 @@ class Workspace:
     def open(self, document: Document) -> None:
         """Makes `document` the current text under its name."""
         self._buffers[document.name] = document
+        self._edits += 1
+        Memo.age += self._edits % _EDITS_IN_AN_AGE == 0
         self.revision += 1
 
     def close_document(self, name: str) -> None:

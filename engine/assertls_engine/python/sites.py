@@ -152,7 +152,14 @@ class _Locator:
 
     def _missing(self) -> Spot | None:
         statements = self._code.statements
-        end = line_at(self._data, self._test.last).end
+        # A closing `return` would leave the assertions unreachable, so they go above it.
+        if (
+            statements[-1].keyword == "return"
+            and len(self._code.blocks[-1]) == 1
+            and not statements[-1].inline
+        ):
+            statements = statements[:-1]
+        end = line_at(self._data, self._span(statements[-1]).end).end
         spot = self._new_line(len(statements), "", Span(end, end))
         if spot is None:
             return None
