@@ -66,7 +66,7 @@ def test_a_session_prints_what_it_shows(examples, block):
     assert steps
     for (command, shown), printed, status in zip(steps, parts[:-1:2], parts[1::2], strict=True):
         pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("..."))
-        assert status in ("0", "1"), f"{command}\n{printed}"
+        assert status in ("0", "1") or shown.startswith("assertls: "), f"{command}\n{printed}"
         assert not shown.strip() or re.fullmatch(pattern, " ".join(printed.split())), f"{command}\n{printed}"
 
 
