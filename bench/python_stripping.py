@@ -5,7 +5,19 @@ import builtins
 from collections.abc import Iterator
 
 _RAISES = ("raises", "assertRaises", "assertRaisesRegex", "assertRaisesRegexp")
-_NOT_ENTERED = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_CALLING = (
+    ast.Call,
+    ast.Await,
+    ast.Yield,
+    ast.Subscript,
+    ast.BinOp,
+    ast.UnaryOp,
+    ast.ListComp,
+    ast.SetComp,
+    ast.DictComp,
+)
+# Nothing else tells an exception that is the contract from one that is a bug. Its type is not given away.
+_THROWS = "# throws"
 # Their further arguments would give the developer's expectation away.
 _JUDGING = ("isinstance", "issubclass", "approx", "isclose")
 
@@ -56,7 +68,9 @@ class _Stripper(ast.NodeTransformer):
             )
             return self._throwing([ast.Expr(made)])
         mocked = isinstance(call.func, ast.Attribute) and ast.unparse(call.func.value) != "self"
-        return [] if mocked else self._kept(ast.Tuple(call.args))
+        if mocked or not call.args:
+            return []
+        return self._kept(ast.Compare(call.args[0], [], call.args[1:2]))
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST | list[ast.stmt]:
         if self._is_lost(node):
@@ -83,7 +97,8 @@ class _Stripper(ast.NodeTransformer):
         """Only a call can take an assertion again, so any other statement that throws is left out."""
         last = body[-1]
         made = last.value if isinstance(last, ast.Expr | ast.Assign) else None
-        return [*body[:-1], *([ast.Expr(made)] if self._keep_calls and isinstance(made, ast.Call) else [])]
+        kept = [ast.Name(_THROWS), made] if self._keep_calls and isinstance(made, _CALLING) else []
+        return [*body[:-1], *map(ast.Expr, kept)]
 
     def _is_lost(self, node: ast.AST) -> bool:
         names = (
@@ -93,15 +108,31 @@ class _Stripper(ast.NodeTransformer):
 
 
 def _calls(node: ast.AST) -> Iterator[ast.expr]:
-    """The outermost calls, but for those that merely spell a value, as `set([1])` does."""
+    """The outermost calls, operators and subscripts, but for those that spell the expected value."""
     if isinstance(node, ast.Call) and _name(node) in _JUDGING:
         yield from _calls(node.args[0])
-    elif isinstance(node, ast.Call | ast.Await | ast.Yield):
-        if any(isinstance(part, ast.Name) and not hasattr(builtins, part.id) for part in ast.walk(node)):
+    elif isinstance(node, ast.Compare):
+        left, *others = node.left, *node.comparators
+        sides = [left, *(side for side in others if _has_variable(side) or not _has_name(left))]
+        yield from (call for side in sides for call in _calls(side))
+    elif isinstance(node, _CALLING) and not isinstance(getattr(node, "op", None), ast.Not):
+        if _has_name(node):
             yield node
-    elif not isinstance(node, _NOT_ENTERED):
+    elif not isinstance(node, ast.Lambda | ast.GeneratorExp):
         for part in ast.iter_child_nodes(node):
             yield from _calls(part)
+
+
+def _has_name(node: ast.AST) -> bool:
+    """`set([1])` has none that is the project's or the test's."""
+    return any(isinstance(part, ast.Name) and not hasattr(builtins, part.id) for part in ast.walk(node))
+
+
+def _has_variable(node: ast.AST) -> bool:
+    """`Point(1, 2)` has none."""
+    if isinstance(node, ast.Call):
+        return any(map(_has_variable, [*node.args, *node.keywords]))
+    return isinstance(node, ast.Name) or any(map(_has_variable, ast.iter_child_nodes(node)))
 
 
 def _helpers(tree: ast.AST) -> set[str]:

@@ -24,6 +24,8 @@ _PATH = re.compile(r"(?:.*\.)?\w*", re.DOTALL)
 _LINK = re.compile(r"(?:,| ==) ?([\w.]*)\Z")
 _ARGUMENT_DUE = re.compile(r"\b(?:(?:approx|len)\(|isinstance\(.*,)\s*\Z")
 _MAX_CUTS = 12
+# An operator and a subscript call the code under test too, through its special methods.
+_CALLING = (ast.Call, ast.Subscript, ast.BinOp, ast.UnaryOp)
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def finished(text: str, indent: str) -> Draft | None:
     form = form_of(node)
     if node is None or form is None:
         value = node.value if isinstance(node, ast.Expr) else None
-        called = isinstance(value.value if isinstance(value, ast.Await | ast.Yield) else value, ast.Call)
+        called = isinstance(value.value if isinstance(value, ast.Await | ast.Yield) else value, _CALLING)
         return Draft(SiteKind.CALL, segment(text, value)) if value and called else None
     message = segment(text, form.message) if form.message else ""
     if is_hole(form.actual) and form.relation and (form.expected is None or is_open(form)):
