@@ -25,7 +25,7 @@ _FIXED = {"asserted": -20.0, "opaque": -2.5, "named_edge": 6.0}
 # far less than those of the traits, which only say what developers tend to do.
 _PRIOR = {name: weight / 2 for name, weight in WEIGHTS.items()}
 _STIFF = 100.0
-_LOOSE = 6.0
+_LOOSE = 20.0
 _STEPS = 12
 
 

@@ -8,13 +8,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from heapq import nlargest
 from math import prod
 
 from rapidfuzz.distance import Indel
 
 from assertls_engine.likeness import jaccard
+from assertls_engine.memo import memoized
 from assertls_engine.phrases import Phrase, kind_of
 
 Roles = dict[str, set[str]]
@@ -213,7 +214,7 @@ def _resemblance(mine: Sequence[Phrase], theirs: Sequence[Phrase], end: int) -> 
     return total
 
 
-@lru_cache(maxsize=8192)
+@memoized(8192)
 def _similarity(one: tuple[str, ...], other: tuple[str, ...]) -> float:
     return float(Indel.normalized_similarity(one, other)) ** 3
 

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
+
+from assertls_engine.memo import memoized
 
 SLOT = "_"
 
@@ -52,7 +53,7 @@ class Phrase:
         return replace(self, assigned=name, roles=(*self.roles, *((name, role) for role in roles)))
 
 
-@lru_cache(maxsize=4096)
+@memoized(4096)
 def phrase_of(code: str) -> Phrase:
     tokens = [token for token, _ in zip(_TOKEN.finditer(code), range(_MAX_TOKENS), strict=False)]
     texts = ["", *(token[0] for token in tokens), "", ""]

@@ -10,8 +10,8 @@ from assertls_engine.java.declarations import CONSTRUCTOR, ClassInfo, Member, Un
 from assertls_engine.java.index import Index, Place
 from assertls_engine.java.kinds import JAVA_LANG, KINDS, SUPERTYPE_KINDS
 from assertls_engine.java.libraries import Libraries
-from assertls_engine.java.memo import Memo
 from assertls_engine.java.types import BOXES, NULL, OBJECT, UNKNOWN, Type, parse_type, widens
+from assertls_engine.memo import Memo
 from assertls_engine.targets import Kind, ValueType
 
 _BUILT_IN = frozenset({*BOXES, "void", "null", "?", ""})

@@ -27,6 +27,7 @@ from assertls_engine.targets import Clue, Kind, Target
 _ARGUMENTS = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
 _INDEX = re.compile(r"(?<=[(\[])\d{1,3}(?=[)\]])")
 _FIRST_ITEM = frozenset({"getFirst", "getLast", "first", "last", "element", "orElseThrow", "getAsInt"})
+_BLAND = (".getClass()", ".hashCode()", ".isEmpty()")
 _PER_ROOT = 10
 _VOUCHERS = 2
 _SIMILAR = 0.3
@@ -57,9 +58,10 @@ class Habits:
         for actual in counts | proposals:
             if target := targets.get(actual) or self._target(actual, by_name.get(split_path(actual)[0])):
                 similar = proposals.get(actual, 0) >= _SIMILAR
+                clues = target.clues - {Clue.GENERIC} | ({Clue.SIMILAR} if similar else set())
                 targets[actual] = replace(
                     target,
-                    clues=target.clues - {Clue.GENERIC} | ({Clue.SIMILAR} if similar else set()),
+                    clues=clues | {Clue.GENERIC} if actual.endswith(_BLAND) and not similar else clues,
                     siblings=counts.get(actual, 0),
                     depth=min(target.depth, 2),
                     external=False,

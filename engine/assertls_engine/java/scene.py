@@ -234,7 +234,7 @@ class JavaScene:
         return stability.hazard(self)
 
     def brood(self) -> Brood:
-        return mutants.brood(self.scope, self._focal.member if self._focal else None)
+        return mutants.brood(self.scope, self._focal.member if self._focal else None, self._written)
 
     @cached_property
     def _form(self) -> Parsed | None:

@@ -15,9 +15,9 @@ from assertls_engine.document import text_of
 from assertls_engine.java.assertions import LibraryOf, Parsed, read_assertion
 from assertls_engine.java.cases import Method
 from assertls_engine.java.history import is_noise
-from assertls_engine.java.memo import Memo
 from assertls_engine.java.syntax import child, field_text, find, part, parts
 from assertls_engine.likeness import jaccard
+from assertls_engine.memo import Memo
 from assertls_engine.phrases import Phrase, phrase_of
 
 # An assertion of these kinds does not show that its expression has a value worth stating.

@@ -18,8 +18,8 @@ from assertls_engine.java.declarations import (
     modifier_set,
     qualified,
 )
-from assertls_engine.java.memo import Memo
 from assertls_engine.java.syntax import CLASSES, child, field_text, members_of, part, parts
+from assertls_engine.memo import Memo
 
 _METHODS = frozenset({"method_declaration", "constructor_declaration", "annotation_type_element_declaration"})
 _FIELDS = frozenset({"field_declaration", "constant_declaration"})

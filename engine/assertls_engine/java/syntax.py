@@ -1,13 +1,14 @@
 """The Java grammar, and short ways to read its trees."""
 
 from collections import deque
-from functools import cache, lru_cache
+from functools import cache
 
 import tree_sitter
 import tree_sitter_java
 from tree_sitter import Node
 
 from assertls_engine.document import MAX_DEPTH, Syntax, ancestors, descendants, text_of
+from assertls_engine.memo import memoized
 from assertls_engine.text import encode
 
 SYNTAX = Syntax("java", ".java", "//", tree_sitter.Language(tree_sitter_java.language()))
@@ -122,7 +123,7 @@ def is_literal(node: Node) -> bool:
     return node.type in LITERALS
 
 
-@lru_cache(maxsize=1024)
+@memoized(1024)
 def parse_statement(text: str) -> Node | None:
     """None unless `text` is exactly one statement without an error."""
     root = tree_sitter.Parser(SYNTAX.grammar).parse(encode(f"{text}\n")).root_node

@@ -56,6 +56,8 @@ class Root:
     """Its class, where the test shows it."""
     touches: frozenset[str] = frozenset()
     """The fields of it that the latest statements set."""
+    counted: bool = False
+    """It is the collection whose size its holder gives as its own."""
 
 
 class Finder:
@@ -115,6 +117,7 @@ class Finder:
         branches = 0
         steps = self._paths.steps(root.type, root.real)
         affected = self._affected(root, steps)
+        sizes = {step.reads for step in steps if step.text == ".size()"} - {SOMETHING}
         for step in sorted(steps, key=lambda step: step.text not in affected):
             changed = root.touches if step.text in affected else frozenset()
             if step.key is not None:
@@ -122,8 +125,9 @@ class Finder:
                     waiting.extend((item, depth + 1) for item in self._indexed(root, step))
                     yield from self._lookups(root, step, depth, bool(changed))
                 continue
-            inner = Root(root.actual + step.text, step.type, root.clues, None, changed)
+            inner = Root(root.actual + step.text, step.type, root.clues, None, changed, step.reads in sizes)
             redundant = step.text == ".isEmpty()" and value_type.kind is not Kind.OBJECT
+            redundant |= step.text == ".size()" and root.counted
             textual = self._classes.is_a(root.type, "java.lang.CharSequence")
             if redundant or (
                 step.text == ".toString()" and self._classes.in_project(root.type.name) and not textual
