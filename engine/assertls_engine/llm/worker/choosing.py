@@ -4,13 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from assertls_engine.llm.requests import Choice
+from assertls_engine.llm.requests import OPTION_TOKENS, Choice
 from assertls_engine.llm.worker.network import Logits
 from assertls_engine.llm.worker.sequences import Path, Sequences, Tokens, shared_length
 from assertls_engine.llm.worker.vocabulary import Vocabulary
-
-# Beyond this an option's tokens are not read.
-_OPTION_TOKENS = 128
 
 
 def choose(requests: Sequence[Choice], vocabulary: Vocabulary, sequences: Sequences) -> list[list[float]]:
@@ -40,7 +37,7 @@ def _spell(request: Choice, vocabulary: Vocabulary) -> tuple[Tokens, list[Tokens
     shared = min((shared_length(plain, whole[:-1]) for whole in wholes), default=len(plain))
     prompt = vocabulary.encode(request.prompt)
     stem = np.array(prompt[: len(prompt) - len(plain) + shared], np.int32)
-    return stem, [whole[shared : shared + _OPTION_TOKENS] for whole in wholes]
+    return stem, [whole[shared : shared + OPTION_TOKENS] for whole in wholes]
 
 
 def _likelihood(tokens: Tokens, rows: Sequence[Logits], vocabulary: Vocabulary) -> float:

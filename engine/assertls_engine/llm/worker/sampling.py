@@ -7,15 +7,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from assertls_engine.llm.requests import Sample, Sampling
+from assertls_engine.llm.requests import TEMPERATURE, TOP, Sample, Sampling
 from assertls_engine.llm.worker.grammar import Grammar
 from assertls_engine.llm.worker.network import Logits
 from assertls_engine.llm.worker.sequences import Path, Sequences, Tokens
 from assertls_engine.llm.worker.vocabulary import Vocabulary, utf8
 
 _SEED = 0
-_TEMPERATURE = 0.8
-_TOP = 40
 # A random branch that has become this much less likely than a finished one is not worth its steps.
 _HOPELESS = 1e-3
 
@@ -92,7 +90,7 @@ def _grow(branch: _Branch, logits: Logits, vocabulary: Vocabulary) -> Iterator[_
     if not chances:
         return
     tokens = sorted(chances, key=chances.__getitem__, reverse=True)
-    weights = np.array([chances[token] / chances[tokens[0]] for token in tokens]) ** (1 / _TEMPERATURE)
+    weights = np.array([chances[token] / chances[tokens[0]] for token in tokens]) ** (1 / TEMPERATURE)
     draws = Counter(branch.task.random.choice(tokens, branch.draws, p=weights / weights.sum()).tolist())
     room = len(branch.task.given) - len(branch.text)
     entering = [token for token in tokens if len(vocabulary.pieces[token]) > room]
@@ -133,13 +131,13 @@ def _chances(branch: _Branch, logits: Logits, vocabulary: Vocabulary) -> dict[in
     weights = np.exp(scores - scores.max())
     weights /= weights.sum()
     # Checking the whole vocabulary against the grammar costs as much as a step of a small model.
-    best = np.argpartition(-weights, min(_TOP, len(weights)) - 1)[:_TOP]
+    best = np.argpartition(-weights, min(TOP, len(weights)) - 1)[:TOP]
     allowed = best[branch.grammar.allows(tokens[best])]
     if not len(allowed):
         allowed = branch.grammar.allows(tokens).nonzero()[0]
     chances: dict[int, float] = {}
     spellings: dict[bytes, int] = {}
-    for index in allowed[np.argsort(-weights[allowed], kind="stable")][:_TOP]:
+    for index in allowed[np.argsort(-weights[allowed], kind="stable")][:TOP]:
         token = int(tokens[index])
         # Tokens that differ only in what follows a line break say the same, so they pool their chances.
         line, newline, rest = vocabulary.pieces[token].partition(b"\n")

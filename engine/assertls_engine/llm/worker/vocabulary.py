@@ -2,24 +2,21 @@
 
 import bisect
 import ctypes
-import re
 from collections.abc import Sequence
 
 import llama_cpp
 import numpy as np
 
+from assertls_engine.llm import chat
 from assertls_engine.llm.worker.sequences import Tokens
 from assertls_prompts import Prompt
 
-_MARK = re.compile(rb"@@\d+@@")
 _PIECE_BYTES = 1024
 _UNWRITABLE = (
     llama_cpp.LLAMA_TOKEN_ATTR_CONTROL
     | llama_cpp.LLAMA_TOKEN_ATTR_UNKNOWN
     | llama_cpp.LLAMA_TOKEN_ATTR_UNUSED
 )
-# Cuts come in steps, so that prompts which differ only at their end still share their start.
-_CUT_STEP = 128
 _HEALED_TOKENS = 4
 
 
@@ -44,11 +41,7 @@ class Vocabulary:
         frames = [self._tokenize(frame, special=True) for frame in self._frames(prompt)]
         bos = llama_cpp.llama_vocab_bos(self.handle)
         tokens = [bos] if llama_cpp.llama_vocab_get_add_bos(self.handle) and frames[0][:1] != [bos] else []
-        prefill = self.tokenize(prompt.prefill)
-        _cut([*texts, prefill], self._limit - sum(map(len, frames)))
-        for frame, text in zip(frames, [*texts, prefill], strict=True):
-            tokens += frame + text
-        return tokens
+        return tokens + chat.framed(frames, [*texts, self.tokenize(prompt.prefill)], self._limit)
 
     def tokenize(self, text: str) -> list[int]:
         return self._tokenize(utf8(text), special=False)
@@ -90,20 +83,17 @@ class Vocabulary:
 
     def _frames(self, prompt: Prompt) -> list[bytes]:
         """What the chat template puts before each turn's text, and before the prefill."""
-        count = len(prompt.turns)
+        count, applied = len(prompt.turns), ""
         if self._template:
             messages = (llama_cpp.llama_chat_message * count)()
             for index, (role, _) in enumerate(prompt.turns):
-                messages[index] = llama_cpp.llama_chat_message(role.encode(), b"@@%d@@" % index)
+                messages[index] = llama_cpp.llama_chat_message(role.encode(), chat.mark(index).encode())
             buffer = ctypes.create_string_buffer(1024 * (count + 1))
             size = llama_cpp.llama_chat_apply_template(
                 self._template, messages, count, True, buffer, len(buffer)
             )
-            frames = _MARK.split(buffer.value)
-            if 0 <= size < len(buffer) and len(frames) == count + 1:
-                return frames
-        # A base model, or a format that llama.cpp does not know, gets plain paragraphs.
-        return [b"", *[b"\n\n"] * count]
+            applied = buffer.value.decode(errors="replace") if 0 <= size < len(buffer) else ""
+        return [utf8(frame) for frame in chat.frames_of(applied, count)]
 
     def _tokenize(self, text: bytes, *, special: bool) -> list[int]:
         # No token is shorter than a byte, and a tokenizer may add a space of up to three.
@@ -123,12 +113,3 @@ class Vocabulary:
 def utf8(text: str) -> bytes:
     # An editor may send half a surrogate pair.
     return text.encode(errors="replace")
-
-
-def _cut(texts: Sequence[list[int]], room: int) -> None:
-    """Shortens the longest texts in their middle: a text's start says what it is, its end leads on."""
-    while sum(map(len, texts)) > max(room, 2 * len(texts)):
-        longest = max(texts, key=len)
-        count = min(_CUT_STEP, len(longest) // 2)
-        start = (len(longest) - count) // 3
-        del longest[start : start + count]
