@@ -3,7 +3,6 @@
 import argparse
 import hashlib
 import json
-import re
 from collections.abc import Callable, Mapping
 from itertools import groupby
 
@@ -15,9 +14,6 @@ from bench.bugs.discovery import Bug, bugs_of
 from bench.bugs.judge import Failure, on_both
 from bench.bugs.releases import SERIES, Pair
 from bench.harness import Row, measure_each, share
-
-# An assertion on a member that the fix added fails on the old code for no fault of that code.
-_NEW_MEMBER = re.compile(r"\S*(NoSuch\w+|NoClassDefFound|IllegalAccess|Attribute|Name|Import)Error")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -68,7 +64,7 @@ def _verdicts(pair: Pair, edits: Mapping[Bug, list[tuple[int, int, str]]]) -> di
 def _verdict(fixed: list[Failure] | None, buggy: list[Failure] | None) -> str:
     if fixed != []:
         return "fails on the fixed code"
-    if buggy is None or (buggy and all(_NEW_MEMBER.match(failure.message) for failure in buggy)):
+    if buggy is None or (buggy and all(failure.for_a_new_member for failure in buggy)):
         return "uses what the fix added"
     return "caught" if buggy else "passes on the buggy code"
 

@@ -33,11 +33,11 @@ class Product(ExitStack):
         case, released = bug.case, bug.case.document
         nothing, *later = removal(case)
         lines = f"\n{indent_at(released.data, case.span.start)}".join([_PLACEHOLDER] * ASSERTIONS)
-        data = apply_edits(released.data, [Edit(case.span, lines), *later])
-        filling = self._fill(bug, _holding(released, data), buggy=False, mutate=mutate)
+        opened = case.edited(Edit(case.span, lines), *later)
+        filling = self._fill(bug, opened, buggy=False, mutate=mutate)
         test = bug.test
         imports = [edit for edit in filling.edits if edit.span.end <= test.start]
-        filled = apply_edits(data, [edit for edit in filling.edits if edit not in imports])
+        filled = apply_edits(opened.data, [edit for edit in filling.edits if edit not in imports])
         text = decode(filled[test.start : test.end + len(filled) - len(released.data)])
         edits = [*imports, Edit(test, text.replace(_PLACEHOLDER, nothing.text))]
         written = [each.assertion.text for outcome in filling.outcomes for each in outcome.written]
@@ -73,10 +73,6 @@ class Product(ExitStack):
             return fill(workspace, document, self._effort, Job(), run=True, within=within, mutate=mutate)
         finally:
             workspace.close_document(document.name)
-
-
-def _holding(document: Document, data: bytes) -> Document:
-    return Document(document.name, document.path, document.syntax, data, document.encoding)
 
 
 def _said(filling: Filling) -> Row:

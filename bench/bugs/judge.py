@@ -20,6 +20,9 @@ Changes = Mapping[Case, Sequence[Edit]]
 _SECONDS = 30
 _QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 _ASSERTION = re.compile(r"assert |[\w.]*(AssertionError|AssertionFailedError|ComparisonFailure)\b")
+_MISSING = re.compile(
+    r"\b(NoSuchMethod|NoSuchField|NoClassDefFound|IllegalAccess|Attribute|Name|Import|ModuleNotFound)Error\b"
+)
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,14 @@ class Failure:
     """The lines of the test's file that the stack trace names."""
 
     @property
+    def for_a_new_member(self) -> bool:
+        """The test uses something that the old code lacks, which is no fault of that code."""
+        return bool(_MISSING.search(self.message))
+
+    @property
     def at_assertion(self) -> bool:
-        return bool(_ASSERTION.match(self.message))
+        # `assertThrows` reports a missing member as a failure of its own.
+        return bool(_ASSERTION.match(self.message)) and not self.for_a_new_member
 
 
 Results = dict[Case, list[Failure]]

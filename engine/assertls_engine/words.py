@@ -39,6 +39,8 @@ _CHATTER = words_of(
     "it its that there now still then again also exactly just check verify assert ensure make sure value in"
 )
 _COUNTS = words_of("size len length count")
+_EXPECTING = words_of("expect expected exp want wanted correct golden")
+_NEUTRAL = _EXPECTING | words_of("result value output text")
 _CONTAINERS = frozenset({Kind.STRING, Kind.ARRAY, Kind.LIST, Kind.TUPLE, Kind.SET, Kind.MAP})
 
 
@@ -91,6 +93,17 @@ def makes_claim(words: str) -> bool:
 def is_demand(site: Site) -> bool:
     """Whether an ordinary comment says what should happen at the site."""
     return site.kind is not SiteKind.WORDS and bool(_DEMAND.search(site.words))
+
+
+def names_expectation(name: str) -> bool:
+    return bool(words_of(name) & _EXPECTING)
+
+
+def expected_by_name(check: Check) -> Intent | None:
+    """The claim of a variable that the test has not used, unless it is named after something else."""
+    actual, name = check.target.actual, check.expected
+    fits = words_of(name) <= _NEUTRAL | words_of(actual)
+    return Intent(check, "comment", f"{actual} == {name}", "The test") if fits else None
 
 
 def foretold_exception(words: str) -> str | None:

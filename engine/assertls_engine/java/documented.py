@@ -9,6 +9,7 @@ from assertls_engine.checks import Check, Intent
 from assertls_engine.document import text_of
 from assertls_engine.java.declarations import Member
 from assertls_engine.java.effects import Effects
+from assertls_engine.java.expectations import expectation
 from assertls_engine.java.expressions import resolve
 from assertls_engine.java.flow import effectively_final
 from assertls_engine.java.literals import number_of, unquoted
@@ -45,6 +46,9 @@ def javadoc_lines(comment: Node | None) -> list[str]:
 def documented(
     scope: Scope, effects: Effects, target: Target, answer: Callable[[Target, str], Check | None]
 ) -> Intent | None:
+    """What the test itself expects outranks the Javadoc."""
+    if expected := expectation(scope, target, answer):
+        return expected
     here, call = _origin(scope, parse_expression(target.actual))
     use = resolve(here, call) if call is not None and call.type == "method_invocation" else None
     source = body_of(scope.classes, use.member) if use else None

@@ -126,12 +126,11 @@ def _by_news(sightings: Sequence[Sighting], words: set[str]) -> list[Sighting]:
 
 
 def _follows_from(seen: Sighting, other: Sighting) -> bool:
-    """Whether it is the size, an item or the plain text of a value that `other` pins as a whole."""
-    whole = re.escape(other.target.actual)
-    parts = (
-        rf"(?:len|str|repr)\({whole}\)|.* in {whole}|{whole}(?:\[.*\]|\.length|\.(?:size|isEmpty|get)\(.*\))"
-    )
-    return bool(re.fullmatch(parts, seen.target.actual))
+    """Whether it is a count, a flag, an item or the plain text of a value that `other` pins as a whole."""
+    whole, actual = re.escape(other.target.actual), seen.target.actual
+    if seen.value is not None and seen.value.kind in (Kind.BOOLEAN, Kind.INTEGER):
+        return bool(re.search(rf"(?<![\w.]){whole}(?!\w)", actual))
+    return bool(re.fullmatch(rf"(?:str|repr)\({whole}\)|{whole}(?:\[.*\]|\.get\(.*\))", actual))
 
 
 def _text(value: Value) -> str:

@@ -62,7 +62,11 @@ def _seen(scene: Scene, target: Target, values: Sequence[Value]) -> Sighting:
     literal = None if first.cut else scene.pin(target, first)
     if any(value != first for value in values):
         reason = f"`{target.actual}` differs from row to row, and no parameter holds its value."
-        return Sighting(target, tuple(named), reason, varying=literal)
+        # A test that runs for several classes may see the same content in each, if not the same class.
+        mixed = first.kind in _SIZED and any(value.type != first.type for value in values)
+        if literal and mixed and all(replace(value, type=first.type) == first for value in values):
+            return Sighting(target, (*named, literal))
+        return Sighting(target, tuple(named), reason, opaque=first if mixed else None, varying=literal)
     if literal is None:
         why = "is too large to write out" if first.cut and first.size else "has no literal"
         reason = f"`{target.actual}` {why}."
