@@ -22,8 +22,8 @@ from pathlib import Path
 
 from assertls_engine.errors import AssertlsError
 from bench.check_sources import SUITES, sources_of
-from bench.corpus import RELEASES, Role
-from bench.harness import Row, percentile, share
+from bench.corpus import RELEASES, Release, Role
+from bench.harness import Row, measure_each, percentile, share
 
 LABELS = Path(__file__).with_name("check_labels.jsonl")
 _FILES = 1000
@@ -71,15 +71,13 @@ def _speed(language: str, args: argparse.Namespace) -> Row:
 def _precision(args: argparse.Namespace) -> Row:
     labels = {row["key"]: row["right"] for row in map(json.loads, LABELS.read_text().splitlines())}
     groups: dict[str, list[Row]] = {}
-    for release in (*RELEASES.values(), *SUITES):
-        if release not in SUITES:
-            release.prepare()
-        root = sources_of(release) if release in SUITES else release.root
+    releases = [*RELEASES.values(), *SUITES]
+    rows = measure_each(
+        "check", argparse.Namespace(fresh=args.fresh), releases, lambda each: each.name, _findings
+    )
+    for release, row in zip(releases, rows, strict=True):
         group = "large suites" if release in SUITES else "benchmark projects"
-        groups.setdefault(group + ", held out" * (release.role is Role.HELD_OUT), []).extend(
-            {**each, "key": f"{root.name}/{Path(each['path']).as_posix()}:{each['line']}:{each['rule']}"}
-            for each in _check([Path()], root)["findings"]
-        )
+        groups.setdefault(group + ", held out" * (release.role is Role.HELD_OUT), []).extend(row["findings"])
     result: Row = {}
     judged: list[Row] = []
     for group, findings in groups.items():
@@ -95,6 +93,16 @@ def _precision(args: argparse.Namespace) -> Row:
     rules = sorted({each["rule"] for each in judged})
     result["by rule"] = {rule: share(labels[e["key"]] for e in judged if e["rule"] == rule) for rule in rules}
     return result
+
+
+def _findings(release: Release) -> Row:
+    if release not in SUITES:
+        release.prepare()
+    root = sources_of(release) if release in SUITES else release.root
+    findings = _check([Path()], root)["findings"]
+    for each in findings:
+        each["key"] = f"{root.name}/{Path(each['path']).as_posix()}:{each['line']}:{each['rule']}"
+    return {"findings": findings}
 
 
 def _check(paths: Sequence[Path], folder: Path) -> Row:

@@ -80,6 +80,7 @@ def test_swapped_arguments_by_the_imported_framework(project, imports, body, men
         (JUNIT4, "assertEquals(why, 3, f());"),
         (JUNIT4, "assertEquals(why, 3.0, f());"),
         (JUNIT4, 'assertEquals("a", f(), 1e-9 * g());'),
+        (JUNIT4, 'assertEquals(f("a"), g(), 1e-9);'),
         (JUNIT4, 'assertNotNull("why", cart);'),
         (JUNIT4, "assertThat(x, is(3));"),
         (JUPITER, "assertEquals(3, Limits.MAX);"),

@@ -10,8 +10,8 @@ from tree_sitter import Node
 from assertls_engine.document import Document, span_of, text_of
 from assertls_engine.java.drafts import Draft, draft_of
 from assertls_engine.java.lexing import masked
-from assertls_engine.java.memo import Memo
 from assertls_engine.java.syntax import CLASSES, annotations, child, field_text, members_of, part, parts
+from assertls_engine.memo import Memo
 from assertls_engine.sites import TestCase
 
 _MARKS = re.compile(r"(?!Before|After)\w*Test|TestFactory|TestTemplate|Theory|Property")

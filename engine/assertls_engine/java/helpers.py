@@ -16,8 +16,8 @@ from assertls_engine.java.cases import Method, methods_in
 from assertls_engine.java.declarations import Unit
 from assertls_engine.java.index import Index, Place
 from assertls_engine.java.lexing import masked
-from assertls_engine.java.memo import Memo
 from assertls_engine.java.summaries import summarize
+from assertls_engine.memo import Memo
 from assertls_engine.text import decode
 
 _VERDICTS = re.compile(

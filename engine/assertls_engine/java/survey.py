@@ -6,15 +6,16 @@ from functools import cached_property
 from assertls_engine.check.survey import Claim, Survey
 from assertls_engine.document import Document, ancestors
 from assertls_engine.java.cases import Method, case_of, checks_locally, methods_in
-from assertls_engine.java.claims import Hosts, claims_of
+from assertls_engine.java.claims import claims_of
 from assertls_engine.java.drafts import draft_of
 from assertls_engine.java.helpers import Helpers
+from assertls_engine.java.importers import Importer
 from assertls_engine.java.index import Index
-from assertls_engine.java.memo import Memo
 from assertls_engine.java.syntax import annotations, child, field_text, parts
 from assertls_engine.job import Job
+from assertls_engine.memo import Memo
 from assertls_engine.sites import TestCase
-from assertls_engine.text import Span, decode
+from assertls_engine.text import Span
 
 _OFF = re.compile(rb"@(?:Disabled|Ignore)\b|\benabled\s*=\s*false")
 
@@ -43,7 +44,7 @@ class _Surveyor:
     def survey(self, method: Method) -> Survey:
         case = case_of(self.draft, method)
         mask = self.draft.mask[case.span.start : case.span.end]
-        claims = _claims.get((method.source, self._hosts), claims_of, method, mask, self._hosts)
+        claims = _claims.get((method.source, self._importer), claims_of, method, mask, self._importer)
         skipped = self._any_off and _is_off(method)
         lacking = not (skipped or case.placeholders or checks_locally(method, self.draft.clean))
         unchecked = lacking and _could_assert(method) and not self._helpers.check(method)
@@ -61,15 +62,8 @@ class _Surveyor:
         return Helpers(self._index, self.draft.clean)
 
     @cached_property
-    def _hosts(self) -> Hosts:
-        mask = self.draft.mask
-        lines = re.findall(r"\bimport\s+(static\s+)?([\w$.*]+)", decode(mask[: mask.find(b"{")]))
-        names = (method.facts.name for method in methods_in(self.draft.clean))
-        return Hosts(
-            tuple(name for static, name in lines if not static),
-            tuple(name for static, name in lines if static),
-            frozenset(name for name in names if name.startswith(("assert", "verify", "then", "fail"))),
-        )
+    def _importer(self) -> Importer:
+        return Importer.of(self.draft.mask, [method.facts.name for method in methods_in(self.draft.clean)])
 
 
 def _is_off(method: Method) -> bool:

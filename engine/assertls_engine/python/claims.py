@@ -3,9 +3,9 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from assertls_engine.check.survey import Claim, Fix, Shape, Verb
+from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
 from assertls_engine.python.operands import Source
 from assertls_engine.python.slips import GUARDS, guard_of, slip_in
@@ -54,7 +54,7 @@ _COMPARED = {
 }
 
 
-@lru_cache(maxsize=2048)
+@memoized(2048)
 def claims_of(code: Code, mocks: bool, numpy: frozenset[str]) -> tuple[Claim, ...]:
     """`mocks` says that the file uses some. `numpy` has the names that it imports from that library."""
     return tuple(_claims(code, mocks, numpy))

@@ -2,9 +2,9 @@
 
 import ast
 import re
-from functools import lru_cache
 
 from assertls_engine.document import Document
+from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
 from assertls_engine.python.conventions import Conventions, conventions_for
 from assertls_engine.python.index import Index
@@ -125,7 +125,7 @@ def _asserts(scope: Scope, depth: int) -> bool:
     )
 
 
-@lru_cache(maxsize=8192)
+@memoized(8192)
 def checks(code: Code) -> bool:
     """Whether the function itself has an assertion or the like."""
     plainly = any(each.text.startswith(("assert ", "self.assert")) for each in reversed(code.statements))

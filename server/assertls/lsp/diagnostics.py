@@ -1,6 +1,6 @@
 """What the static check finds, and the conflicts that runs have found."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from lsprotocol import types
@@ -39,6 +39,7 @@ class Diagnostics:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._conflicts: dict[str, list[Conflict]] = {}
+        self._published: dict[str, tuple[Snapshot, Sequence[Flaw]]] = {}
 
     def record(self, snapshot: Snapshot, answer: Answer) -> None:
         """Takes the result of a run in place of what was known about its site."""
@@ -72,7 +73,13 @@ class Diagnostics:
         """Forgets the conflicts of some documents, and returns the URIs of those that had any."""
         return [uri for uri in list(self._conflicts) if stale(uri) and self._conflicts.pop(uri)]
 
-    def publish(self, snapshot: Snapshot, flaws: Iterable[Flaw]) -> None:
+    def flaws(self, snapshot: Snapshot) -> Sequence[Flaw] | None:
+        """Those that were published for this very version, so that moving the cursor costs no new check."""
+        known, flaws = self._published.get(snapshot.uri, (None, None))
+        return flaws if known is snapshot else None
+
+    def publish(self, snapshot: Snapshot, flaws: Sequence[Flaw]) -> None:
+        self._published[snapshot.uri] = (snapshot, flaws)
         conflicts = self.conflicts(snapshot)
         found = [warning(snapshot, conflict) for conflict in conflicts]
         found += (
@@ -84,6 +91,7 @@ class Diagnostics:
 
     def close(self, uri: str) -> None:
         self._conflicts.pop(uri, None)
+        self._published.pop(uri, None)
         self._send(uri, None, [])
 
     def _send(self, uri: str, version: int | None, diagnostics: Sequence[types.Diagnostic]) -> None:

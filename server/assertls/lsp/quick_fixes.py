@@ -14,6 +14,8 @@ async def quick_fixes(session: Session, snapshot: Snapshot, selection: types.Ran
     """For the findings on the selected lines."""
     document, span = snapshot.document, snapshot.mapper.span(selection)
     start, end = line_at(document.data, span.start).start, line_at(document.data, span.end).end
+    if (flaws := session.diagnostics.flaws(snapshot)) is None:
+        flaws = (await session.review(snapshot)).flaws
     return [
         types.CodeAction(
             fix.title,
@@ -22,7 +24,7 @@ async def quick_fixes(session: Session, snapshot: Snapshot, selection: types.Ran
             is_preferred=True if flaw.fixes[:1] == (fix,) else None,
             edit=session.client.workspace_edit(snapshot, fix.edits),
         )
-        for flaw in (await session.review(snapshot)).flaws
+        for flaw in flaws
         # A placeholder has the actions that fill it.
         if flaw.span.start <= end and start <= flaw.span.end and flaw.rule is not Rule.PLACEHOLDER
         for fix in (*flaw.fixes, suppressing(document, flaw))
