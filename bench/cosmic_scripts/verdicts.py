@@ -6,6 +6,7 @@ and a mutant of a statement that the tests never execute survives without a run.
 
 import ast
 import gc
+import importlib
 import json
 import os
 import resource
@@ -17,8 +18,8 @@ from typing import Any
 
 import pytest
 
-# Seconds of CPU time, so that a busy machine kills no mutant.
-_SECONDS = 3
+# The limit is on CPU time, as a multiple of the unchanged run's, so that a busy machine kills no mutant.
+_SLOWER = 8
 _WAIT_SECONDS = 120
 _MEMORY = 2 << 30
 _FLAGS = ["-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-o", "addopts="]
@@ -27,11 +28,16 @@ _FINDINGS = Path("findings.json")
 
 def main(test: str, source: Path, mutants: list[str]) -> None:
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    gc.freeze()
+    sys.dont_write_bytecode = False
     _passes([test], _Survey(source), _WAIT_SECONDS)
-    failing, executed = map(set, json.loads(_FINDINGS.read_text()))
-    if not _passes([test], _Without(failing)):
+    failing, executed, standard = map(set, json.loads(_FINDINGS.read_text()))
+    for name in sorted(standard):
+        importlib.import_module(name)
+    gc.freeze()
+    before = sum(os.times()[2:4])
+    if not _passes([test], _Without(failing), _WAIT_SECONDS):
         sys.exit(f"{test} does not pass on the unchanged source, even without its failing tests.")
+    seconds = _SLOWER * (sum(os.times()[2:4]) - before)
     sys.dont_write_bytecode = True
     for compiled in source.parent.glob(f"__pycache__/{source.stem}.*"):
         compiled.unlink()
@@ -43,7 +49,7 @@ def main(test: str, source: Path, mutants: list[str]) -> None:
         pairs = enumerate(zip(original.split("\n"), mutant.split("\n"), strict=False), 1)
         lines = _statement(tree, next((number for number, (old, new) in pairs if old != new), 0))
         reached = not lines or not executed.isdisjoint(lines)
-        killed.append(reached and not _passes([test, "-x"], _Without(failing)))
+        killed.append(reached and not _passes([test, "-x"], _Without(failing), seconds))
     print(json.dumps({"killed": killed, "failing": len({name.partition("[")[0] for name in failing})}))
 
 
@@ -57,12 +63,12 @@ def _statement(tree: ast.Module, line: int) -> range:
     return min((span for span in spans if line in span), key=len, default=range(0))
 
 
-def _passes(arguments: list[str], plugin: object, seconds: int = _SECONDS) -> bool:
+def _passes(arguments: list[str], plugin: object, seconds: float) -> bool:
     pid = os.fork()
     if pid == 0:
         for descriptor in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+        signal.setitimer(signal.ITIMER_PROF, seconds)
         resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
         signal.alarm(_WAIT_SECONDS)
         status = pytest.main([*_FLAGS, *arguments], plugins=[plugin])
@@ -71,7 +77,7 @@ def _passes(arguments: list[str], plugin: object, seconds: int = _SECONDS) -> bo
 
 
 class _Survey:
-    """Writes down which tests fail on the unchanged source, and which of its lines they execute."""
+    """Writes down which tests fail on the unchanged source, which of its lines run, and what is imported."""
 
     def __init__(self, source: Path) -> None:
         self._source = str(source.resolve())
@@ -87,8 +93,9 @@ class _Survey:
         self._failing += [report.nodeid] * report.failed
 
     def pytest_sessionfinish(self) -> None:
+        standard = sys.stdlib_module_names & sys.modules.keys()
         if self._lines:
-            _FINDINGS.write_text(json.dumps([self._failing, sorted(self._lines)]))
+            _FINDINGS.write_text(json.dumps([self._failing, sorted(self._lines), sorted(standard)]))
 
     def _trace(self, frame: Any, event: str, argument: object) -> Any:
         if frame.f_code.co_filename != self._source:
