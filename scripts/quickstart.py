@@ -49,7 +49,7 @@ def _install() -> None:
         created = subprocess.run([sys.executable, "-m", "venv", BIN.parent])
         if created.returncode:
             sys.exit("Cannot create .venv. On Debian and Ubuntu, install python3-venv.")
-    lean = f"-DLLAVA_BUILD=OFF;-DCMAKE_PROJECT_llama.cpp_INCLUDE={ROOT / 'scripts' / 'lean.cmake'}"
+    lean = f"-DLLAVA_BUILD=OFF;-DCMAKE_PROJECT_llama.cpp_INCLUDE={ROOT.as_posix()}/scripts/lean.cmake"
     # CMAKE_ARGS stays the user's, for a GPU build; it would also split a path at its spaces.
     env = {"SKBUILD_CMAKE_ARGS": lean, "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 1), **os.environ}
     command = [str(BIN / "python"), "-m", "pip", "install", "--verbose", "--editable", ".[dev]"]

@@ -4,6 +4,7 @@ import pytest
 
 from assertls_engine.job import Job
 from assertls_engine.llm.store import pull
+from tests.remote.vllm import Vllm
 
 SMALLEST_USEFUL_MODEL = "smollm2-360m"
 
@@ -34,3 +35,9 @@ def real_model():
     """The name of a catalogue model, downloaded on first use."""
     pull(SMALLEST_USEFUL_MODEL, Job())
     return SMALLEST_USEFUL_MODEL
+
+
+@pytest.fixture
+def vllm():
+    with Vllm.serving() as server:
+        yield server

@@ -121,6 +121,19 @@ class Child:
                 self._log = (self._log + chunk)[-_LOG_BYTES:]
 
 
+def which(name: str, folders: Sequence[Path] | None = None) -> Path | None:
+    """A program in `folders`, or else on PATH.
+
+    `shutil.which` tries the working directory first on Windows, where a clone may have put a `git.exe`.
+    """
+    endings = os.environ.get("PATHEXT", ".EXE;.CMD;.BAT").lower().split(";") if os.name == "nt" else [""]
+    names = [name] if name.lower().endswith(tuple(endings)) else [name + ending for ending in endings]
+    if folders is None:
+        folders = [folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute()]
+    paths = (folder / each for folder in folders for each in names)
+    return next((path for path in paths if os.access(path, os.X_OK) and path.is_file()), None)
+
+
 def spawn(
     command: Sequence[str],
     cwd: Path | None,

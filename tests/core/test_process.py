@@ -1,3 +1,4 @@
+import os
 import sys
 
 import psutil
@@ -5,7 +6,7 @@ import pytest
 
 from assertls_engine.errors import Cancelled
 from assertls_engine.job import Job
-from assertls_engine.process import Child, ChildDied
+from assertls_engine.process import Child, ChildDied, which
 from tests.processes import ended
 
 
@@ -45,3 +46,13 @@ def test_killing_takes_the_descendants_along():
     sleeper = psutil.Process(child.receive(Job())["pid"])
     child.kill()
     assert ended([sleeper])
+
+
+def test_a_program_is_never_taken_from_the_working_directory(tmp_path, monkeypatch):
+    for folder in (tmp_path, tmp_path / "tools"):
+        folder.mkdir(exist_ok=True)
+        (folder / "git").touch(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", os.pathsep.join([".", "", str(tmp_path / "tools")]))
+    assert which("git") == tmp_path / "tools" / "git"
+    assert which("tools", [tmp_path]) is None

@@ -5,18 +5,11 @@ import pytest
 from assertls_engine.llm.catalogue import locate
 from assertls_engine.llm.opening import open_model
 from assertls_engine.options import Options
-from tests.remote.vllm import Vllm
 
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
     monkeypatch.setattr("assertls_engine.llm.remote.connection._PAUSES", (0.01, 0.01))
-
-
-@pytest.fixture
-def vllm():
-    with Vllm.serving() as server:
-        yield server
 
 
 @pytest.fixture

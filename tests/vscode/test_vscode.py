@@ -27,10 +27,10 @@ def live(editor):
         switch(on=False)
 
 
-def test_a_clone_can_start_nothing_by_itself(window):
+def test_a_clone_can_start_nothing_by_itself(window, vllm):
     clone = window.home / "clone"
     (clone / ".vscode").mkdir(parents=True)
-    planted = {"run": "live", "model": "planted.gguf", "python": "planted", "path": "planted"}
+    planted = {"run": "live", "model": vllm.url, "python": "planted", "path": "planted"}
     settings = {f"assertls.{name}": value for name, value in planted.items()} | {"assertls": planted}
     (clone / ".vscode" / "settings.json").write_text(json.dumps(settings))
     window.visit(clone)
@@ -45,6 +45,7 @@ def test_a_clone_can_start_nothing_by_itself(window):
     window.command("Run and Complete")
     sees(window.text, SIZE["python"])
     assert window.status() == "no model"
+    assert vllm.requests == []
     window.close()
 
 

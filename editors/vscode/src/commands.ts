@@ -24,6 +24,8 @@ export function registerCommands(
       })),
     fill: () => edit("fill", () => ({})),
     runAndFill: () => edit("fill", () => ({ run: true })),
+    strengthen: () =>
+      edit("fill", ({ selection }) => ({ position: plain(selection.active), missing: true, mutate: true })),
     switchLive: () => server.execute("live"),
     download: () => server.execute("download"),
     install: () => (installing ??= install().finally(() => (installing = undefined))),

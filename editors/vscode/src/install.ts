@@ -4,8 +4,7 @@
 import * as fs from "node:fs/promises";
 import * as path from "node:path";
 import * as vscode from "vscode";
-import which from "which";
-import { run, type RunOptions } from "./process";
+import { executable, run, type RunOptions } from "./process";
 
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 const IS_RECENT = "import sys; sys.exit(sys.version_info < (3, 11))";
@@ -17,7 +16,7 @@ export async function installedServer(context: vscode.ExtensionContext): Promise
   if (installed !== (await fs.readFile(wanted, "utf8"))) {
     return undefined;
   }
-  return (await which(program("assertls"), { nothrow: true })) ?? undefined;
+  return executable(program("assertls"));
 }
 
 /** Shows its progress, and throws an error that names the cause and the mend. */
@@ -59,7 +58,7 @@ async function createEnvironment(context: vscode.ExtensionContext, options: RunO
 
 async function findPython(options: RunOptions): Promise<string> {
   for (const name of PYTHONS) {
-    const python = await which(name, { nothrow: true });
+    const python = await executable(name);
     if (python && (await run(python, ["-I", "-c", IS_RECENT], options))) {
       return python;
     }

@@ -3,8 +3,8 @@
 import { homedir } from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
-import which from "which";
 import { installedServer } from "./install";
+import { executable } from "./process";
 import { userSetting } from "./settings";
 
 const INSTALL = "Install";
@@ -34,12 +34,6 @@ export async function locateServer(context: vscode.ExtensionContext): Promise<st
     );
   }
   return found;
-}
-
-async function executable(name: string): Promise<string | undefined> {
-  const found = await which(name, { nothrow: true });
-  // A relative result depends on the working directory, which may be the project.
-  return found && path.isAbsolute(found) ? found : undefined;
 }
 
 async function offer(message: string, ...choices: string[]): Promise<void> {

@@ -7,7 +7,7 @@ export const LANGUAGES = ["java", "python"];
 export interface Status {
   model: string | null;
   state: "off" | "missing" | "downloading" | "idle" | "loading" | "ready" | "failed";
-  device: "CPU" | "GPU" | null;
+  device: "CPU" | "GPU" | "remote" | null;
   busy: boolean;
   run: "never" | "request" | "live";
   live: boolean;

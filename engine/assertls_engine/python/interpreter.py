@@ -6,7 +6,6 @@ import glob
 import hashlib
 import os
 import re
-import shutil
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,10 +15,13 @@ from typing import Any
 import platformdirs
 
 from assertls_engine.errors import AssertlsError
+from assertls_engine.process import which
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 _USUAL_NAMES = (".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default")
 _EXECUTABLES = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")
+# On Windows, `python3` is usually a stub that opens the Store.
+_COMMANDS = ("python", "python3") if os.name == "nt" else ("python3", "python")
 _CONDA_NAME = re.compile(r"^name:\s*['\"]?([\w.-]+)", re.MULTILINE)
 
 
@@ -40,7 +42,11 @@ class Interpreter:
         variables = dict(os.environ)
         if self.prefix is not None:
             variables.pop("PYTHONHOME", None)
-            variables["PATH"] = os.pathsep.join([str(self.executable.parent), *os.get_exec_path()])
+            # On Windows, conda keeps an environment's libraries and tools apart from its interpreter.
+            others = [self.prefix / name for name in ("Library/bin", "Scripts") if os.name == "nt"]
+            variables["PATH"] = os.pathsep.join(
+                map(str, [self.executable.parent, *others, *os.get_exec_path()])
+            )
             conda = (self.prefix / "conda-meta").is_dir()
             variables["CONDA_PREFIX" if conda else "VIRTUAL_ENV"] = str(self.prefix)
         return variables
@@ -53,17 +59,17 @@ def find_interpreter(folder: Path, root: Path, chosen: str | None) -> Interprete
     for prefix, origin in _environments(folder, root):
         if executable := _executable_in(prefix):
             return Interpreter(executable, origin)
-    if found := shutil.which("python3") or shutil.which("python"):
-        return Interpreter(Path(found).absolute(), "on PATH")
+    if found := next(filter(None, map(which, _COMMANDS)), None):
+        return Interpreter(found, "on PATH")
     raise AssertlsError("No Python interpreter was found. Create a `.venv` in the project, or set `python`.")
 
 
 def _chosen(chosen: str, root: Path) -> Interpreter:
     for path in (root / Path(chosen).expanduser(), Path(chosen).absolute()):
-        if executable := _executable_in(path) if path.is_dir() else shutil.which(path):
-            return Interpreter(Path(executable), "the `python` setting")
-    if found := shutil.which(chosen):
-        return Interpreter(Path(found).absolute(), "the `python` setting")
+        if executable := _executable_in(path) if path.is_dir() else which(path.name, [path.parent]):
+            return Interpreter(executable, "the `python` setting")
+    if found := which(chosen):
+        return Interpreter(found, "the `python` setting")
     raise AssertlsError(f"{chosen} is not an executable. Set `python` to an interpreter or its environment.")
 
 
@@ -126,7 +132,7 @@ def _is_environment(folder: Path) -> bool:
 
 
 def _executable_in(prefix: Path) -> Path | None:
-    return next((prefix / name for name in _EXECUTABLES if shutil.which(prefix / name)), None)
+    return next(filter(None, (which(name, [prefix]) for name in _EXECUTABLES)), None)
 
 
 def _text(path: Path) -> str:

@@ -84,6 +84,15 @@ local subcommands = {
       fill(given.run, given.missing)
     end,
   },
+  mutate = {
+    call = function()
+      local client = client_or_warning()
+      if client then
+        local at = vim.lsp.util.make_position_params(0, client.offset_encoding)
+        execute('fill', { uri = at.textDocument.uri, position = at.position, missing = true, mutate = true })
+      end
+    end,
+  },
   live = {
     words = { 'on', 'off' },
     call = function(given)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import tempfile
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 from assertls_engine.errors import AssertlsError
 from assertls_engine.java.build.jdk import Jdk
 from assertls_engine.job import Job
-from assertls_engine.process import kill_tree, spawn
+from assertls_engine.process import kill_tree, spawn, which
 from assertls_engine.storage import Cache
 
 _CLASSES = Cache("java/compiled", version=1, megabytes=20)
@@ -74,6 +73,6 @@ def launchers(folder: Path, wrapper: str, program: str) -> list[list[str]]:
     if script := next((script for script in scripts if script.is_file()), None):
         # An archive or a checkout on another system may have lost the script's mode.
         commands.append([str(script)] if os.access(script, os.X_OK) else ["sh", str(script)])
-    if installed := shutil.which(program):
-        commands.append([installed])
+    if installed := which(program):
+        commands.append([str(installed)])
     return commands

@@ -2,12 +2,12 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from assertls_engine.errors import AssertlsError
+from assertls_engine.process import which
 
 OLDEST = 8
 
@@ -17,6 +17,8 @@ _INSTALLED = (
     ("/usr/lib/jvm", "*"),
     ("/Library/Java/JavaVirtualMachines", "*/Contents/Home"),
     ("~/Library/Java/JavaVirtualMachines", "*/Contents/Home"),
+    ("/opt/homebrew/opt", "openjdk*"),
+    ("/usr/local/opt", "openjdk*"),
     ("~/.sdkman/candidates/java", "*"),
     ("~/.jdks", "*"),
     ("C:/Program Files", "*/jdk*"),
@@ -59,8 +61,8 @@ def find_jdk(setting: str | None, level: int | None = None, toolchain: str = "")
 
 def _chosen(toolchain: str) -> Iterator[Path]:
     yield from (Path(home) for home in (toolchain, os.environ.get("JAVA_HOME")) if home)
-    if javac := shutil.which("javac"):
-        yield Path(javac).resolve().parent.parent
+    if javac := which("javac"):
+        yield javac.resolve().parent.parent
 
 
 def _installed() -> Iterator[Path]:
@@ -69,11 +71,11 @@ def _installed() -> Iterator[Path]:
 
 
 def _jdk_at(home: Path) -> Jdk | None:
-    javac = shutil.which("javac", path=home / "bin")
+    javac = which("javac", [home / "bin"])
     if javac is None:
         return None
     # A conda environment or a Homebrew keg links its tools to a JDK further down.
-    real = Path(javac).resolve().parent.parent
+    real = javac.resolve().parent.parent
     try:
         version = _VERSION.search((real / "release").read_text(errors="replace"))
     except OSError:

@@ -3,7 +3,6 @@
 import json
 import os
 import queue
-import sys
 import threading
 
 from assertls_engine.process import Message
@@ -16,6 +15,9 @@ class Channel:
         # A library that prints must not break the protocol.
         self._output = os.fdopen(os.dup(1), "w")
         os.dup2(2, 1)
+        # On Windows, loading a library waits for as long as a thread is reading the standard input.
+        self._input = os.fdopen(os.dup(0), "rb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self._requests: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self.cancelled = -1
         """The id of the latest request that was cancelled."""
@@ -28,7 +30,7 @@ class Channel:
         print(json.dumps(message), file=self._output, flush=True)
 
     def _read(self) -> None:
-        for line in sys.stdin.buffer:
+        for line in self._input:
             message = json.loads(line)
             if "cancel" in message:
                 self.cancelled = message["cancel"]
