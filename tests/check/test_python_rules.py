@@ -38,6 +38,8 @@ def source(body):
         ("self.assertTrue(total, expected)", "self.assertEqual(total, expected)"),
         ("assert len(x), 3", "assert len(x) == 3"),
         ("cart.total() == 3", "assert cart.total() == 3"),
+        ("cart.owner is None", "assert cart.owner is None"),
+        ("assert (x == 1, y == 2)", "<AssertPlaceholder>"),
         ("m.send.assert_called_once", "m.send.assert_called_once()"),
         ("assert m.assert_not_called", "m.assert_not_called()"),
         ("assert m.called_once", "m.assert_called_once()"),

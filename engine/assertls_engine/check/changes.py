@@ -14,10 +14,11 @@ from pathlib import Path
 from assertls_engine.document import MAX_BYTES, Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.language import Project
+from assertls_engine.process import which
 from assertls_engine.sites import TestCase
 from assertls_engine.text import encode
 
-_GIT = ("git", "--no-pager", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+_OPTIONS = ("--no-pager", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 # A partial clone would fetch what it lacks, through a command of the repository's choosing.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
 # Git sets these for a hook, and they would override the repository that a path is in.
@@ -93,7 +94,9 @@ class Baseline:
 
     def _git(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> bytes:
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-        command = [*_GIT, "-C", str(self.top), *arguments]
+        if (git := which("git")) is None:
+            raise AssertlsError("git is not on PATH. Install it, or leave --since out.")
+        command = [str(git), *_OPTIONS, "-C", str(self.top), *arguments]
         try:
             done = subprocess.run(command, input=stdin, env=environment | _OFFLINE, capture_output=True)
         except OSError as error:

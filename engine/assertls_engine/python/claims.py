@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from assertls_engine.check.survey import Claim, Fix, Shape, Verb
+from assertls_engine.check.survey import Claim, Fix, Verb
 from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
 from assertls_engine.python.operands import Source
@@ -16,7 +16,7 @@ _ASSERTION = re.compile(r"assert\b|(?:await +)?(?:\w+\.)*_*(?:assert|fail(?![a-z
 _SLIP = re.compile(
     r"[\w.\[\]()'\"]*?(?:as[ser]{1,3}t|\.called_|\.(?:not_called|has_calls|any_call)|raises\()"
 )
-_BARE_COMPARISON = re.compile(r"[^=]*[=!]=")
+_BARE_COMPARISON = re.compile(r"[^=]*(?:[=!]=| is )")
 _ORDINARY = re.compile(
     r"""(?:assert +(?:not +)?+|self\.assert(?P<method>(?!Raises\(|Warns\()\w+)\(\s*)"""
     r"""(?!True\b|False\b|None\b|lambda\b)(?P<name>[A-Za-z_][\w.]*+)(?!["'])"""
@@ -26,18 +26,13 @@ _SUSPECT = re.compile(
     r"|\bor\b|\bfor\b|>=|GreaterEqual|NotEqual|!=|IsNot\(|is not (?!None)"
 )
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_EQUALITIES = ("", "Almost", "Count", "Dict", "List", "Sequence", "Set", "Tuple")
 _CALLED = {
     **dict.fromkeys(("assertTrue", "assert_", "failUnless"), Verb.TRUE),
     **dict.fromkeys(("assertFalse", "failIf"), Verb.FALSE),
     "assertIsNone": Verb.NULL,
     "assertIsNotNone": Verb.NOT_NULL,
-    **dict.fromkeys(
-        (
-            f"assert{kind}Equal"
-            for kind in ("", "Almost", "Count", "Dict", "List", "Sequence", "Set", "Tuple")
-        ),
-        Verb.EQUAL,
-    ),
+    **{f"assert{kind}Equal": Verb.EQUAL for kind in _EQUALITIES},
     "assertEquals": Verb.EQUAL,
     "assertIs": Verb.SAME,
     **dict.fromkeys(("assertNotEqual", "assertIsNot"), Verb.DIFFERENT),
@@ -74,9 +69,7 @@ def _claims(code: Code, mocks: bool, numpy: frozenset[str]) -> Iterator[Claim]:
         if asserts and (statement.width == top or not guards) and _is_ordinary(text):
             yield Claim(statement.span, Verb.OTHER, guarded=doomed)
             continue
-        if (not asserts or "call" in text or "assert_" in text or "Raises" in text) and (
-            asserts or _SLIP.match(text) or _BARE_COMPARISON.match(text)
-        ):
+        if asserts or _SLIP.match(text) or _BARE_COMPARISON.match(text):
             claim = slip_in(code, at, mocks=mocks)
         if claim is None and asserts and statement.node is not None:
             claim = _assertion(Source(statement), statement.node, numpy)
@@ -103,16 +96,12 @@ def _assertion(source: Source, node: ast.stmt, numpy: frozenset[str]) -> Claim:
         case ast.Assert(ast.Tuple([first, second]) as pair, None):
             claim = _condition(source, pair)
             text = f"{source.text(first, whole=True)}, {source.text(second, whole=True)}"
-            if source.operand(second).shape is not Shape.LITERAL or isinstance(
-                getattr(second, "value", 0), str
-            ):
+            if _may_be_message(second):
                 claim.fix = Fix("Take the message out of the tuple", (Edit(source.span(pair), text),))
             return claim
         case ast.Assert(test, message):
             return _with_message(source, _condition(source, test), test, message, None)
-        case ast.Expr(ast.Call(function, given) as call) if not any(
-            isinstance(a, ast.Starred) for a in given
-        ):
+        case ast.Expr(ast.Call(function, given) as call) if ast.Starred not in map(type, given):
             name = last_name(call)
             verb = _CALLED.get(name) if dotted(function) in (f"self.{name}", f"cls.{name}") else None
             if verb is Verb.TRUE and given:
@@ -155,11 +144,16 @@ def _with_message(
         if function is not None:
             edit = Edit(source.span(function), f"{dotted(function).partition('.')[0]}.assertEqual")
         else:
-            edit = Edit(
-                source.whole, f"assert {source.text(test, whole=True)} == {source.text(message, whole=True)}"
-            )
+            left, right = (source.text(each, whole=True) for each in (test, message))
+            edit = Edit(source.whole, f"assert {left} == {right}")
         claim.fix = Fix("Compare the two", (edit,))
     return claim
+
+
+def _may_be_message(node: ast.expr) -> bool:
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, str)
+    return isinstance(node, ast.Name | ast.JoinedStr | ast.BinOp) or last_name(node) in ("format", "str")
 
 
 def _is_predicate(node: ast.expr) -> bool:

@@ -28,22 +28,25 @@ _REPORTING = re.compile(
 
 
 def slip_in(code: Code, at: int, *, mocks: bool) -> Claim | None:
-    statement = code.statements[at]
+    claim = _slip(code.statements[at], mocks=mocks)
+    return None if claim is None or _is_guarded(code, at) else claim
+
+
+def _slip(statement: Statement, *, mocks: bool) -> Claim | None:
     source = Source(statement)
     match statement.node:
-        case ast.Expr(ast.Compare(_, [ast.Eq() | ast.NotEq()])) if not _is_guarded(code, at):
+        case ast.Expr(ast.Compare(_, [ast.Eq() | ast.NotEq() | ast.Is() | ast.IsNot()])):
             start = Span(statement.span.start, statement.span.start)
             return _inert(statement, "the comparison lacks `assert`", "Assert it", Edit(start, "assert "))
-        case ast.Expr(ast.Call(function, [_], keywords)) if _expects(function) and not _is_guarded(code, at):
+        case ast.Expr(ast.Call(function, [_], keywords)) if _expects(function):
             if all(each.arg in ("match", "msg") for each in keywords):
                 return Claim(statement.span, Verb.OTHER, inert="it expects nothing unless it is in a `with`")
-        case ast.Expr(ast.Attribute(owner, name) as method) | ast.Assert(
-            ast.Attribute(owner, name) as method
-        ):
-            own = dotted(owner) == "self" and re.fullmatch(r"assert[A-Z]\w+", name)
-            if (name in _MOCK_ASSERTIONS or own) and not _is_guarded(code, at):
-                call = Edit(statement.span, f"{source.text(method)}()")
-                mend = ("Call it", call) if _WITHOUT_ARGUMENTS.fullmatch(name) else ()
+        case ast.Expr(ast.Attribute() as method) | ast.Assert(ast.Attribute() as method):
+            name = method.attr
+            own = dotted(method.value) == "self" and re.fullmatch(r"assert[A-Z]\w+", name)
+            if name in _MOCK_ASSERTIONS or own:
+                called = Edit(statement.span, f"{source.text(method)}()")
+                mend = ("Call it", called) if _WITHOUT_ARGUMENTS.fullmatch(name) else ()
                 return _inert(statement, f"`{name}` is never called", *mend)
             if mocks and name in ("called_once", "not_called"):
                 return _misspelled(statement, method, "()")
@@ -51,11 +54,7 @@ def slip_in(code: Code, at: int, *, mocks: bool) -> Claim | None:
             if last_name(call) == "assertTrue" and call.args and isinstance(call.args[0], ast.Call):
                 call = call.args[0]
             callee = call.func
-            if (
-                isinstance(callee, ast.Attribute)
-                and dotted(callee.value) != "self"
-                and not _is_guarded(code, at)
-            ):
+            if isinstance(callee, ast.Attribute) and dotted(callee.value) != "self":
                 return _misspelled(statement, callee, source.text(call)[len(source.text(callee)) :])
     return None
 

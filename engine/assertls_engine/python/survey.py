@@ -21,7 +21,7 @@ def survey(index: Index, job: Job) -> list[Survey]:
     if not tests:
         return []
     data = index.home.document.data
-    mocks = b"ock" in data or b"patch" in data
+    mocks = any(word in data for word in (b"mock", b"Mock", b"patch"))
     bound = index.home.bound.items() if b"numpy" in data else ()
     numpy = frozenset(name for name, bindings in bound if bindings[-1][1].imported.startswith("numpy"))
     surveys = []
@@ -39,7 +39,7 @@ def survey(index: Index, job: Job) -> list[Survey]:
 
 def _is_skipped(test: Function) -> bool:
     code = test.code
-    if any("skip" in map(last_name, owner.decorators) for owner in [test.owner] if owner):
+    if test.owner and "skip" in map(last_name, test.owner.decorators):
         return True
     if b"kip" not in code.source and b"NotImplementedError" not in code.source:
         return False
@@ -63,9 +63,10 @@ def _could_assert(index: Index, test: Function) -> bool:
 
 
 def _unread(test: Function, placeholders: tuple[Span, ...]) -> Span | None:
-    """Only among the statements that were parsed anyway: parsing the others would double the time."""
+    """Among those with an open bracket and those parsed anyway: parsing all would double the time."""
     for statement in test.code.statements:
-        if statement.__dict__.get("node", True) is None:
+        suspect = "node" in vars(statement) or statement.text.count("(") != statement.text.count(")")
+        if suspect and statement.broken:
             span = Span(test.start + statement.span.start, test.start + statement.span.end)
             if span not in placeholders:
                 return span
