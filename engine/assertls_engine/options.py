@@ -30,7 +30,7 @@ class Options:
     """The interpreter that runs Python tests."""
     timeout: float = 20.0
     """Seconds that one run of one test may take."""
-    mutants: int = 40
+    mutants: int = 100
     """The most mutants that one test is run against."""
     budget: float = 15.0
     """Seconds that one test's runs against mutants may take together."""

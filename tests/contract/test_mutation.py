@@ -184,6 +184,12 @@ def test_a_dropped_result_is_wrapped_where_it_stands(strengthened, shop):
     ]
 
 
+def test_a_value_is_asserted_before_its_variable_gets_another(strengthened, shop):
+    _, lines = strengthened(("int n = Cart.thin(50);", "n = Cart.thin(50)"), "n = Cart.half(8)")
+    assert lines[1] == shop.equals("n", 60)
+    assert shop.equals("n", 4) in lines[3:]
+
+
 def test_a_call_that_throws_is_wrapped_so_that_the_test_passes(strengthened, shop):
     _, lines = strengthened('cart.add("tea", -1)', "Cart.half(8)")
     assert lines[0].startswith(

@@ -11,6 +11,7 @@ from functools import lru_cache
 from assertls_engine.comments import PLACEHOLDER_TAG
 from assertls_engine.document import MAX_BYTES, Document, too_large
 from assertls_engine.java.lexing import COMMENT, masked, next_code, previous_code, quoted_at, statement_end
+from assertls_engine.java.wrecks import wrecks
 from assertls_engine.sites import HOLE
 from assertls_engine.text import Edit, Span, decode, line_at
 
@@ -60,6 +61,13 @@ def draft_of(document: Document, typing: Span | None = None) -> Draft:
         ]
         if more:
             unfinished += tuple(more)
+            clean = _blanked(document, mask, found + unfinished)
+        if lost := wrecks(clean, (*found, typing) if typing else found):
+            found, unfinished = (
+                tuple(span for span in spans if not any(_overlap(span, wreck) for wreck in lost))
+                for spans in (found, unfinished)
+            )
+            unfinished += tuple(Span(each.start, min(each.end, len(mask))) for each in lost)
             clean = _blanked(document, mask, found + unfinished)
     return Draft(document, mask, found, unfinished, clean)
 
@@ -146,6 +154,9 @@ def _blanked(document: Document, mask: bytes, spans: tuple[Span, ...]) -> Docume
         filler = _filler(mask, span)
         data[span.start : span.start + len(filler)] = filler
         missing -= mask.count(b"{", span.start, span.end) - mask.count(b"}", span.start, span.end)
+    # A comment that is never closed would swallow the braces.
+    if (tail := quoted_at(document.data, mask, len(mask))) and data.startswith(b"/*", tail.start):
+        data += b" */"
     clean = _reparsed(document, bytes(data) + b"\n}" * missing)
     _latest.pop(document.name, None)
     _latest[document.name] = clean

@@ -36,7 +36,7 @@ def brood(scope: Scope, focal: Member | None, written: str | None = None) -> Bro
             return Brood(hazard=why)
         for member in code.calls(each):
             body = code.frames.body(member) if member not in called and place < _HELPERS else None
-            own += [body] if body and code.is_test(body) and body.document is not scope.document else []
+            own += [body] if body and code.is_test(body) else []
             called[member] = None
     first = [version for member in [*filter(None, [focal]), *called] for version in code.versions(member)]
     found = brood_of(first, code.subject, code.callees, code.hazard, NOTATION)

@@ -18,7 +18,7 @@ _SETTINGS = {
     "java": ("HOME", "the JDK that runs Java tests"),
     "python": ("PATH", "the interpreter that runs Python tests"),
     "timeout": ("SECONDS", "the time limit of one run of a test (default: 20)"),
-    "mutants": ("N", "with --mutate, the most mutants for one test (default: 40)"),
+    "mutants": ("N", "with --mutate, the most mutants for one test (default: 100)"),
     "budget": ("SECONDS", "with --mutate, the time for one test's mutants (default: 15)"),
     "threads": ("N", "CPU threads for the model (default: one for each core)"),
     "layers": ("N", "model layers to offload to a GPU (default: as many as fit)"),

@@ -54,7 +54,8 @@ final class Fence extends SecurityManager {
 
     @Override
     public void checkWrite(String file) {
-        if (!file.equals("/dev/null") && !absolute(file).equals(temporary) && !isOwn(absolute(file))) {
+        boolean nowhere = file.equals("/dev/null") || file.equalsIgnoreCase("NUL");
+        if (!nowhere && !absolute(file).equals(temporary) && !isOwn(absolute(file))) {
             refuse("writes " + file);
         }
     }
