@@ -3,8 +3,9 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from assertls_engine.memo import memoized
 from assertls_engine.python.bindings import Binding, Role
 from assertls_engine.python.statements import Statement, read_statements
 from assertls_engine.python.syntax import last_name
@@ -15,7 +16,7 @@ _TRANSPARENT = frozenset({"staticmethod", "classmethod", "override", "final", "c
 _CONTINUES = frozenset({"elif", "else", "except", "finally"})
 
 
-@lru_cache(maxsize=8192)
+@memoized(8192)
 def code_of(source: bytes) -> "Code":
     return Code(source)
 

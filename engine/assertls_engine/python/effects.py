@@ -3,8 +3,8 @@
 import ast
 import re
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
+from assertls_engine.memo import memoized
 from assertls_engine.python import library
 from assertls_engine.python.bindings import Role
 from assertls_engine.python.code import Code
@@ -97,7 +97,7 @@ def effects_of_call(scope: Scope, call: ast.Call, depth: int = _MAX_DEPTH) -> Ef
 
 def is_pure(scope: Scope, node: ast.AST) -> bool:
     """Whether evaluating `node` certainly leaves everything as it was."""
-    return all(_is_pure_step(scope, part) for part in ast.walk(node))
+    return all(is_pure_step(scope, part) for part in ast.walk(node))
 
 
 def opens_to_write(call: ast.Call) -> bool:
@@ -107,12 +107,12 @@ def opens_to_write(call: ast.Call) -> bool:
     return any(isinstance(mode, ast.Constant) and _WRITING_MODE.fullmatch(str(mode.value)) for mode in modes)
 
 
-def _is_pure_step(scope: Scope, node: ast.AST) -> bool:
+def is_pure_step(scope: Scope, node: ast.AST) -> bool:
     match node:
         case ast.Await() | ast.Yield() | ast.YieldFrom() | ast.NamedExpr():
             return False
         case ast.Call():
-            return effects_of_call(scope, node).only_looks(scope) and not _consumes(scope, node)
+            return effects_of_call(scope, node).only_looks(scope) and not uses_up(scope, node)
         case ast.comprehension(iter=source) | ast.Starred(source):
             return _is_repeatable(scope, source)
         case ast.Compare(_, [ast.In() | ast.NotIn()], [container]):
@@ -202,7 +202,7 @@ def _is_own(scope: Scope, call: ast.AST) -> bool:
     return value_type(scope, infer(scope, receiver)).kind in SIZED
 
 
-@lru_cache(maxsize=4096)
+@memoized(4096)
 def _steps_of(code: Code) -> tuple[tuple[int, ast.AST], ...]:
     """The calls, the loops, the stores into objects and the reads of the first parameter's attributes."""
 
@@ -287,7 +287,7 @@ def _property(scope: Scope, owner: Class | None, name: str) -> Routine | None:
     return Routine(member, owner) if isinstance(member, Function) and member.is_property else None
 
 
-def _consumes(scope: Scope, call: ast.Call) -> bool:
+def uses_up(scope: Scope, call: ast.Call) -> bool:
     callee = infer(scope, call.func)
     runs_through = isinstance(callee, Library) and callee.name in library.CONSUMERS and len(call.args) == 1
     if runs_through:

@@ -11,10 +11,11 @@ from assertls_engine.python.inference import infer, origins
 from assertls_engine.python.meanings import Routine, class_of
 from assertls_engine.python.outline import Class, Function, Module
 from assertls_engine.python.scope import Scope
-from assertls_engine.python.syntax import dotted
+from assertls_engine.python.syntax import dotted, parse_expression
 from assertls_engine.targets import words_of
 
 _RECENT_EVENTS = 12
+_OBJECTS = 2
 
 
 @dataclass(frozen=True)
@@ -48,22 +49,39 @@ def focal_of(scope: Scope, events: Sequence[Event], actual: ast.expr | None) -> 
     return max(scored, key=lambda entry: entry[0])[1]
 
 
-def likely_calls(scope: Scope) -> Iterator[str]:
-    """Calls, on the test's inputs, of the imported functions that the test is named after, best first."""
+def likely_calls(scope: Scope, events: Sequence[Event]) -> list[str]:
+    """Calls, on the inputs that the test has not used, of what it is named after. The best first."""
     test = scope.function
     if test is None:
-        return
-    topic = _topic(test)
+        return []
+    topic, own = _topic(test), words_of(test.name)
+    used = {name for event in events if event.calls for name in event.mentions}
     roles = (Role.VALUE, Role.PARAMETER, Role.ELEMENT)
     variables = sorted(scope.variables.values(), key=lambda each: each.at)
     names = (each.binding.name for each in variables if each.binding.role in roles)
     inputs = [name for name in names if name != test.receiver and not is_expectation(ast.Name(name))]
-    named = [(words_of(function.name), text, function) for text, function in _imported_functions(scope)]
-    for words, text, function in sorted(named, key=lambda entry: -len(entry[0])):
-        code = function.code
-        if words and words <= topic and len(code.required) <= len(inputs):
-            by_name = set(code.required) <= set(inputs)
-            yield f"{text}({', '.join(code.required if by_name else inputs[: len(code.required)])})"
+    spare = [name for name in inputs if name not in used]
+    found: list[tuple[float, str]] = []
+    for text, function in (*_imported_functions(scope), *_methods(scope, inputs)):
+        words = words_of(function.name)
+        shared = len(words & topic)
+        if shared and 2 * shared >= len(words) and text not in used and not function.name.startswith("test"):
+            required = function.code.required[bool(function.receiver) :]
+            given = [name for name in spare if name != text.partition(".")[0]]
+            arguments = required if set(required) <= set(inputs) else given[: len(required)]
+            if len(arguments) == len(required):
+                fit = shared + len(words & own) - len(words - topic) - 0.5 * (len(given) - len(arguments))
+                found.append((fit, f"{text}({', '.join(arguments)})"))
+    return [call for _, call in sorted(found, key=lambda entry: -entry[0])]
+
+
+def _methods(scope: Scope, variables: Sequence[str]) -> Iterator[tuple[str, Function]]:
+    """The public ones of the latest objects."""
+    for name in variables[-_OBJECTS:]:
+        owner = class_of(infer(scope, parse_expression(name)))
+        for each in scope.index.lineage(owner) if owner else ():
+            public = (method for method in each.functions if not method.name.startswith("_"))
+            yield from ((f"{name}.{method.name}", method) for method in public)
 
 
 def _topic(test: Function) -> set[str]:

@@ -4,9 +4,9 @@ import ast
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from assertls_engine.checks import Relation
+from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
 from assertls_engine.python.discovery import is_test_case
 from assertls_engine.python.forms import Style, is_expectation
@@ -48,7 +48,7 @@ def dialect_of(index: Index, test: Function, siblings: Sequence[Function]) -> Di
     return Dialect(style, receiver, votes[style, True] > votes[style, False], quote)
 
 
-@lru_cache(maxsize=4096)
+@memoized(4096)
 def _habits(code: Code) -> tuple[tuple[Style, bool | None], ...]:
     """Each assertion's style, and whether its expected value comes first where that can be told."""
     forms = (event.form for event in events_of(code) if event.form and event.actual)

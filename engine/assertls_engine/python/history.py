@@ -4,12 +4,14 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from assertls_engine.checks import Relation
+from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
 from assertls_engine.python.forms import Form, form_of, is_expectation
 from assertls_engine.python.statements import HOLE_NAME, Statement
-from assertls_engine.python.syntax import dotted, free_names, is_spelled_out, last_name, segment
+from assertls_engine.python.syntax import dotted, free_names, is_spelled_out, last_name, operand, segment
 
 _WORD = re.compile(r"\w+")
 _STRUCTURE = (ast.Pass, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -33,9 +35,39 @@ class Event:
     @cached_property
     def actual(self) -> str:
         """What an assertion is about."""
-        actual = self.form.actual if self.form else None
+        actual = self._parts[1]
         known = actual is not None and HOLE_NAME not in free_names(actual)
         return segment(self.statement.text, actual) if actual and known else ""
+
+    @property
+    def subject(self) -> ast.expr | None:
+        """The tree of `actual`."""
+        return self._parts[1] if self.actual else None
+
+    @property
+    def item(self) -> ast.expr | None:
+        """What an assertion of membership looks for."""
+        return self._parts[0]
+
+    @cached_property
+    def claim(self) -> str:
+        """`item in container` for a membership, whether asserted or denied, and else `actual`."""
+        if self.item is None or not self.actual:
+            return self.actual
+        return f"{operand(segment(self.statement.text, self.item))} in {operand(self.actual)}"
+
+    @cached_property
+    def _parts(self) -> tuple[ast.expr | None, ast.expr | None]:
+        match self.form:
+            case Form(actual=ast.Compare(item, [ast.In() | ast.NotIn()], [container])):
+                return item, container
+            case Form(actual=ast.Call(ast.Name("isinstance"), [value, _])):
+                return None, value
+            case Form(actual=ast.Compare(left, [_], [_]), relation=Relation.TRUE | Relation.FALSE):
+                return None, left
+            case Form(actual=actual, expected=item, relation=None):
+                return item, actual
+        return None, self.form.actual if self.form else None
 
     @cached_property
     def covers(self) -> tuple[str, ...]:
@@ -43,9 +75,11 @@ class Event:
         match self.node:
             case ast.Expr(ast.Call(ast.Attribute(mock, method))) if method in _MOCK_ASSERTIONS:
                 return tuple(f"{dotted(mock)}.{attribute}" for attribute in _MOCK_ASSERTIONS[method])
-            case ast.Assert(ast.Compare(_, [ast.In() | ast.NotIn()], _) as test):
-                return self.actual, segment(self.statement.text, test).replace(" not in ", " in ")
-        return (self.actual,)
+        partly = self.form is not None and self.form.relation in (Relation.NOT_NULL, Relation.INSTANCE)
+        if partly or (self.form and self.form.actual is not self._parts[1] and not self.item):
+            whole = self.form.actual if self.form and not partly else None
+            return (segment(self.statement.text, whole),) if whole else ()
+        return (self.claim,)
 
     @cached_property
     def calls(self) -> tuple[ast.Call, ...]:
@@ -77,7 +111,7 @@ class Event:
         return bool(self.statement.bindings) or isinstance(self.node, ast.Delete | ast.AugAssign)
 
 
-@lru_cache(maxsize=4096)
+@memoized(4096)
 def events_of(code: Code) -> tuple[Event, ...]:
     """The statements of the body that parse, those of nested functions included."""
     nodes = ((at, code.statements[at]) for at in code.body)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from assertls_engine.python import library
 from assertls_engine.python.effects import effects_of
+from assertls_engine.python.index import Global
 from assertls_engine.python.inference import member_of, returned
 from assertls_engine.python.kinds import builtin_base, is_exception, item_of, value_type
 from assertls_engine.python.meanings import (
@@ -24,6 +25,7 @@ from assertls_engine.python.outline import Class, Function
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.strings import requoted
 from assertls_engine.python.syntax import parse_expression
+from assertls_engine.python.ventures import commands, reaches_out
 from assertls_engine.targets import Kind
 
 _SEQUENCES = (Kind.LIST, Kind.TUPLE)
@@ -31,6 +33,8 @@ _COMMON = re.compile(r"copy|clone|model_config|objects|log(?:ger)?")
 _LOOKUP = re.compile(
     r"(?:get|find|has|is|contains|count|lookup)(?:_|\Z)|\w+_(?:of|for)\Z|__(?:contains|getitem)__"
 )
+# Such a method usually walks a tree that analysis cannot follow, so it is trusted as a property is.
+_RENDERING = re.compile(r"(?:as|to|get)_\w+|dumps|pretty\w*|prettify|render|serialize|__str__")
 _OPERATORS = {"__contains__": "{key} in {base}", "__getitem__": "{base}[{key}]"}
 _MAX_MEMBERS = 40
 _MAX_LITERALS = 3
@@ -57,6 +61,8 @@ class Members:
     quote: str
     literals: Sequence[str] = ()
     """Strings of the test, as source, that may be keys."""
+    familiar: frozenset[str] = frozenset()
+    """The words of the file's tests. A member that is among them is never left out of a large class."""
 
     def of(self, start: Path) -> Iterator[Path]:
         """The paths one step further. None of them changes anything."""
@@ -104,9 +110,11 @@ class Members:
     def _of_class(self, base: str, owner: Class) -> Iterator[_Step]:
         instance = Instance(owner)
         keyed = builtin_base(self.scope, owner) == "typing.TypedDict"
-        for name in self._names(owner)[:_MAX_MEMBERS]:
+        names = self._names(owner)
+        kept = set(sorted(names, key=lambda name: name not in self.familiar)[:_MAX_MEMBERS])
+        for name in (each for each in names if each in kept or _RENDERING.fullmatch(each)):
             member = self.scope.index.member(owner, name)
-            generic = bool(_COMMON.fullmatch(name))
+            generic = bool(_COMMON.fullmatch(name)) or self._is_shared(owner, name)
             if not isinstance(member, Function):
                 text = f"{base}[{requoted(repr(name), self.quote)}]" if keyed else f"{base}.{name}"
                 yield text, member_of(self.scope, instance, name), frozenset({name}), generic
@@ -116,6 +124,12 @@ class Members:
             member = self.scope.index.member(owner, method)
             if isinstance(member, Function) and (accessor := self._accessor(Routine(member, owner))):
                 yield f"{function}({base})", result, accessor[1], function == "str"
+
+    def _is_shared(self, owner: Class, name: str) -> bool:
+        """Whether it is a setting of the class, which has an `__init__` and yet no method that assigns it."""
+        index = self.scope.index
+        plain = isinstance(index.member(owner, name), Global) and bool(index.member(owner, "__init__"))
+        return plain and not self.scope.attributes(owner, name)
 
     def _lookups(self, base: str, owner: Class) -> Iterator[_Step]:
         """The methods that only look something up, on the strings of the test."""
@@ -150,7 +164,11 @@ class Members:
         if of_class or function.code.yields or len(function.code.required) != 1 + arguments:
             return None
         effects = effects_of(self.scope, routine)
-        if not effects.only_looks(self.scope, getter=function.is_property):
+        renders = not arguments and bool(_RENDERING.fullmatch(function.name))
+        trusted = function.is_property or (
+            renders and not commands(function.name) and not reaches_out(effects)
+        )
+        if not effects.only_looks(self.scope, getter=trusted):
             return None
         meaning = returned(self.scope, routine)
         return None if meaning == NONE else (meaning, frozenset({*effects.reads, function.name}))

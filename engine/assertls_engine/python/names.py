@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from assertls_engine.python.bindings import Role
+from assertls_engine.python.bindings import Binding, Role
 from assertls_engine.python.forms import is_expectation
 from assertls_engine.python.index import Global
 from assertls_engine.python.inference import infer, origins
@@ -27,12 +27,12 @@ def names_for(scope: Scope, target: Target) -> list[str]:
     # `x = cart.total()` and then `cart.total() == x` is a tautology, and so is an alias of the target.
     source = ast.dump(node)
     origin = scope.lookup(dotted(node))
-    own.add(dotted(origin.binding.value) if origin and origin.binding.role is Role.VALUE else "")
+    own.add(dotted(_given(origin.binding)) if origin and origin.binding.role is Role.VALUE else "")
     local = [
         name
         for name, variable in scope.variables.items()
         if variable.binding.role not in (Role.IMPORT, Role.DEFINITION)
-        and not _derives(variable.binding.value, source, dotted(node))
+        and not _derives(_given(variable.binding), source, dotted(node))
     ]
     names = [*local, *_attributes(scope), *_globals(scope, code.words)]
     names.sort(key=lambda name: not is_expectation(ast.Name(name)))
@@ -62,6 +62,15 @@ def _row_parts(scope: Scope) -> Iterator[str]:
         spelled = isinstance(variable.binding.value, ast.List | ast.Tuple | ast.Dict)
         if spelled and variable.binding.role is Role.VALUE:
             yield from (f"{name}[{index}]" for index in looped)
+
+
+def _given(binding: Binding) -> ast.expr | None:
+    """Its own part of the value, where that is spelled out as in `a, b = x, y`."""
+    value = binding.value
+    for index in binding.unpacked:
+        if isinstance(value, ast.Tuple | ast.List) and index < len(value.elts):
+            value = value.elts[index]
+    return value
 
 
 def _derives(value: ast.expr | None, source: str, name: str) -> bool:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from assertls_engine.comments import PLACEHOLDER_COMMENT, PLACEHOLDER_TAG
 from assertls_engine.document import Document
+from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
 from assertls_engine.python.forms import form_of, is_open
 from assertls_engine.python.outline import Module
@@ -27,7 +27,7 @@ def placeholders(document: Document) -> list[Span]:
     ]
 
 
-@lru_cache(maxsize=8192)
+@memoized(8192)
 def placeholders_in(code: Code) -> tuple[Span, ...]:
     if not MARK.search(code.source) and b"..." not in code.source:
         return ()

@@ -13,7 +13,8 @@ from assertls_engine.python.index import Index
 from assertls_engine.python.modules import Modules
 from assertls_engine.python.runner import Runners
 from assertls_engine.python.scene import PythonScene
-from assertls_engine.python.siblings import precedents_of
+from assertls_engine.python.scripts import reading_of
+from assertls_engine.python.siblings import moments_of
 from assertls_engine.python.sites import spot_at
 from assertls_engine.python.survey import survey
 from assertls_engine.sites import TestCase
@@ -37,7 +38,8 @@ class PythonProject:
                     index.lookup(index.home, name)
                 for test in tests_among(index, index.home.all_functions):
                     job.check()
-                    precedents_of(test.code)
+                    moments_of(test.code)
+                    reading_of(test.code)
         self._modules.sources.build(job)
 
     def changed(self, path: Path) -> None:

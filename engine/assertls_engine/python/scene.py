@@ -11,6 +11,7 @@ from assertls_engine.mutate.subjects import Brood
 from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.python import stability, values
+from assertls_engine.python.borrowing import Borrower
 from assertls_engine.python.context import context_of
 from assertls_engine.python.dialects import Writer, value_of
 from assertls_engine.python.documented import documented
@@ -33,6 +34,7 @@ from assertls_engine.python.sites import Spot
 from assertls_engine.python.statements import Statement
 from assertls_engine.python.syntax import parse_expression, primary
 from assertls_engine.python.targets import Finder
+from assertls_engine.python.weights import WEIGHTS
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.targets import Kind, Target, ValueType, rank
 from assertls_engine.text import Edit
@@ -70,8 +72,8 @@ class PythonScene:
     def targets(self) -> Sequence[Target]:
         draft = self._draft
         if draft.kind in _FREE:
-            found = [*self._finder.all(self._focal.receiver if self._focal else ""), *self._continuations()]
-            ranked = rank(found, self.test.name)
+            found = self._finder.all(self._focal.receiver if self._focal else "", self.site.words)
+            ranked = rank([*found, *self._continuations()], self.test.name, WEIGHTS)
             typed = self.site.typed
             fitting = (each for each in ranked if not typed or self._writer.fits(each))
             return list(islice(fitting, _MAX_TARGETS))
@@ -134,7 +136,9 @@ class PythonScene:
         return accepted(self.scope, self._draft, self._dialect.receiver, text)
 
     def names(self, target: Target) -> Sequence[str]:
-        return [*names_for(self.scope, target), *row_parts(self.scope, target, self.quote)]
+        own = [*names_for(self.scope, target), *row_parts(self.scope, target, self.quote)]
+        # A bare name is the business of `names_for`, which knows a tautology.
+        return [*own, *(each for each in self._borrower.expected(target.actual) if not each.isidentifier())]
 
     def pin(self, target: Target, value: Value) -> Check | None:
         return values.pin(self, target, value)
@@ -157,7 +161,16 @@ class PythonScene:
             return [replace(deeper, actual=f"sorted({target.actual})")] if "order" in value.unstable else []
         paths = [*value.members, *values.subscripts(self, value)]
         seen = [replace(deeper, actual=base + path) for path in paths]
-        return rank([*known, *seen], self.test.name)
+        found = rank([*known, *seen], self.test.name)
+        if (
+            value.kind in (Kind.MAP, Kind.LIST)
+            and not (value.unstable or value.cut)
+            and self.pin(target, value)
+        ):
+            # It has a literal, so another row may hold the content in a class that equals none.
+            plain = "dict" if value.kind is Kind.MAP else "list"
+            found.insert(0, replace(deeper, actual=f"{plain}({target.actual})"))
+        return found
 
     def instability(self, target: Target) -> str | None:
         return stability.instability(self, target)
@@ -205,4 +218,9 @@ class PythonScene:
 
     @cached_property
     def _finder(self) -> Finder:
-        return Finder(self.scope, self._events, self._siblings, self.quote)
+        return Finder(self.scope, self._events, lambda: self._borrower, self.quote)
+
+    @cached_property
+    def _borrower(self) -> Borrower:
+        offset = self.site.span.start - self.test.start
+        return Borrower(self.scope, self.test, self._events, self._siblings, offset)

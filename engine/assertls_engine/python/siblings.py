@@ -1,12 +1,13 @@
-"""What the other tests of a file assert, and how they write it."""
+"""The vote of a file's other tests on what is asserted next."""
 
-import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from heapq import nlargest
 
 from assertls_engine.likeness import jaccard
+from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
 from assertls_engine.python.forms import is_open
 from assertls_engine.python.history import Event, events_of, last_action
@@ -14,31 +15,46 @@ from assertls_engine.python.index import Index
 from assertls_engine.python.outline import Function
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.syntax import free_names, last_name
+from assertls_engine.targets import words_of
 
 # Tests further away than this say little, and would make a long file slow.
 _NEAREST = 80
-_MAX_LENGTH = 80
-# A precedent counts by a high power of its likeness, so that one close test outweighs many distant ones.
-_SHARPNESS = 6
-_ALIKE = 0.3
-_OUT_OF_TURN = 0.05
-_WORD = re.compile(r"\w+")
-_NOT_PATHS = (ast.BoolOp, ast.Lambda, ast.IfExp, ast.List, ast.Dict, ast.Set)
+_VOTERS = 40
+_NEIGHBOURS = 2
+_MAX_LENGTH = 90
+_LEAD = 12
+# A vote counts by a high power of its likeness, so that one close test outweighs many distant ones.
+_SHARPNESS = 8
+# The likeness of an unseen test that votes for something else, which keeps distant ones from being sure.
+_DOUBT = 0.3
+
+
+@dataclass(frozen=True)
+class Situation:
+    """The words of a test's name, of its latest statements and of its last action."""
+
+    topic: frozenset[str]
+    lead: frozenset[str]
+    action: frozenset[str]
+
+    def likeness(self, other: "Situation") -> float:
+        statements = jaccard(self.action, other.action) + jaccard(self.lead, other.lead)
+        return 0.4 * statements + 0.2 * jaccard(self.topic, other.topic)
 
 
 @dataclass(frozen=True)
 class Precedent:
-    """One assertion of a test, with what led up to it."""
-
-    actual: str
-    literals: frozenset[str]
-    """The words of the strings in it."""
+    event: Event
     origins: tuple[tuple[str, str], ...]
     """For each local in it, the name of the call that made it."""
-    action: frozenset[str]
-    """The words of the last action above it."""
-    previous: str
-    """What the assertion just above it is about; empty if it follows an action."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The assertions that follow one action."""
+
+    situation: Situation
+    precedents: tuple[Precedent, ...]
 
 
 @dataclass
@@ -47,36 +63,50 @@ class Loan:
 
     actual: str
     users: set[Function] = field(default_factory=set)
-    fit: float = 0.0
-    foreign: bool = False
-    """It holds a string that this test does not."""
-
-    @property
-    def close(self) -> bool:
-        """Whether it comes from much the same situation."""
-        return self.fit > _ALIKE**_SHARPNESS
+    votes: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """From 0 to 1, by the name of the trait."""
+    loose: bool = True
+    """Its variables were made by other calls than their namesakes here."""
+    models: list[Event] = field(default_factory=list)
+    """The assertions that it comes from, those in the most similar situation first."""
 
 
-def loans(scope: Scope, events: Sequence[Event], siblings: Sequence[Function]) -> list[Loan]:
-    """What the siblings assert after `events` like these, the most likely first."""
+def loans(scope: Scope, events: Sequence[Event], siblings: Sequence[Function], skipped: int) -> list[Loan]:
+    """The most likely first. `skipped` placeholders stand between the last of the `events` and the site."""
     if scope.function is None:
         return []
     code, action = scope.function.code, last_action(events)
+    here = _situation(code, events)
     origins = {name: _origin_of(code, name, scope.position) for name in scope.variables}
-    previous = events[-1].actual if events else ""
-    done = {event.actual for event in events if action is None or event.at > action.at}
+    done = {event.claim for event in events if action is None or event.at > action.at} - {""}
+    previous = events[-1].claim if events else ""
+    moments = (
+        (here.likeness(moment.situation), distance, sibling, moment)
+        for distance, sibling in enumerate(siblings, 1)
+        for moment in moments_of(sibling.code)
+    )
     found: dict[str, Loan] = {}
-    for sibling in siblings:
-        alike = jaccard(code.words, sibling.code.words)
-        for precedent in precedents_of(sibling.code):
-            text, before = _translated(precedent, origins)
-            if text and text not in done:
+    total = _DOUBT**_SHARPNESS
+    for fit, distance, sibling, moment in nlargest(_VOTERS, moments, key=lambda entry: entry[0]):
+        run = [(each.event, *_translated(each, origins)) for each in moment.precedents]
+        claims = [claim for _, claim, _, _ in run]
+        in_turn = not previous or previous in claims
+        start = claims.index(previous) + 1 if previous and in_turn else 0
+        waiting = (each for each in run[start:] + run[:start] if each[1] not in done)
+        for place, (model, claim, actual, loose) in enumerate(waiting, -skipped):
+            # A membership speaks for its container too.
+            for text in filter(None, dict.fromkeys((claim, actual))):
                 loan = found.get(text) or found.setdefault(text, Loan(text))
                 loan.users.add(sibling)
-                loan.foreign |= not precedent.literals <= code.words
-                fit = (alike + jaccard(precedent.action, action.words if action else frozenset())) / 2
-                loan.fit += fit**_SHARPNESS * (1.0 if before == previous else _OUT_OF_TURN)
-    return sorted(found.values(), key=lambda loan: -loan.fit / (1 + loan.foreign))
+                loan.models.append(model)
+                loan.loose &= loose
+                for turn in _turns(not place, in_turn, distance):
+                    loan.votes[f"{turn}_share"] += fit**_SHARPNESS
+                    loan.votes.setdefault(f"{turn}_likeness", fit)
+        total += fit**_SHARPNESS * any(claims)
+    for loan in found.values():
+        loan.votes.update({name: x / total for name, x in loan.votes.items() if name.endswith("_share")})
+    return sorted(found.values(), key=lambda loan: -2 * loan.votes["next_share"] - loan.votes["ahead_share"])
 
 
 def siblings_of(index: Index, test: Function) -> list[Function]:
@@ -90,22 +120,53 @@ def siblings_of(index: Index, test: Function) -> list[Function]:
     return [named[at] for at in places[1 : 1 + _NEAREST]]
 
 
-@lru_cache(maxsize=4096)
-def precedents_of(code: Code) -> tuple[Precedent, ...]:
-    return tuple(_precedents(code))
+@memoized(4096)
+def moments_of(code: Code) -> tuple[Moment, ...]:
+    events = events_of(code)
+    runs: dict[int, list[Precedent]] = {}
+    start = 0
+    for place, event in enumerate(events):
+        if event.acts:
+            start = place + 1
+        elif event.form and event.subject and not is_open(event.form):
+            own = free_names(event.subject)
+            if own and "\n" not in event.claim and len(event.claim) <= _MAX_LENGTH:
+                names = sorted(own.union(free_names(event.item) if event.item else ()) - {"self"})
+                made = ((name, _origin_of(code, name, event.at)) for name in names)
+                runs.setdefault(start, []).append(Precedent(event, tuple(each for each in made if each[1])))
+    return tuple(Moment(_situation(code, events[:start]), tuple(run)) for start, run in runs.items())
 
 
-def _translated(precedent: Precedent, origins: dict[str, str]) -> tuple[str, str]:
-    """Its expression and the one before it, in this test's names. Empty if a variable has no counterpart."""
-    text, previous = precedent.actual, precedent.previous
+def _situation(code: Code, events: Sequence[Event]) -> Situation:
+    action = last_action(events)
+    lead = [event for event in events if action and event.at <= action.at][-_LEAD:]
+    return Situation(
+        frozenset(words_of(code.definition.name if code.definition else "")),
+        frozenset(code.parameters).union(*(event.words for event in lead)),
+        action.words if action else frozenset(),
+    )
+
+
+def _turns(first: bool, in_turn: bool, distance: int) -> Iterator[str]:
+    """Whether the sibling asserts it at all, right after what this test has just asserted, and nearby."""
+    yield "ahead"
+    if first and in_turn:
+        yield "next"
+    if first and distance <= _NEIGHBOURS:
+        yield "neighbour"
+
+
+def _translated(precedent: Precedent, origins: dict[str, str]) -> tuple[str, str, bool]:
+    """Its claim and its subject in this test's names, and whether that is loose. Empty if it cannot be."""
+    claim, actual, loose = precedent.event.claim, precedent.event.actual, False
     for name, origin in precedent.origins:
         if origins.get(name) != origin:
             twin = next((each for each in origins if origins[each] == origin), name)
             if twin not in origins:
-                return "", ""
-            if twin != name:
-                text, previous = _renamed(text, name, twin), _renamed(previous, name, twin)
-    return text, previous
+                return "", "", False
+            loose |= twin == name
+            claim, actual = _renamed(claim, name, twin), _renamed(actual, name, twin)
+    return claim, actual, loose
 
 
 def _origin_of(code: Code, name: str, before: int) -> str:
@@ -117,26 +178,6 @@ def _origin_of(code: Code, name: str, before: int) -> str:
     return f"{last_name(binding.value) or name}{''.join(f'[{index}]' for index in binding.unpacked)}"
 
 
+@memoized(4096)
 def _renamed(actual: str, old: str, new: str) -> str:
     return re.sub(rf"""(?<![\w.'"]){re.escape(old)}(?![\w'"=])""", new, actual)
-
-
-def _precedents(code: Code) -> Iterator[Precedent]:
-    action: frozenset[str] = frozenset()
-    previous = ""
-    for event in events_of(code):
-        if event.acts:
-            action, previous = event.words, ""
-        elif event.form and event.form.actual and event.actual:
-            names = frozenset(free_names(event.form.actual))
-            parts = list(ast.walk(event.form.actual))
-            is_path = len(event.actual) <= _MAX_LENGTH and not any(isinstance(p, _NOT_PATHS) for p in parts)
-            if names and is_path and not is_open(event.form) and "\n" not in event.actual:
-                texts = (
-                    p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str | bytes)
-                )
-                literals = frozenset(word for text in texts for word in _WORD.findall(repr(text).lstrip("b")))
-                made = ((name, _origin_of(code, name, event.at)) for name in sorted(names))
-                origins = tuple((name, origin) for name, origin in made if origin and name != "self")
-                yield Precedent(event.actual, literals, origins, action, previous)
-            previous = event.actual

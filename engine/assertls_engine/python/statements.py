@@ -8,8 +8,9 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, reduce
 
+from assertls_engine.memo import memoized
 from assertls_engine.python.bindings import Binding, bindings_of, inline_bindings
 from assertls_engine.python.syntax import parse_statement
 from assertls_engine.sites import HOLE
@@ -95,7 +96,7 @@ class Statement:
         return (*(inline_bindings(self.node) if ":=" in self.text else ()), *bindings_of(self.node))
 
 
-@lru_cache(maxsize=8192)
+@memoized(8192)
 def read_statements(source: bytes) -> tuple[Statement, ...]:
     return tuple(_statements(source))
 

@@ -5,12 +5,12 @@ import re
 import threading
 import warnings
 from collections.abc import Iterator
-from functools import lru_cache
 
 import tree_sitter
 import tree_sitter_python
 
 from assertls_engine.document import Syntax
+from assertls_engine.memo import memoized
 from assertls_engine.text import decode, encode
 
 SYNTAX = Syntax("python", ".py", "#", tree_sitter.Language(tree_sitter_python.language()))
@@ -25,7 +25,7 @@ _PARSING = threading.Lock()
 warnings.filterwarnings("ignore", module=_FILE_NAME)
 
 
-@lru_cache(maxsize=4096)
+@memoized(4096)
 def parse_expression(text: str) -> ast.expr | None:
     """The tree is shared between callers, who must not change it."""
     statement = parse_statement(text.strip())
@@ -123,6 +123,13 @@ def free_names(node: ast.AST) -> set[str]:
         elif isinstance(part, ast.arg):
             bound.add(part.arg)
     return read - bound
+
+
+def strings_in(node: ast.AST) -> tuple[str, ...]:
+    """In the order of the source."""
+    constants = (part for part in ast.walk(node) if isinstance(part, ast.Constant))
+    ordered = sorted(constants, key=lambda part: (part.lineno, part.col_offset))
+    return tuple(part.value for part in ordered if isinstance(part.value, str))
 
 
 def is_literal(node: ast.expr) -> bool:

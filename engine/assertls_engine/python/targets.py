@@ -1,46 +1,61 @@
 """What could be asserted at a site, with the clues that rank it."""
 
 import ast
+import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from assertls_engine.python import library
-from assertls_engine.python.effects import is_pure
+from assertls_engine.python.borrowing import Borrower, Proposal
+from assertls_engine.python.effects import effects_of_call, is_pure
 from assertls_engine.python.focal import likely_calls
 from assertls_engine.python.history import Event, events_of
 from assertls_engine.python.inference import infer
 from assertls_engine.python.kinds import value_type
-from assertls_engine.python.meanings import MOCK, NONE, STR, Instance, Meaning, class_of, type_name
+from assertls_engine.python.meanings import MOCK, NONE, STR, Instance, Meaning, Routine, class_of, type_name
 from assertls_engine.python.members import Members, Path
-from assertls_engine.python.outline import Function
+from assertls_engine.python.outline import Module
 from assertls_engine.python.resolution import resolves
 from assertls_engine.python.scope import Scope
-from assertls_engine.python.siblings import loans
 from assertls_engine.python.strings import requoted
 from assertls_engine.python.subjects import Subject, Subjects
-from assertls_engine.python.syntax import dotted, parse_expression, primary, segment, steps
-from assertls_engine.targets import Clue, Kind, Target, ValueType
+from assertls_engine.python.syntax import (
+    free_names,
+    is_spelled_out,
+    last_name,
+    parse_expression,
+    primary,
+    segment,
+    steps,
+    strings_in,
+)
+from assertls_engine.python.traits import Traits, shape_of
+from assertls_engine.python.ventures import Venture, venture
+from assertls_engine.targets import Clue, Kind, Target, ValueType, merged
 
 _DEEP = frozenset({Clue.RETURNED, Clue.CHANGED})
-_INDEX = re.compile(r"\[(\d+)\]")
-_COMMON = 5
+_RESULT = frozenset({Clue.RETURNED, Clue.RECENT})
+_KEY = re.compile(r"[\w.:/@ -]{1,30}")
+_NAMED = 3
 _EXPLORED = 5
-_BORROWED = 14
 _LOOKS_AHEAD = 4
+_RECENT_EVENTS = 8
 
 
 class Finder:
     """Collects the targets of one site, the most recent first and in no other order."""
 
     def __init__(
-        self, scope: Scope, events: Sequence[Event], siblings: Sequence[Function], quote: str
+        self, scope: Scope, events: Sequence[Event], borrower: Callable[[], Borrower], quote: str
     ) -> None:
+        """A site at which the user has named the target does without the `borrower`."""
         self._scope = scope
         self._events = events
-        self._siblings = siblings
+        self._borrower = borrower
         self._quote = quote
+        self._checked: dict[tuple[str, bool], Target | None] = {}
 
     def written(self, text: str, *, call: bool = False) -> Target:
         """The user's own expression. A bare `call` that gives nothing can only be checked for raising."""
@@ -56,26 +71,26 @@ class Finder:
             replace(target, actual=p.text, type=self._type(p.meaning), depth=target.depth + 1) for p in paths
         ]
 
-    def all(self, focal_receiver: str) -> list[Target]:
+    def all(self, focal_receiver: str, comment: str) -> list[Target]:
         subjects = Subjects(self._scope, self._events, focal_receiver)
-        found = subjects.all()
+        found, borrower = subjects.all(), self._borrower()
+        proposals = [*self._discarded(subjects.action), *self._unmade(subjects.action), *borrower.proposals()]
         targets = [
-            *self._discarded(subjects.action),
-            *(self._unmade() if subjects.action is None else ()),
-            *self._continued(found),
-            *self._borrowed(found),
+            *filter(None, (self._proposed(proposal, found) for proposal in proposals)),
+            *self._around(found),
             *(target for place, each in enumerate(found) for target in self._of(each, place < _EXPLORED)),
         ]
-        return [self._with_past(target) for target in targets]
+        traits = Traits(self._scope, self._events, comment)
+        return [
+            replace(each, traits=(*each.traits, *traits.of(each), *borrower.cues.traits(each).items()))
+            for each in map(self._with_past, merged(targets))
+        ]
 
     @cached_property
     def _members(self) -> Members:
-        parts = (part for event in reversed(self._events) if event.acts for part in ast.walk(event.node))
-        texts = (
-            part.value for part in parts if isinstance(part, ast.Constant) and isinstance(part.value, str)
-        )
-        keys = dict.fromkeys(requoted(ascii(text), self._quote) for text in texts if 0 < len(text) <= 30)
-        return Members(self._scope, self._quote, list(keys))
+        texts = (text for event in reversed(self._events) if event.acts for text in strings_in(event.node))
+        keys = dict.fromkeys(requoted(ascii(text), self._quote) for text in texts if _KEY.fullmatch(text))
+        return Members(self._scope, self._quote, list(keys), self._borrower().familiar)
 
     def _of(self, subject: Subject, explored: bool) -> Iterator[Target]:
         start = Path(subject.name, subject.meaning)
@@ -88,7 +103,9 @@ class Finder:
             yield from self._drained(subject)
         if subject.called:
             calls = (path for part in subject.called for path in self._members.of(Path(part, MOCK)))
-            yield from (self._target(path, subject) for path in calls)
+            for place, path in enumerate(calls):
+                traits = ("mock_call", 1.0), ("member_place", math.log1p(place))
+                yield replace(self._target(path, subject), traits=traits)
             return
         wanted = explored or subject.clues & _DEEP
         paths = list(self._members.of(start)) if wanted else []
@@ -97,8 +114,8 @@ class Finder:
         if kind is not Kind.ITERATOR and not (closed and paths):
             yield self._target(start, subject)
         ahead = _LOOKS_AHEAD
-        for path in paths:
-            target = self._target(path, subject)
+        for place, path in enumerate(paths):
+            target = replace(self._target(path, subject), traits=(("member_place", math.log1p(place)),))
             if target.type.kind is not Kind.ITERATOR:
                 yield target
             deeper = self._members.of(path) if target.clues & _DEEP and ahead else ()
@@ -136,79 +153,111 @@ class Finder:
             items = Path(f"list({subject.name})", Instance("builtins.list"))
             yield replace(self._target(items, subject), pure=False, external=True)
 
-    def _discarded(self, action: Event | None) -> Iterator[Target]:
+    def _discarded(self, action: Event | None) -> Iterator[Proposal]:
         """A call just above whose result is thrown away, if making it again changes nothing."""
         if action and action is self._events[-1] and isinstance(action.node, ast.Expr):
             text = segment(action.statement.text, action.node.value)
             if len(self._scope.at(action.at).blocks) == len(self._scope.blocks) and "\n" not in text:
-                yield from self._checked(text, frozenset({Clue.RETURNED, Clue.RECENT}))
+                yield Proposal(text, {"discarded": 1}, _RESULT, vouched=False)
 
-    def _unmade(self) -> Iterator[Target]:
-        """Where nothing has been called, the function that the test is named after, on the test's inputs."""
-        for call in likely_calls(self._scope):
-            yield from self._checked(call, frozenset({Clue.RETURNED, Clue.RECENT}))
+    def _unmade(self, action: Event | None) -> Iterator[Proposal]:
+        """A call of what the test is named after, on its inputs, unless the test has made it."""
+        for place, call in enumerate(likely_calls(self._scope, self._events)[:_NAMED]):
+            traits = {"named_call": 1, "first_named_call": not place}
+            yield Proposal(call, traits, frozenset() if action else _RESULT)
 
-    def _continued(self, subjects: Sequence[Subject]) -> Iterator[Target]:
-        """What the test has asserted before, and the item after one that it has just asserted."""
-        asserted = [event for event in reversed(self._events) if event.actual and "\n" not in event.actual]
-        for event in asserted[:_BORROWED]:
-            clues = _clues_of(event.actual, subjects)
-            yield from self._checked(event.actual, clues)
-            if event is self._events[-1] and _INDEX.search(event.actual):
-                following = _INDEX.sub(lambda index: f"[{int(index[1]) + 1}]", event.actual, count=1)
-                yield from self._checked(following, clues | {Clue.SIMILAR})
+    def _around(self, subjects: Sequence[Subject]) -> Iterator[Target]:
+        """The members of what the last assertion only probed, or else of the object that it belongs to."""
+        last = self._events[-1] if self._events else None
+        if last and last.actual and "\n" not in last.actual:
+            for owner in shape_of(last.actual).parents[:1] if last.actual in last.covers else [last.actual]:
+                base = self._proposed(Proposal(owner, {"around": 1}, vouched=False), subjects)
+                if base and shape_of(owner).form != "name":
+                    paths = self.paths_on(base, infer(self._scope, parse_expression(owner)))
+                    yield from (each for each in paths if each.type.kind is not Kind.ITERATOR)
 
-    def _borrowed(self, subjects: Sequence[Subject]) -> Iterator[Target]:
-        """The paths that other tests assert, on the variables that play the same part here."""
-        names = {subject.name for subject in subjects}
-        kept = 0
-        for loan in loans(self._scope, self._events, self._siblings)[: 2 * _BORROWED]:
-            clues = _clues_of(loan.actual, subjects)
-            best = not kept and loan.close
-            # A key or an argument that few other tests spell out is their own business.
-            if loan.foreign and len(loan.users) < (2 if best else _COMMON):
-                clues |= {Clue.GENERIC}
-            elif best:
-                clues |= {Clue.SIMILAR}
-            if kept < _BORROWED and (Clue.SIMILAR in clues or names & _names_in(loan.actual)):
-                for target in self._checked(loan.actual, clues):
-                    kept += 1
-                    yield replace(target, siblings=len(loan.users), depth=min(target.depth, 1))
+    def _proposed(self, proposal: Proposal, subjects: Sequence[Subject]) -> Target | None:
+        key = proposal.actual, proposal.vouched
+        if key not in self._checked:
+            self._checked[key] = self._check(*key)
+        clues = proposal.clues | _clues_of(proposal.actual, subjects)
+        if (target := self._checked[key]) is None or Clue.INPUT in clues:
+            return None
+        return replace(
+            target,
+            clues=clues,
+            depth=min(target.depth, 1) if proposal.siblings else target.depth,
+            siblings=proposal.siblings,
+            traits=(*proposal.traits.items(), ("venture", not target.pure)),
+        )
 
-    def _checked(self, text: str, clues: frozenset[Clue]) -> Iterator[Target]:
-        """The expression as a target, if it is valid here and only looks."""
+    def _check(self, text: str, vouched: bool) -> Target | None:
+        """The expression as a target, if it is valid here and has no visible effect."""
         node = parse_expression(text)
-        if node and resolves(self._scope, node) and is_pure(self._scope, node):
-            meaning = infer(self._scope, node)
-            if meaning != NONE and (kind := self._type(meaning)).kind is not Kind.ITERATOR:
-                depth = sum(isinstance(step, ast.Attribute | ast.Subscript) for step in steps(node))
-                # Somebody has compared it as a whole, so it counts as having a value.
-                opaque = kind.kind is Kind.OBJECT and class_of(meaning) is None
-                yield Target(text, ValueType() if opaque else kind, clues=clues, depth=depth)
+        if node is None or not free_names(node) or not resolves(self._scope, node):
+            return None
+        pure = is_pure(self._scope, node)
+        standing = venture(self._scope, node) if vouched and not pure else None
+        meaning = infer(self._scope, node) if pure or standing else NONE
+        if meaning == NONE or isinstance(meaning, Routine | Module):
+            return None
+        if (kind := self._type(meaning)).kind is Kind.ITERATOR:
+            return None
+        # Somebody has compared it as a whole, so it counts as having a value.
+        opaque = kind.kind is Kind.OBJECT and class_of(meaning) is None
+        depth = sum(isinstance(step, ast.Attribute | ast.Subscript) for step in steps(node))
+        unseen = standing is Venture.UNSEEN
+        return Target(text, ValueType() if opaque else kind, pure=pure, depth=depth, external=unseen)
 
     def _with_past(self, target: Target) -> Target:
         """What is asserted already is worth asserting again only once an action has touched it."""
-        last = next((event for event in reversed(self._events) if target.actual in event.covers), None)
+        if self._echoes(target.actual):
+            return replace(target, clues=target.clues | {Clue.ASSERTED})
+        last = self._covered.get(target.actual)
         if last is None:
             return target
-        names = _names_in(target.actual)
-        later = [event for event in self._events if event.at > last.at and event.acts]
-        if not later or (Clue.CHANGED not in target.clues and not any(names & e.mentions for e in later)):
-            return replace(target, clues=target.clues | {Clue.ASSERTED})
-        return replace(target, clues=target.clues | {Clue.SIMILAR})
+        names = shape_of(target.actual).names
+        later = [event for event in self._changes if event.at > last.at]
+        touched = any(names & event.mentions for event in later)
+        acted = any(event.acts for event in later)
+        shared = names.isdisjoint(self._scope.variables)
+        if touched or (acted and (shared or Clue.CHANGED in target.clues)):
+            return replace(target, clues=target.clues | {Clue.SIMILAR})
+        return replace(target, clues=target.clues | {Clue.ASSERTED})
+
+    def _echoes(self, actual: str) -> bool:
+        """Whether it is a plain field that the test has just assigned, so that a check could not fail."""
+        variable = self._scope.lookup(actual) if "." in actual else None
+        if variable is None or any(event.at > variable.at for event in self._changes):
+            return False
+        holder, _, name = actual.rpartition(".")
+        owner = class_of(infer(self._scope, parse_expression(holder)))
+        hooked = any(self._scope.index.member(owner, each) for each in (name, "__setattr__"))
+        value = variable.binding.value
+        return owner is not None and not hooked and value is not None and is_spelled_out(value)
+
+    @cached_property
+    def _covered(self) -> dict[str, Event]:
+        return {text: event for event in self._events for text in event.covers}
+
+    @cached_property
+    def _changes(self) -> list[Event]:
+        """The actions, and the latest assertions whose own expression changes something."""
+
+        def writes(event: Event) -> bool:
+            calls = (call for call in event.calls if not last_name(call).startswith("assert"))
+            return any(effects_of_call(self._scope.at(event.at), call).writes for call in calls)
+
+        recent = self._events[-_RECENT_EVENTS:]
+        return [e for e in self._events if e.acts or (e.actual and e in recent and writes(e))]
 
     def _type(self, meaning: Meaning) -> ValueType:
         return ValueType() if meaning == NONE else value_type(self._scope, meaning)
 
 
-def _names_in(text: str) -> set[str]:
-    node = parse_expression(text)
-    return set(filter(None, map(dotted, ast.walk(node)))) - {"self"} if node else set()
-
-
 def _clues_of(text: str, subjects: Iterable[Subject]) -> frozenset[Clue]:
     """Those of the subjects that an expression reads."""
-    names = _names_in(text)
+    names = shape_of(text).names
     clues: set[Clue] = set()
     for subject in subjects:
         if subject.name in names:
