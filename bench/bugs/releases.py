@@ -127,7 +127,7 @@ SERIES = {
         _java("commons-cli", "commons-cli", "1.5.0 1.6.0 1.7.0 1.8.0 1.9.0 1.10.0"),
         _java(_APACHE, "commons-csv", "1.8 1.9.0 1.10.0 1.11.0 1.12.0 1.13.0 1.14.0 1.14.1"),
         _java(_APACHE, "commons-text", "1.11.0 1.12.0 1.13.0 1.13.1 1.14.0"),
-        _java("commons-codec", "commons-codec", "1.16.0 1.16.1 1.17.0 1.17.1 1.17.2", held_out=True),
+        _java("commons-codec", "commons-codec", "1.16.0 1.16.1", held_out=True),
         _java("commons-validator", "commons-validator", "1.7 1.8.0 1.9.0 1.10.0", held_out=True),
         _python(
             "tomlkit", "tomlkit", "0.11.4 0.11.5 0.11.6 0.11.7 0.11.8, 0.12.0 0.12.1 0.12.2 0.12.3 0.12.4"
