@@ -113,7 +113,9 @@ def _tally(
         for step, trial, verdicts in _verdicts(steps, unchanged)
         if verdicts and all(verdict.passed for verdict in verdicts)
     }
-    noticed, crashed, survived = [], [], []
+    noticed: list[Mutant] = []
+    crashed: list[Mutant] = []
+    survived: list[Mutant] = []
     for mutant, run in sorted(runs, key=lambda entry: entry[0].subject.distance):
         if isinstance(run, Ending) or _call_throws(steps, run):
             crashed.append(mutant)

@@ -63,7 +63,13 @@ def observe(
         if not looks:
             break
         _look(experiment, observations, looks)
-        looks = {site: _safe(_properties(observations[site])) for site in looks}
+        looks = {
+            scene.site: _safe(
+                _instead(observations[scene.site], targets) or _properties(observations[scene.site])
+            )
+            for scene, targets in asked
+            if scene.site in looks
+        }
     if broad:
         so_far = {site: each.sightings for site, each in observations.items()}
         source = experiment.document.text(asked[0][0].site.test.span)
@@ -80,10 +86,14 @@ def observe(
 def _says_little(candidate: Candidate) -> tuple[bool, bool]:
     """Whether it is a weak check, and whether it is about a property that merely was never set."""
     check = candidate.assertion.check
-    if check is None or check.relation is not Relation.NULL:
+    if check is None or check.relation not in (Relation.NULL, Relation.FALSE):
         return candidate.weak, False
     target = check.target
-    return False, target.depth > 0 and not target.written and not target.clues & {Clue.CHANGED, Clue.SIMILAR}
+    if check.relation is Relation.FALSE:
+        # That another test's key is missing here is no news.
+        return False, Clue.GENERIC in target.clues
+    meant = target.written or target.siblings or target.clues & {Clue.CHANGED, Clue.SIMILAR}
+    return False, target.depth > 0 and not meant
 
 
 def _safe(targets: Sequence[Target]) -> tuple[Target, ...]:
@@ -101,6 +111,9 @@ def _look(experiment: Experiment, observations: Mapping[Site, Observation], look
             observation.unreached = experiment.unreached()
         # Properties take the rank of the object that they belong to.
         place = len(_unpinned(observation))
+        # Among them, what other tests assert stays ahead of what the object merely has.
+        while place < len(observation.sightings) and observation.sightings[place].target.siblings:
+            place += 1
         observation.sightings[place:place] = seen
 
 
@@ -128,6 +141,13 @@ def _unpinned(observation: Observation) -> list[Sighting]:
         if seen.checks and not seen.checks[0].relation.weak:
             return observation.sightings[:place]
     return observation.sightings
+
+
+def _instead(observation: Observation, targets: Sequence[Target]) -> list[Target]:
+    """The other targets, if a call of our own choosing was looked at alone and showed no value."""
+    seen = observation.sightings
+    vain = len(seen) == 1 and not (seen[0].target.pure or seen[0].target.written) and _unpinned(observation)
+    return [target for target in targets if target.pure] if vain else []
 
 
 def _properties(observation: Observation) -> list[Target]:
