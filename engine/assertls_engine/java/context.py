@@ -12,12 +12,12 @@ from assertls_engine.java.documented import javadoc_lines, javadoc_of
 from assertls_engine.java.focal import Focal
 from assertls_engine.java.history import names_in
 from assertls_engine.java.hosts import Library
-from assertls_engine.java.memo import Memo
 from assertls_engine.java.scope import Scope, body_of
 from assertls_engine.java.sites import Spot
 from assertls_engine.java.summaries import class_node
 from assertls_engine.java.syntax import SYNTAX, child, field_text, members_of
 from assertls_engine.java.types import Type
+from assertls_engine.memo import Memo
 from assertls_engine.predict.question import Context, Example
 from assertls_engine.text import Span, indent_at
 

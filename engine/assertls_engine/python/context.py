@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from assertls_engine.excerpts import after_site, head, tail, tidy
+from assertls_engine.memo import memoized
 from assertls_engine.predict.question import Context, Example
 from assertls_engine.python.code import Code
 from assertls_engine.python.focal import Focal
@@ -130,7 +131,7 @@ def _examples(test: Function, others: Sequence[Function]) -> Iterator[Example]:
             yield Example(other.name, source, other.module is test.module and other.owner is test.owner)
 
 
-@lru_cache(maxsize=4096)
+@memoized(4096)
 def _example_source(code: Code) -> str:
     """Empty unless the test is finished and has an assertion."""
     finished = not placeholders_in(code) and len(code.nodes) == len(code.body)
