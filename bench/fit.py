@@ -20,7 +20,7 @@ Array = np.ndarray[Any, np.dtype[np.float64]]
 
 # Developers repeat assertions and check that objects are not null. The product should do neither.
 # An edge case that the test is named after is stated intent, and too rare to fit.
-_FIXED = {"asserted": -20.0, "opaque": -2.5, "named_edge": 6.0}
+_FIXED = {"asserted": -20.0, "opaque": -2.5, "probably_asserted": -2.5, "named_edge": 6.0}
 # The shared weights, here on the scale of log odds, say what makes an assertion catch bugs. They give way
 # far less than those of the traits, which only say what developers tend to do.
 _PRIOR = {name: weight / 2 for name, weight in WEIGHTS.items()}

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
 from math import prod
+from string import ascii_lowercase
 
 from rapidfuzz.distance import Indel
 
@@ -99,20 +100,27 @@ class Analogies:
             choices[slot] = [option for option in options if option[0] not in taken] or [(slot, 0.3)]
         best = {slot: options[0] for slot, options in choices.items()}
         others = [best | {slot: option} for slot, options in choices.items() for option in options[1:]]
-        named = next((name for name in phrase.members if name[1:] in precedent.script.name), None)
+        old, news = self._renaming(precedent)
         for filling in (best, *others):
             text = _filled(phrase, {slot: value for slot, (value, _) in filling.items()})
             fit = prod(fit for _, fit in filling.values()) ** (1.5 / max(len(filling), 1.5))
-            if (
-                named
-                and self._subject
-                and self._subject not in phrase.members
-                and named[1:] not in self._own.name
-            ):
-                # Each of the two tests is named after the method that it checks.
-                yield re.sub(rf"\b{re.escape(named)}\b", self._subject, text, count=1), fit
-                fit /= 2
-            yield text, fit
+            for new in news if filling is best else ():
+                yield re.sub(rf"(?<![\w$]){re.escape(old)}(?![\w$])", new, text, count=1), fit
+            yield text, fit / 4 if news else fit
+
+    def _renaming(self, precedent: Precedent) -> tuple[str, list[str]]:
+        """A member that went with something there that differs here, and its likely names here."""
+        members, mine = precedent.phrase.members, self._own.phrases
+        if precedent.at and mine and not mine[-1].checks:
+            # As `getColor` followed `setColor`, so `getWidth` follows `setWidth`.
+            was, now = _noun(precedent.script.phrases[precedent.at - 1].member), _noun(mine[-1].member)
+            old = next((name for name in members if was and _noun(name) == was), "")
+            if old and now and now != was:
+                return old, [verb + now for verb in dict.fromkeys((old.removesuffix(was), "get", "is"))]
+        # Each of the two tests may be named after the method that it checks.
+        old = next((name for name in members if name[1:] in precedent.script.name), "")
+        renamed = old and self._subject and self._subject not in members and old[1:] not in self._own.name
+        return old, [self._subject] if renamed else []
 
     def _choices(self, slot: str, theirs: set[str], precedent: Precedent) -> list[tuple[str, float]]:
         """What plays the part here that `slot` played there, each with a fit from 0 to 1."""
@@ -161,7 +169,7 @@ class Analogies:
             if slot in _OPPOSITES:
                 yield _filled(last, {slot: _OPPOSITES[slot]}), 0.3
                 continue
-            roles = {role for role in self.roles[slot] - _STATES if "@" not in role}
+            roles = _parts(self.roles[slot])
             declared = {role for role in roles if role[0] == ":"}
             peers = (
                 value
@@ -173,7 +181,10 @@ class Analogies:
 
 
 def _roles(phrases: Sequence[Phrase]) -> Roles:
-    """For each variable and literal, in the order of first mention, the parts that it has played so far."""
+    """For each variable and literal, in the order of first mention, the parts that it has played so far.
+
+    Beside those of its phrases, `@1` says that the last statement has it, and `_STATES` what it still awaits.
+    """
     roles: Roles = {}
     for phrase in phrases[:-_REMEMBERED]:
         roles |= {value: {role} for value, role in phrase.roles if role[0] == ":"}
@@ -192,12 +203,15 @@ def _roles(phrases: Sequence[Phrase]) -> Roles:
     # Of several like values, people check the first one first.
     taken: set[str] = set()
     for own in roles.values():
-        if "unchecked" in own and taken.isdisjoint(
-            parts := {role for role in own - _STATES if "@" not in role}
-        ):
+        if "unchecked" in own and taken.isdisjoint(_parts(own)):
             own.add("next")
-            taken |= parts
+            taken |= _parts(own)
     return roles
+
+
+def _parts(roles: set[str]) -> set[str]:
+    """Without those that only say when a value was used."""
+    return {role for role in roles - _STATES if "@" not in role}
 
 
 def _resemblance(mine: Sequence[Phrase], theirs: Sequence[Phrase], end: int) -> float:
@@ -217,6 +231,11 @@ def _resemblance(mine: Sequence[Phrase], theirs: Sequence[Phrase], end: int) -> 
 @memoized(8192)
 def _similarity(one: tuple[str, ...], other: tuple[str, ...]) -> float:
     return float(Indel.normalized_similarity(one, other)) ** 3
+
+
+def _noun(member: str) -> str:
+    """What follows the verb in a name such as `setColor` or `set_color`."""
+    return member.lstrip(ascii_lowercase)
 
 
 def _kinds(value: str, roles: set[str]) -> set[str]:

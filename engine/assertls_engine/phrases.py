@@ -26,7 +26,8 @@ class Phrase:
     shape: tuple[str, ...]
     """The tokens, with `SLOT` for each slot."""
     roles: tuple[tuple[str, str], ...]
-    """Each variable or literal with a part that it plays, such as the first argument of `add`."""
+    """Each variable or literal with a part that it plays: `add#0` for the first argument of `add`, `.add`
+    for its receiver, `=parse` for a result of `parse` and `:Cart` for a declared type."""
     members: tuple[str, ...]
     """The methods and fields that it names outside any brackets."""
     checks: bool = False

@@ -62,6 +62,22 @@ def test_a_test_goes_on_as_it_has_begun(java, body, first):
     assert java.actuals(body + "\n$0")[0] == first
 
 
+def test_a_getter_follows_its_own_setter(java):
+    fields = ("Color", "Label", "Title")
+    pairs = (
+        f"String {n}; void set{n}(String s) {{ {n} = s; }} String get{n}() {{ return {n}; }}" for n in fields
+    )
+    java.write("Sign.java", f"class Sign {{ {' '.join(pairs)} }}")
+    rounds = "".join(f'sign.set{n}("a");\nassertEquals("a", sign.get{n}());\n' for n in fields[:2])
+    assert java.actuals(f'Sign sign = new Sign();\n{rounds}sign.setTitle("a");\n$0')[0] == "sign.getTitle()"
+
+
+def test_a_change_through_a_view_reopens_what_was_asserted(java):
+    body = "Map<String, String> map = load();\nvar keys = map.keySet();\nassertEquals(2, map.size());\n"
+    assert "map.size()" not in java.actuals(body + "$0")[:3]
+    assert "map.size()" in java.actuals(body + 'keys.remove("a");\n$0')[:5]
+
+
 def test_no_index_past_a_stated_size(java):
     body = (
         NEW + 'var all = cart.getItems();\nassertEquals(1, all.size());\nassertEquals("a", all.get(0));\n$0'

@@ -12,6 +12,7 @@ from assertls_engine.analogy import Analogies
 from assertls_engine.checks import Relation
 from assertls_engine.cues import Cues
 from assertls_engine.document import text_of
+from assertls_engine.java.assertions import Parsed
 from assertls_engine.java.effects import SOMETHING, Effects, depends_on
 from assertls_engine.java.expressions import likely_type, resolve, type_of
 from assertls_engine.java.history import History, index_of, is_size
@@ -27,7 +28,11 @@ from assertls_engine.targets import Clue, Kind, Target
 _ARGUMENTS = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
 _INDEX = re.compile(r"(?<=[(\[])\d{1,3}(?=[)\]])")
 _FIRST_ITEM = frozenset({"getFirst", "getLast", "first", "last", "element", "orElseThrow", "getAsInt"})
-_BLAND = (".getClass()", ".hashCode()", ".isEmpty()")
+_BLAND = (".getClass()", ".isEmpty()")
+# A hash is compared with another, not with a number, and an object equals itself whatever the code does.
+_IDLE = re.compile(r"\.hashCode\(\)$|^(\w+)\.equals\(\1\)$")
+_PARTIAL = frozenset({"contains", "containsKey", "startsWith", "endsWith", "doesNotContain", "isNotEmpty"})
+_TWINS = (".size()", ".isEmpty()", ".isPresent()")
 _PER_ROOT = 10
 _VOUCHERS = 2
 _SIMILAR = 0.3
@@ -55,7 +60,8 @@ class Habits:
         by_name = {root.actual: root for root in roots}
         counts = {root.actual + path: count for root in roots for path, count in self._paths(root)}
         proposals = self._analogies.proposals
-        for actual in counts | proposals:
+        earlier = [phrase.text for phrase in reversed(self._siblings.own.phrases) if phrase.telling]
+        for actual in counts | proposals | dict.fromkeys(earlier[:_PER_ROOT]):
             if target := targets.get(actual) or self._target(actual, by_name.get(split_path(actual)[0])):
                 similar = proposals.get(actual, 0) >= _SIMILAR
                 clues = target.clues - {Clue.GENERIC} | ({Clue.SIMILAR} if similar else set())
@@ -79,7 +85,11 @@ class Habits:
             if target.type.kind is Kind.OBJECT:
                 slots = phrase_of(target.actual).slots
                 traits["object_named"] = any(name not in slots for name in named[target.type.name])
-            clues = target.clues | {Clue.ASSERTED} if self._is_asserted(target) else target.clues
+            clues = target.clues
+            if _is_asserted(target, self._history.settled):
+                clues |= {Clue.ASSERTED}
+            elif _is_asserted(target, self._history.standing):
+                traits["probably_asserted"] = 1.0
             measured.append(replace(target, clues=clues, traits=(*target.traits, *traits.items())))
         return measured
 
@@ -99,9 +109,9 @@ class Habits:
     def _target(self, actual: str, root: Root | None) -> Target | None:
         node = parse_expression(actual)
         steps = chain(node) if node is not None else []
-        if node is None or any(actual == parsed.actual for parsed in self._history.standing):
+        if node is None or any(actual == parsed.actual for parsed in self._history.settled):
             return None
-        if not self._is_about_test(actual) or not self._holds(steps):
+        if _IDLE.search(actual) or not self._is_about_test(actual) or not self._holds(steps):
             return None
         if steps[-1] != node and not compiles(self._scope, node):
             return None
@@ -164,14 +174,20 @@ class Habits:
         indexed = index is not None and arguments(step) and kind is not Kind.MAP
         return not indexed or name not in ("get", "charAt", "substring") or 0 <= (index or 0) < length
 
-    def _is_asserted(self, target: Target) -> bool:
-        for parsed in self._history.standing:
-            open_ = parsed.relation is Relation.NOT_NULL and target.type.kind in SCALARS
-            subject = examined(parsed)
-            twins = (subject.replace(".size()", twin) for twin in (".size()", ".isEmpty()", ".isPresent()"))
-            # Without a literal it could only be found not to be null, which reading from it has shown.
-            opaque = target.type.kind is Kind.OBJECT or Clue.GENERIC in target.clues
-            entered = opaque and parsed.actual.startswith((f"{target.actual}.", f"{target.actual}["))
-            if not open_ and (parsed.actual == target.actual or target.actual in twins or entered):
+
+def _is_asserted(target: Target, assertions: Sequence[Parsed]) -> bool:
+    # Without a literal it could only be found not to be null, which reading from it has shown.
+    opaque = target.type.kind is Kind.OBJECT or Clue.GENERIC in target.clues
+    for parsed in assertions:
+        if parsed.relation is Relation.NOT_NULL and target.type.kind in SCALARS:
+            continue
+        subject = examined(parsed)
+        partial = parsed.relation in (Relation.SIZE, Relation.CONTAINS) or parsed.matcher in _PARTIAL
+        if target.actual == parsed.actual:
+            if opaque or not partial:
                 return True
-        return False
+        elif target.actual in (subject.replace(".size()", twin) for twin in _TWINS) or (
+            opaque and parsed.actual.startswith((f"{target.actual}.", f"{target.actual}["))
+        ):
+            return True
+    return False

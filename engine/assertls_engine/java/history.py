@@ -100,6 +100,14 @@ class History:
         return found + self.following
 
     @cached_property
+    def settled(self) -> list[Parsed]:
+        """Those after which nothing at all has changed. The others may have, through a view or an alias."""
+        # An assertion function that cannot be read counts as changing something without a name.
+        quiet = takewhile(lambda event: not event.changed - SOMETHING, self.events)
+        since = [event.assertion for event in quiet] + self.following
+        return [parsed for parsed in self.standing if parsed in since]
+
+    @cached_property
     def lengths(self) -> dict[str, int]:
         """For expressions that can be indexed, a length that they are known to have at least."""
         known: dict[str, int] = {}

@@ -179,7 +179,14 @@ class Finder:
     def _lookups(self, root: Root, step: Step, depth: int, changed: bool) -> Iterator[Target]:
         for text, given, passed_to in self._keys:
             own = names_in(root.actual)[0] in passed_to
-            fits = step.key is not None and text != root.actual and self._fits(given, step.key)
+            fits = (
+                step.key is not None
+                and text != root.actual
+                and (
+                    self._fits(given, step.key)
+                    or (own and step.key == OBJECT and given.known and given != INT)
+                )
+            )
             # A number could be an index, and an unknown key could be refused.
             if fits and (own or not step.throws) and (given != INT or (own and not _takes_index(step))):
                 clues = root.clues | (

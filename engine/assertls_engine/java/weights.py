@@ -61,5 +61,6 @@ WEIGHTS = {
     "type_guessed": -0.25,
     "asserted": -20.0,
     "opaque": -2.5,
+    "probably_asserted": -2.5,
     "named_edge": 6.0,
 }
