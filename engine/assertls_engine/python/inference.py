@@ -140,7 +140,7 @@ class _Inference:
 
     def _path(self, scope: Scope, node: ast.expr) -> Meaning:
         if name := module_named(node):
-            return scope.index.imported(name, scope.module)
+            return self._symbol(scope, scope.index.imported(name, scope.module))
         match node:
             case ast.Name(name):
                 return self._symbol(scope, scope.symbol(name))
