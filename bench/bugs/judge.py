@@ -82,8 +82,9 @@ def _write(root: Path, changes: Changes) -> list[Path]:
 def _pytest(pair: Pair, root: Path, changes: Changes) -> Results:
     _write(root, changes)
     env = {**os.environ, "PYTHONHASHSEED": "4001", "PYTHONPATH": str((root / pair.code).parent)}
+    env["PYTEST_TIMEOUT"] = str(_SECONDS)
     names = " or ".join(sorted({case.test for case in changes}))
-    flags = ["-o", "addopts=", "--continue-on-collection-errors", "--tb=short", f"--timeout={_SECONDS}"]
+    flags = ["-o", "addopts=", "--continue-on-collection-errors", "--tb=short"]
     chosen = ["--junitxml=TEST-pytest.xml", "-k", names, *sorted({str(case.path) for case in changes})]
     call([pair.fixed.python, "-m", "pytest", "-q", *flags, *chosen], root, env, check=False)
     return _results(root, changes)

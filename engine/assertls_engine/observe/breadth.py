@@ -6,6 +6,7 @@ flag was never set. So the run looks further, into the objects as they really ar
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from assertls_engine.observe.pinning import Sighting
 from assertls_engine.observe.run import Value
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.targets import Clue, Kind, Target
+from assertls_engine.words import names_expectation
 
 Looks = Mapping[Site, tuple[Target, ...]]
 Sightings = Mapping[Site, list[Sighting]]
@@ -26,11 +28,13 @@ _VARIABLE = re.compile(r"(?:\w+\()*((?:self\.|this\.)?[a-z_]\w*)(?![\w(])")
 _WORD = re.compile(r"\w{2,}")
 _STRING = re.compile(r'''"""(?:.|\n)*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''')
 _STALE = frozenset({Clue.ASSERTED, Clue.INPUT})
+_OWN = frozenset({Clue.RETURNED, Clue.CHANGED, Clue.RECENT, Clue.FOCAL})
 _UNSET = ("", "0", "0.0", "-1", "false")
 
 # The worth of an assertion, in bits: the logarithm of how much it pins that the others do not, and these.
 _MOST_BITS = 6.0
 _FROM_THE_TEST = 2.0
+_UNRELATED = -2.0
 _BITS = {Clue.RETURNED: 1.0, Clue.CHANGED: 1.5, Clue.SIMILAR: 1.0, Clue.GENERIC: -1.0}
 _PER_DOUBLING_OF_RANK = 0.6
 
@@ -62,8 +66,7 @@ def broaden(
     }
     for site, seen in look(insides).items():
         found[site] += seen
-    words = set(_WORD.findall(" ".join(_STRING.findall(source))))
-    return {site: _by_news(seen, words) for site, seen in found.items()}
+    return {site: _by_news(seen, source) for site, seen in found.items()}
 
 
 def _is_free(scene: Scene, sightings: Sequence[Sighting]) -> bool:
@@ -77,7 +80,7 @@ def _objects(targets: Sequence[Target]) -> list[Target]:
     found: dict[str, Target] = {}
     for target in targets:
         if (variable := _VARIABLE.match(target.actual)) and Clue.INPUT not in target.clues:
-            clues = target.clues & {Clue.RETURNED, Clue.RECENT, Clue.FOCAL}
+            clues = target.clues & (_OWN - {Clue.CHANGED})
             found.setdefault(variable[1], Target(variable[1], clues=clues))
     known = {target.actual: target for target in targets}
     return [known.get(name, target) for name, target in found.items()][:_OBJECTS]
@@ -98,8 +101,11 @@ def _unseen(targets: Sequence[Target], sightings: Sequence[Sighting]) -> tuple[T
     return tuple({target.actual: target for target in safe}.values())
 
 
-def _by_news(sightings: Sequence[Sighting], words: set[str]) -> list[Sighting]:
+def _by_news(sightings: Sequence[Sighting], source: str) -> list[Sighting]:
     """Each in turn is the one that adds most to those before it."""
+    words = set(_WORD.findall(" ".join(_STRING.findall(source))))
+    uses = Counter(_WORD.findall(_STRING.sub(" ", source)))
+    awaited = {name for name, count in uses.items() if count == 1 and names_expectation(name)}
     pinned = [seen for seen in sightings if seen.checks and not seen.checks[0].relation.weak]
     texts = {id(seen): _text(seen.value) if seen.value else "" for seen in pinned}
     pieces = {key: {text[at : at + 3] for at in range(max(1, len(text) - 2))} for key, text in texts.items()}
@@ -112,7 +118,10 @@ def _by_news(sightings: Sequence[Sighting], words: set[str]) -> list[Sighting]:
         new = set() if text in _UNSET else pieces[id(seen)] - said
         bits = min(_MOST_BITS, math.log2(1 + len(new))) + sum(_BITS.get(clue, 0) for clue in clues)
         bits += _FROM_THE_TEST * bool(new and words.intersection(_WORD.findall(text)))
-        repeats = bool(clues & _STALE) or any(_follows_from(seen, other) for other in chosen)
+        bits += _UNRELATED * (not clues & _OWN)
+        # What the test has only bounded so far is still worth comparing with its `expected`.
+        stale = bool(clues & _STALE) and seen.checks[0].expected not in awaited
+        repeats = stale or any(_follows_from(seen, other) for other in chosen)
         return bits - _PER_DOUBLING_OF_RANK * math.log2(ranks[id(seen)]) - 2 * _MOST_BITS * repeats
 
     left = pinned[1:]
