@@ -48,7 +48,8 @@ def strengthen(
     places = places_in(project, document, test)
     if places is None:
         return Strengthening(notes=(f"No assertion can be added to {test.name} as it stands.",))
-    scenes = places.scenes
+    *above, end = places.scenes
+    scenes = [*filter(_leaves_no_trace, above), end]
     while True:
         # A prediction for each of many calls would take longer than all the mutants.
         model = Expectations(workspace.predictor, effort if len(scenes) == 1 else Effort.INSTANT, job)
@@ -69,6 +70,11 @@ def strengthen(
     sides = {site: [each for each in candidates if each.conflict] for site, candidates in found.items()}
     conflicts = _answers(places, scenes, sides, Answer(None))
     return Strengthening(answers, _edits(document, scenes[-1], answers), matrix.score, notes, conflicts)
+
+
+def _leaves_no_trace(scene: Scene) -> bool:
+    """A call of our own with an effect would change what later sites see, and might then not be written."""
+    return all(target.pure or target.written for target in scene.targets)
 
 
 def _raises(candidate: Candidate) -> bool:
