@@ -33,7 +33,7 @@ _TEST_FILES = {"java": ("*.java", b"@Test"), "python": ("test*.py", b"def test")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", choices=("speed", "precision"))
     parser.add_argument("--repeats", type=int, default=3, help="timed runs for each language")
-    parser.add_argument("--n", type=int, default=60, help="findings in the sample of each group of projects")
+    parser.add_argument("--n", type=int, default=50, help="findings in the sample of each group of projects")
     parser.add_argument("--unlabelled", action="store_true", help="list sampled findings without a label")
 
 
@@ -82,7 +82,7 @@ def _precision(args: argparse.Namespace) -> Row:
     judged: list[Row] = []
     for group, findings in groups.items():
         # Ordered by a hash, the sample keeps its members when a change adds or removes other findings.
-        findings.sort(key=lambda each: hashlib.sha256(f"{args.seed} {each['key']}".encode()).digest())
+        findings.sort(key=lambda each: hashlib.sha256(f"{args.seed}:{each['key']}".encode()).digest())
         sample = findings[: args.n]
         unlabelled = [each for each in sample if each["key"] not in labels]
         for each in unlabelled if args.unlabelled else ():

@@ -108,6 +108,7 @@ def test_only_numpy_has_an_order(project):
 
 
 def test_helpers_count_wherever_they_are(project):
+    project.write("rules/tests.py", "def test_odd(n):\n    return n % 2 == 1\n")
     project.write("shop.py", "def checkout(x):\n    assert x\n")
     project.write(
         "tests/support.py",

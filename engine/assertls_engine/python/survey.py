@@ -56,10 +56,20 @@ def _could_assert(index: Index, test: Function) -> bool:
     """What returns a value is a hook or hands its verdict on, and an empty override opts out of a test."""
     if any(not isinstance(value, ast.Compare) for _, value in test.code.returns):
         return False
-    if test.owner is None or not test.code.is_stub:
+    if test.owner is None:
+        return _is_for_pytest(index)
+    if not test.code.is_stub:
         return True
     foreign = any(not base.startswith(("unittest.", "builtins.")) for base in index.library_bases(test.owner))
     return not foreign and index.inherited(index.ancestry(test.owner)[1:], test.name) is None
+
+
+def _is_for_pytest(index: Index) -> bool:
+    """No runner takes the plain functions of a `tests.py` unasked, and it may be a part of the product."""
+    module = index.home
+    stem = module.path.stem if module.path else "test_"
+    named = stem.startswith("test_") or stem.endswith(("_test", "_tests"))
+    return named or bool(index.conventions.files) or "pytest" in module.bound
 
 
 def _unread(test: Function, placeholders: tuple[Span, ...]) -> Span | None:
