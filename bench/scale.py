@@ -1,7 +1,6 @@
 """Indexing and typing in a small and a large generated project, through the real server."""
 
 import argparse
-import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -33,8 +32,8 @@ def _measure(language: str, files: int, args: argparse.Namespace) -> Row:
         first, early = [], []
         for start in range(args.starts):
             with Sitting(root, test, language, args.seed + 1 + start) as sitting:
+                sitting.typist.indexing.wait(300)
                 first.append(sitting.type())
-                early.append(sitting.type())
                 while not sitting.typist.indexed.is_set():
                     early.append(sitting.type())
         with Sitting(root, test, language, args.seed) as sitting:
@@ -49,8 +48,8 @@ def _measure(language: str, files: int, args: argparse.Namespace) -> Row:
             return {
                 "index_seconds": round(indexing, 2),
                 "peak_rss_mb": sitting.peak_mb,
-                "first_answer_median_ms": round(statistics.median(first)),
-                "while indexing": summary(early),
+                "first answer, as indexing starts": summary(first),
+                "further answers while indexing": summary(early) if early else "none: it had ended",
                 "indexed": summary(later),
                 "after a checkout": summary(checkout),
             }

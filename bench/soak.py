@@ -22,7 +22,7 @@ from bench.typist import Buffer, Typist
 
 _FILES, _LINES = 20, 60
 _IN_FLIGHT = 6
-_ROUND = 250
+_ROUND = 500
 _PATIENCE_SECONDS = 240
 _TYPED = {
     "java": ["assertEquals(3, stock.getTotal());", "assertTrue(stock.isEmpty());", "// assert? it is empty"],
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--n", type=int, default=10_000, help="the number of edits, requests and cancellations"
     )
     parser.add_argument("--model", default="smollm2-135m")
-    parser.add_argument("--kill-every", type=int, default=80, help="steps, on average")
+    parser.add_argument("--kill-every", type=int, default=120, help="steps, on average")
     parser.add_argument("--endings", nargs="*", choices=ENDINGS, default=ENDINGS)
 
 
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> Row:
         tests = {
             each: generate(root, each, _FILES, _LINES) for each in LAYOUTS if args.language in (None, each)
         }
-        typist = Typist(root, [*arguments, "--timeout", "5"], log)
+        typist = Typist(root, arguments, log)
         try:
             result = _Soak(typist, root, tests, args).run()
         finally:

@@ -18,9 +18,8 @@ class Typist:
         self.said = ""
         self.written = ""
         """The latest text that the server asked to have written. It is acknowledged, not applied."""
-        self.status: Json = {}
-        self.indexed = threading.Event()
-        """Set when the server's first slow work has ended."""
+        self.indexing, self.indexed = threading.Event(), threading.Event()
+        """Set when the server's first slow work has begun, and when it has ended."""
         self.server = ServerProcess(self._on_message, arguments, log=log)
         self.process = psutil.Process(self.server.process.pid)
         # It has no file watchers, so the server also looks for changes itself.
@@ -39,9 +38,10 @@ class Typist:
 
     def _on_message(self, method: str, params: Any) -> object:
         if method == "assertls/status":
-            if self.status.get("busy") and not params["busy"]:
+            if params["busy"]:
+                self.indexing.set()
+            elif self.indexing.is_set():
                 self.indexed.set()
-            self.status = params
         elif method == "window/showMessage":
             self.said = params["message"]
             self.messages[self.said] += 1

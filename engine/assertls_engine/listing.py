@@ -182,7 +182,9 @@ def is_home(folder: Path) -> bool:
 
 
 def _key(folder: Path) -> str:
-    return str(folder).rstrip(os.sep) + os.sep
+    # On Windows an editor and the system spell the drive in different cases.
+    drive, rest = os.path.splitdrive(folder)
+    return drive.upper() + rest.rstrip(os.sep) + os.sep
 
 
 def _is_file(entry: os.DirEntry[str]) -> bool:

@@ -65,16 +65,17 @@ class Workspace:
 
     def project_at(self, language_name: str, path: Path | None) -> Project:
         """The project that holds `path`; for None, the one made of the open documents alone."""
-        language = LANGUAGES[language_name]
+        language, root = LANGUAGES[language_name], path and self.root_of(language_name, path)
         with self._lock:
-            root = None
-            if path is not None:
-                if (language_name, path) not in self._roots:
-                    self._roots[language_name, path] = language.root_of(path)
-                root = self._roots[language_name, path]
             if (language_name, root) not in self._projects:
                 self._projects[language_name, root] = language.project(root, self._buffers, self.options)
             return self._projects[language_name, root]
+
+    def root_of(self, language_name: str, path: Path) -> Path:
+        with self._lock:
+            if (language_name, path) not in self._roots:
+                self._roots[language_name, path] = LANGUAGES[language_name].root_of(path)
+            return self._roots[language_name, path]
 
     def changed(self, path: Path) -> None:
         """A file or folder was created, changed or deleted on disk."""

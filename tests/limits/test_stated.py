@@ -37,9 +37,6 @@ CONSTANTS = {
     "Warm JVMs of one project": "java.runner:_MAX_JVMS",
     "An idle JVM": "java.launch:_IDLE_SECONDS",
     "An idle Python runner": "python.probes:IDLE_SECONDS",
-    "Compiled Java modules in the cache": "java.jvm:_COMPILED.megabytes",
-    "Answers of build tools in the cache": "java.build.builds:_ANSWERS.megabytes",
-    "Python bytecode in the cache": "python.runner:_BYTECODE.megabytes",
 }
 
 

@@ -11,15 +11,20 @@ BOX = "package shop;\n\nclass Box {\n    int %s() { return 1; }\n}\n"
 UNWATCHING = {**RICH, "workspace": {"configuration": True}}
 
 
-@pytest.mark.parametrize("can", [RICH, UNWATCHING], ids=["watched", "polled"])
-def test_the_index_follows_the_disk(own_shops, can):
+@pytest.mark.parametrize(
+    ("can", "rooted"),
+    [(RICH, True), (UNWATCHING, True), (UNWATCHING, False)],
+    ids=["watched", "polled", "rootless"],
+)
+def test_the_index_follows_the_disk(own_shops, can, rooted):
     box = own_shops / "src/main/java/shop/Box.java"
 
     def labels():
         editor.open(JAVA, "Box box = new Box();\n$0").diagnostics()
         return " ".join(item["label"] for item in editor.completions())
 
-    with Editor(own_shops, can=can) as editor:
+    with Editor(own_shops if rooted else None, can=can) as editor:
+        editor.root = own_shops
         assert "box.width()" not in labels()
         until(
             lambda: any(

@@ -37,7 +37,7 @@ class Index:
         listing, folder, file = self.sources.listing, package.replace(".", "/"), name + SYNTAX.suffix
         places: list[Place] = [*listing.ending([f"{folder}/{file}"], near)] if package else []
         # A file need not lie in its package's folder, but a common name must not have hundreds parsed.
-        places += islice(listing.ending([file], near), _MISPLACED)
+        places = places or [*islice(listing.ending([file], near), _MISPLACED)]
         places += (buffer.path or buffer.name for buffer in self.sources.buffers() if _declares(buffer, name))
         if near and listing.refusal():
             places += (path for base in _usual_bases(near) if (path := base / folder / file) not in places)

@@ -87,9 +87,14 @@ class Index:
 
     def module(self, name: str, importer: Module) -> Module | None:
         key = (name, importer.path if name.startswith(".") else None)
+        # What was not found is looked for again, since opening a buffer may supply it.
+        if known := self._lasting.imports.get(key):
+            return self._seen(known)
         if key not in self._imports:
             origin = importer if name.startswith(".") else self.home
-            self._imports[key] = self._seen(self.modules.find(name, origin, self._bases))
+            found = self._imports[key] = self._seen(self.modules.find(name, origin, self._bases))
+            if found and found.path and found is not self.home:
+                self._lasting.imports[key] = found
         return self._imports[key]
 
     def lookup(self, module: Module, name: str) -> Symbol | None:

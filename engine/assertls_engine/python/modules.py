@@ -23,6 +23,8 @@ class Knowledge:
     modules: dict[Path, Module] = field(default_factory=dict)
     """The facts hold for as long as none of these changes."""
     facts: dict[Hashable, object] = field(default_factory=dict)
+    imports: dict[tuple[str, Path | None], Module] = field(default_factory=dict)
+    """By the name, and for a relative one the importer."""
     turn: int = 0
 
     def due(self) -> list[Path]:

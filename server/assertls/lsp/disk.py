@@ -10,7 +10,7 @@ from pygls.uris import to_fs_path
 
 from assertls.settings import FILE_NAME
 from assertls_engine.languages import SUFFIXES
-from assertls_engine.sources import source_files
+from assertls_engine.listing import Listing
 
 # Sources, and the files that say how they are built and which of them are tests.
 _WATCHED = (*SUFFIXES, FILE_NAME, ".toml", ".cfg", ".ini", "pom.xml", ".gradle", ".gradle.kts")
@@ -60,7 +60,7 @@ class Poller:
         """The files that were created, changed or deleted since the last call."""
         started = time.thread_time()
         stamps = {}
-        for path in source_files(self._root, _WATCHED):
+        for path in Listing(self._root, _WATCHED).paths():
             with contextlib.suppress(OSError):
                 status = path.stat()
                 stamps[path] = (status.st_mtime_ns, status.st_size)

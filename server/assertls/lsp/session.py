@@ -15,8 +15,10 @@ from assertls.lsp.snapshot import Snapshot
 from assertls.lsp.work import Work
 from assertls.settings import FILE_NAME
 from assertls_engine.check.review import Review, review
+from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.language import Project
+from assertls_engine.listing import is_home
 from assertls_engine.options import RunMode
 from assertls_engine.sites import TestCase
 from assertls_engine.suggestion import Answer
@@ -36,8 +38,7 @@ class Session:
         self.diagnostics = Diagnostics(client)
         self.offers = Offers()
         self.snapshots: dict[str, Snapshot] = {}
-        root = configuration.root
-        self._poller = disk.Poller(root) if root and not client.can.watches_files else None
+        self._pollers: dict[Path, disk.Poller] = {}
         self._reviews: dict[str, asyncio.Task[None]] = {}
         self._indexed: list[Project] = []
         self._announced: dict[str, object] = {}
@@ -147,9 +148,18 @@ class Session:
         if project not in self._indexed:
             self._indexed.append(project)
             self.work.spawn(self.work.slow(project.index, "Indexing the project"))
-        if self._poller and self._poller.claim():
-            self.work.spawn(self._poll(self._poller))
+        if (poller := self._poller(snapshot.document)) and poller.claim():
+            self.work.spawn(self._poll(poller))
         self.model.introduce()
+
+    def _poller(self, document: Document) -> disk.Poller | None:
+        """That of the editor's folder, or of the file's project if that folder is elsewhere or the home."""
+        if self.client.can.watches_files or document.path is None:
+            return None
+        root = self.configuration.root
+        if root is None or is_home(root) or not document.path.is_relative_to(root):
+            root = self.workspace.root_of(document.syntax.name, document.path)
+        return self._pollers.setdefault(root, disk.Poller(root))
 
     async def _poll(self, poller: disk.Poller) -> None:
         self.files_changed(await self.work.instant(lambda _: poller.changes()))
