@@ -49,6 +49,7 @@ class Clue(Enum):
     SIMILAR = "is asserted by a similar test at this point"
     TYPE_GUESSED = "has a type that analysis could not find"
     GENERIC = "is something that every object has"
+    GUESSED = "asks a question that nobody expects to be denied, so that a no is no news"
     INPUT = "is a value that the test itself spelled out"
     ASSERTED = "is already asserted and has not changed since"
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from assertls_engine.targets import Clue
 from tests.python.workbench import actuals, target_of
 
 PAGES = """
@@ -132,3 +133,17 @@ def test_what_the_test_has_just_assigned_is_no_news(bench):
     assert actuals(bench.plain("cart.owner = 'a'\n$0"))[-1] == "cart.owner"
     scene = bench.plain("owner, items = cart.owner, cart.items\nassert cart.owner == $0")
     assert "owner" not in scene.names(scene.targets[0])
+
+
+@pytest.mark.parametrize(("operator", "guessed"), [("in", True), ("not in", False)])
+def test_a_missing_item_is_news_only_if_a_sibling_denies_it(bench, operator, guessed):
+    source = f"""
+        from lib import page
+        def test_one():
+            text = page("a")
+            assert "a" {operator} text
+        def test_two():
+            text = page("a", 2)
+            $0
+    """
+    assert (Clue.GUESSED in target_of(bench.scene(source), '"a" in text').clues) is guessed

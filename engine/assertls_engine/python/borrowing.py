@@ -28,6 +28,7 @@ _COMMON = 5
 _MODELS = 4
 _ALIKE = 0.4
 _SUPPORTED = 0.3
+_QUESTIONS = ("startswith", "endswith", "is_file", "is_dir", "isfile", "isdir")
 _WORD = re.compile(r"\w+")
 
 
@@ -84,6 +85,16 @@ class Borrower:
             if shape_of(text).names and own.isdisjoint(shape_of(text).names) and "\n" not in text
             if resolves(self._scope, value) and is_pure(self._scope, value)
         ]
+
+    def is_guess(self, actual: str) -> bool:
+        """Whether it asks for an item, a prefix or a kind of file that no assertion here or nearby denies."""
+        shape = shape_of(actual)
+        if shape.form != "membership" and shape.step not in _QUESTIONS and not self._is_foreign(actual):
+            return False
+        models = next((loan.models[:1] for loan in self.loans if loan.actual == actual), [])
+        # The test's own word on it makes a no news too: something was there, and has gone.
+        own = (event for event in self._events if event.claim == actual)
+        return not (any(own) or any(event.denies for event in (*models, *self._events[-1:])))
 
     @property
     def familiar(self) -> frozenset[str]:

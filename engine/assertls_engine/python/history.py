@@ -16,6 +16,7 @@ from assertls_engine.python.syntax import dotted, free_names, is_spelled_out, la
 _WORD = re.compile(r"\w+")
 _STRUCTURE = (ast.Pass, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _TIDYING = frozenset({"addCleanup", "print", "subTest", "sleep"})
+_DENIALS = ("not", "False", "assertFalse", "assertNotIn")
 _MOCK_ASSERTIONS = {
     "assert_called_with": ("call_args",),
     "assert_called_once": ("call_count",),
@@ -48,6 +49,11 @@ class Event:
     def item(self) -> ast.expr | None:
         """What an assertion of membership looks for."""
         return self._parts[0]
+
+    @property
+    def denies(self) -> bool:
+        """Whether it asserts that its claim does not hold."""
+        return self.form is not None and not self.words.isdisjoint(_DENIALS)
 
     @cached_property
     def claim(self) -> str:

@@ -20,6 +20,7 @@ from assertls_engine.targets import Clue
 _MAX_SUBJECTS = 12
 _UNTELLING = (Role.IMPORT, Role.DEFINITION)
 _TOOLS = ("tmp_path", "tmpdir", "tmp_path_factory", "monkeypatch", "mocker", "request")
+_COUNTERS = (("range", ()), ("enumerate", (0,)))
 _RAISING = (library.EXCEPTION_INFO, library.RAISES_CONTEXT)
 
 
@@ -142,6 +143,8 @@ class Subjects:
             columns = parametrized(self._scope, function) if function else {}
             return binding.name in (*columns, *_TOOLS) and not self._is_written(binding.name)
         value = binding.value
+        if binding.role is Role.ELEMENT and (last_name(value), binding.unpacked) in _COUNTERS:
+            return True
         if value is None or not (is_spelled_out(value) or isinstance(value, ast.List | ast.Dict)):
             return False
         if binding.role is not Role.VALUE or isinstance(value, ast.Constant | ast.JoinedStr | ast.Tuple):

@@ -82,7 +82,11 @@ class Finder:
         ]
         traits = Traits(self._scope, self._events, comment)
         return [
-            replace(each, traits=(*each.traits, *traits.of(each), *borrower.cues.traits(each).items()))
+            replace(
+                each,
+                clues=each.clues | {Clue.GUESSED} if self._is_guess(each) else each.clues,
+                traits=(*each.traits, *traits.of(each), *borrower.cues.traits(each).items()),
+            )
             for each in map(self._with_past, merged(targets))
         ]
 
@@ -224,6 +228,10 @@ class Finder:
         if touched or (acted and (shared or Clue.CHANGED in target.clues)):
             return replace(target, clues=target.clues | {Clue.SIMILAR})
         return replace(target, clues=target.clues | {Clue.ASSERTED})
+
+    def _is_guess(self, target: Target) -> bool:
+        asks = target.type.kind in (Kind.BOOLEAN, Kind.UNKNOWN) and Clue.CHANGED not in target.clues
+        return asks and self._borrower().is_guess(target.actual)
 
     def _echoes(self, actual: str) -> bool:
         """Whether it is a plain field that the test has just assigned, so that a check could not fail."""
