@@ -1,17 +1,20 @@
 """Finds compiled classes in the JDK and on a classpath."""
 
 import os
-import shutil
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from assertls_engine.errors import AssertlsError
+from assertls_engine.java.build.jdk import find_jdk
 from assertls_engine.java.classfiles import read_class
 from assertls_engine.java.declarations import ClassInfo
 from assertls_engine.options import Options
+from assertls_engine.process import which
 
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _MODULES = ("base", "sql", "xml", "logging", "net.http", "desktop")
@@ -70,13 +73,11 @@ class Libraries:
 
 def jdk_home(options: Options) -> Path | None:
     """The JDK whose classes analysis reads, found without running it."""
-    tools = (shutil.which(tool) for tool in ("javac", "java"))
-    homes = [
-        options.java,
-        os.environ.get("JAVA_HOME"),
-        *(Path(t).resolve().parent.parent for t in tools if t),
-    ]
-    return next((Path(home) for home in homes if home and any(_platform(Path(home)))), None)
+    with suppress(AssertlsError):
+        return find_jdk(options.java).home
+    # A JRE has the classes too.
+    java = which("java")
+    return java.resolve().parent.parent if java else None
 
 
 def _platform(jdk: Path) -> Iterator[Path]:
