@@ -1,8 +1,6 @@
 """Downloads from a stand-in for the hub on the loopback interface, and real conversions."""
 
 import hashlib
-import itertools
-import json
 import os
 import subprocess
 import sys
@@ -11,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from gguf import GGUFReader
 from huggingface_hub import constants
 
 from assertls_engine.errors import AssertlsError, Cancelled
@@ -154,36 +151,6 @@ def test_a_model_that_is_cut_off_or_of_another_format_is_offered_for_download(hu
     path.write_bytes(WEIGHTS[:100])
     assert "is damaged" in locate(Options(model=QWEN))
     assert offer(Options(layers=0)).name == QWEN
-
-
-def sharded(*names):
-    """The tiny model with its tensors dealt out to files of these names."""
-    files = tiny_files()
-    whole = files.pop("model.safetensors")
-    end = 8 + int.from_bytes(whole[:8], "little")
-    tensors = json.loads(whole[8:end])
-    owners = dict(zip(tensors, itertools.cycle(names), strict=False))
-    for name in names:
-        header = json.dumps({key: value for key, value in tensors.items() if owners[key] == name}).encode()
-        files[name] = len(header).to_bytes(8, "little") + header + whole[end:]
-    return files | {"model.safetensors.index.json": json.dumps({"weight_map": owners}).encode()}
-
-
-def test_shards_are_fetched_under_one_progress(hub, tiny):
-    hub.files = {"granite-3.3-2b-instruct": sharded("model-1.safetensors", "model-2.safetensors")}
-    reports = []
-    model = pull("granite-3.3-2b", Job(lambda *report: reports.append(report)))
-    shares = [share for message, share in reports if message.startswith("Downloading")]
-    assert shares == sorted(set(shares))
-    assert shares[0] < 0.6 < shares[-1] == 1
-    assert len(GGUFReader(model.path).tensors) == len(GGUFReader(tiny.path).tensors)
-
-
-@pytest.mark.parametrize("name", ["../x.safetensors", "a\\x.safetensors", "x.py"])
-def test_an_index_may_name_only_plain_weights(hub, name):
-    hub.files = {"granite-3.3-2b-instruct": sharded(name)}
-    with pytest.raises(AssertlsError, match="does not name its weights"):
-        pull("granite-3.3-2b", Job())
 
 
 def test_auto_falls_to_the_next_entry_and_converts_it(hub, cache):

@@ -47,7 +47,6 @@ ENTRIES = (
     _qwen("14b", 14.7, 9000),
     _qwen("7b", 7.6, 4700),
     _qwen("1.5b", 1.5, 1100),
-    Entry("granite-3.3-2b", 2.53, 5070 * 10**6, "ibm-granite/granite-3.3-2b-instruct"),
     _smollm("1.7b", 1.7, 3420),
     _smollm("360m", 0.36, 725),
     _smollm("135m", 0.135, 270),

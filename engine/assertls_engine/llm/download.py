@@ -4,10 +4,9 @@ The hub's client supplies the endpoint, the proxy and the token. Its own downloa
 cancelled, forgets a partial file when the process ends and does not check the hash.
 """
 
-import contextlib
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import httpx2
@@ -33,13 +32,13 @@ class Unreachable(AssertlsError):
     """The hub does not answer now."""
 
 
-def download(repository: str, name: str, folder: Path, advance: Callable[[int], None]) -> Path:
-    """Continues any earlier attempt in `folder`. `advance` gets the bytes done."""
+def download(repository: str, name: str, folder: Path, advance: Callable[[int, int], None]) -> Path:
+    """Continues any earlier attempt in `folder`. `advance` gets the bytes done and their total."""
     target = folder / name
     if target.is_file():
         return target
     url = hf_hub_url(repository, name)
-    with _explained(repository):
+    try:
         metadata = get_hf_file_metadata(url)
         digest, size = metadata.etag or "", metadata.size or 0
         # A part of another version of the file must not be continued.
@@ -52,23 +51,6 @@ def download(repository: str, name: str, folder: Path, advance: Callable[[int], 
             except httpx2.TransportError:
                 if not attempts_left:
                     raise
-    if not _has_digest(part, digest):
-        part.unlink()
-        raise AssertlsError(f"{name} of {repository} arrived damaged and was deleted; pull it again.")
-    return part.replace(target)
-
-
-def size_of(repository: str, name: str, folder: Path) -> int:
-    if (folder / name).is_file():
-        return (folder / name).stat().st_size
-    with _explained(repository):
-        return get_hf_file_metadata(hf_hub_url(repository, name)).size or 0
-
-
-@contextlib.contextmanager
-def _explained(repository: str) -> Iterator[None]:
-    try:
-        yield
     except (HfHubHTTPError, httpx2.HTTPStatusError) as error:
         status = error.response.status_code
         if status in _REFUSALS:
@@ -84,9 +66,13 @@ def _explained(repository: str) -> Iterator[None]:
             f"The download of {repository} broke off ({error or type(error).__name__}); "
             "check the network and pull again, which continues it."
         ) from error
+    if not _has_digest(part, digest):
+        part.unlink()
+        raise AssertlsError(f"{name} of {repository} arrived damaged and was deleted; pull it again.")
+    return part.replace(target)
 
 
-def _append(url: str, part: Path, size: int, advance: Callable[[int], None]) -> None:
+def _append(url: str, part: Path, size: int, advance: Callable[[int, int], None]) -> None:
     done = part.stat().st_size
     if done >= size > 0:
         return
@@ -100,7 +86,7 @@ def _append(url: str, part: Path, size: int, advance: Callable[[int], None]) -> 
         with part.open("ab" if reply.status_code == 206 else "wb") as file:
             for chunk in reply.iter_bytes():
                 file.write(chunk)
-                advance(file.tell())
+                advance(file.tell(), size)
             file.flush()
             os.fsync(file.fileno())
 

@@ -1,11 +1,9 @@
 """Brings models into the cache: `pull` from the hub, `import_model` from a folder or a file."""
 
 import contextlib
-import json
 import os
-import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,15 +12,13 @@ from assertls_engine.job import Job
 from assertls_engine.llm import catalogue, receipts
 from assertls_engine.llm.catalogue import Entry, ModelFile
 from assertls_engine.llm.child import last_line, start
-from assertls_engine.llm.download import Refused, Unreachable, download, size_of
+from assertls_engine.llm.download import Refused, Unreachable, download
 from assertls_engine.locks import exclusive
 from assertls_engine.options import Options
 from assertls_engine.process import ChildDied
 from assertls_engine.storage import Cache
 
-_DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
-_WEIGHTS = "model.safetensors"
-_SHARD = re.compile(r"\w[\w.-]*\.safetensors", re.ASCII)
+_SAFETENSORS_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 _UNFINISHED = Cache("models/partial", version=1, megabytes=10_000)
 
 
@@ -84,50 +80,28 @@ def _pull(entry: Entry, job: Job) -> ModelFile:
             if model.path.exists():
                 job.tell(f"The stored {entry.name} is damaged or outdated, and is fetched again.")
             if entry.gguf is not None:
-                (made,) = _download(entry, [entry.gguf], folder, job)
+                made = _download(entry, entry.gguf, folder, job)
             else:
-                for file in _DESCRIPTIONS:
-                    download(entry.repository, file, folder, lambda _: job.check())
-                _download(entry, _shards(entry, folder, job), folder, job)
+                for file in _SAFETENSORS_FILES:
+                    _download(entry, file, folder, job)
                 made = _convert(folder, folder, entry.name, job)
             receipts.store(made, model.path)
     return model
 
 
-def _shards(entry: Entry, folder: Path, job: Job) -> list[str]:
-    """The files that hold the weights. A large model has several, and an index of them."""
-    try:
-        index = download(entry.repository, f"{_WEIGHTS}.index.json", folder, lambda _: job.check())
-    except Refused:
-        return [_WEIGHTS]
-    with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
-        names = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
-        # A name such as `../x` would be written outside the folder.
-        if names and all(map(_SHARD.fullmatch, names)):
-            return names
-    index.unlink()
-    raise AssertlsError(f"The index of {entry.repository} does not name its weights; pull another model.")
+def _download(entry: Entry, file: str, folder: Path, job: Job) -> Path:
+    reported = -1
 
-
-def _download(entry: Entry, files: Sequence[str], folder: Path, job: Job) -> list[Path]:
-    """Reports one progress over all the files."""
-    job.check()
-    total = sum(size_of(entry.repository, file, folder) for file in files)
-    paths: list[Path] = []
-    before, reported = 0, -1
-
-    def advance(done: int) -> None:
+    def advance(done: int, total: int) -> None:
         nonlocal reported
         job.check()
-        percent = 100 * (before + done) // max(total, before + done, 1)
-        if percent != reported:
+        percent = 100 * done // max(total, done, 1)
+        if percent != reported and not file.endswith(".json"):
             reported = percent
             job.report(f"Downloading {entry.name}", percent / 100)
 
-    for file in files:
-        paths.append(download(entry.repository, file, folder, advance))
-        before += paths[-1].stat().st_size
-    return paths
+    job.check()
+    return download(entry.repository, file, folder, advance)
 
 
 def _convert(source: Path, folder: Path, name: str, job: Job) -> Path:

@@ -61,6 +61,7 @@ class Model:
     async def load(self) -> bool:
         """Whether the model is ready. A caller that gives up leaves the loading to go on."""
         if self.usable and not self._workspace.predictor.state().loaded:
+            self._announce_server()
             if self._loading is None:
                 self._loading = self._work.spawn(self._load(self._workspace.predictor))
             await asyncio.wait([self._loading])
@@ -73,9 +74,7 @@ class Model:
     def introduce(self) -> None:
         """Once for each model, offers its download, or says where code goes or what is wrong."""
         entry, trouble = self._absent(), self._trouble()
-        if (notice := self._notice()) and notice not in self._offered:
-            self._offered.add(notice)
-            self._client.show(notice)
+        self._announce_server()
         if entry is not None and entry.name not in self._offered and not self._downloading:
             self._offered.add(entry.name)
             self._work.spawn(self._offer(entry))
@@ -127,6 +126,11 @@ class Model:
         other = ", or the next best if the hub refuses it" if self._workspace.options.model == "auto" else ""
         if await self._client.confirm(f"{need} Download {_described(entry)}{other}?", "Download", "Not now"):
             await self.download()
+
+    def _announce_server(self) -> None:
+        if (notice := self._notice()) and notice not in self._offered:
+            self._offered.add(notice)
+            self._client.show(notice)
 
     def _notice(self) -> str:
         """Where code is sent, if the model is on a server."""

@@ -6,10 +6,7 @@ from collections.abc import Sequence
 from assertls_engine.llm.remote.prompts import Prompts
 from assertls_engine.llm.remote.replies import Step
 from assertls_engine.llm.remote.server import Server
-from assertls_engine.llm.requests import Choice
-
-# Beyond this an option's tokens are not read.
-_OPTION_TOKENS = 128
+from assertls_engine.llm.requests import OPTION_TOKENS, Choice
 
 
 async def choose(request: Choice, prompts: Prompts, server: Server) -> list[float]:
@@ -20,7 +17,7 @@ async def choose(request: Choice, prompts: Prompts, server: Server) -> list[floa
     tokens = await prompts.encode(request.prompt)
     stem = tokens[: len(tokens) - len(plain) + shared]
     # One after the other, so that each finds the prompt computed.
-    scores = [_likelihood(await server.score(stem, whole[shared:][:_OPTION_TOKENS])) for whole in wholes]
+    scores = [_likelihood(await server.score(stem, whole[shared:][:OPTION_TOKENS])) for whole in wholes]
     weights = [math.exp(score - max(scores)) for score in scores]
     return [weight / sum(weights) for weight in weights]
 

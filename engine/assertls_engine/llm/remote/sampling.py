@@ -6,10 +6,8 @@ from assertls_engine.llm.remote.gbnf import Position
 from assertls_engine.llm.remote.prompts import Prompts
 from assertls_engine.llm.remote.replies import Step
 from assertls_engine.llm.remote.server import Server
-from assertls_engine.llm.requests import Sample, Sampling
+from assertls_engine.llm.requests import TEMPERATURE, TOP, Sample, Sampling
 
-_TEMPERATURE = 0.8
-_TOP = 40
 _SPACE = " \t\r\n"
 
 
@@ -28,7 +26,7 @@ async def sample(request: Sampling, prompts: Prompts, server: Server) -> list[Sa
         (steps,) = await server.complete(longer, start.after(entry.text).grammar(tail), limit - 1)
         drawn = [[entry, *steps]]
     while (count := min(server.width, request.count - len(drawn))) > 0:
-        random = {"n": count, "temperature": _TEMPERATURE, "top_k": _TOP, "seed": len(drawn)}
+        random = {"n": count, "temperature": TEMPERATURE, "top_k": TOP, "seed": len(drawn)}
         drawn += await server.complete(tokens, grammar, limit, **random)
     samples: dict[tuple[str, ...], Sample | None] = {}
     for steps in drawn:
