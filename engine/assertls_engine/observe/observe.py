@@ -91,7 +91,7 @@ def _says_little(candidate: Candidate) -> tuple[bool, bool]:
     target = check.target
     if check.relation is Relation.FALSE:
         # That another test's key is missing here is no news.
-        return False, Clue.GENERIC in target.clues
+        return False, bool(target.clues & {Clue.GENERIC, Clue.GUESSED})
     meant = target.written or target.siblings or target.clues & {Clue.CHANGED, Clue.SIMILAR}
     return False, target.depth > 0 and not meant
 
