@@ -147,3 +147,19 @@ def test_a_missing_item_is_news_only_if_a_sibling_denies_it(bench, operator, gue
             $0
     """
     assert (Clue.GUESSED in target_of(bench.scene(source), '"a" in text').clues) is guessed
+
+
+def test_a_bound_settles_nothing_and_another_tests_call_is_not_copied(bench):
+    bench.write("sums.py", "def half(x): return x // 2\ndef third(x): return x // 3")
+    source = """
+        import sums
+        def test_one():
+            assert sums.third(9) == 3
+        def test_two():
+            result = sums.half(8)
+            assert result > 0
+            $0
+    """
+    found = actuals(bench.scene(source))
+    assert found[0] == "result"
+    assert "sums.third(9)" not in found

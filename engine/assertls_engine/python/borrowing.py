@@ -12,13 +12,15 @@ from assertls_engine.checks import Relation
 from assertls_engine.cues import Cues
 from assertls_engine.python.effects import is_pure
 from assertls_engine.python.history import Event
-from assertls_engine.python.outline import Function
+from assertls_engine.python.inference import infer
+from assertls_engine.python.meanings import Routine
+from assertls_engine.python.outline import Class, Function
 from assertls_engine.python.placeholders import placeholders_in
 from assertls_engine.python.resolution import resolves
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.scripts import scripts_of
 from assertls_engine.python.siblings import Loan, loans
-from assertls_engine.python.syntax import parse_expression, primary, segment
+from assertls_engine.python.syntax import free_names, parse_expression, primary, segment
 from assertls_engine.python.traits import shape_of
 from assertls_engine.targets import Clue
 
@@ -60,8 +62,7 @@ class Borrower:
     def proposals(self) -> Iterator[Proposal]:
         yield from self._repeated()
         yield from self._parts()
-        yield from self._voted()
-        yield from self._analogous()
+        yield from (each for each in (*self._voted(), *self._analogous()) if not self._is_copy(each.actual))
 
     @cached_property
     def loans(self) -> list[Loan]:
@@ -134,6 +135,21 @@ class Borrower:
                 match parse_expression(text):
                     case ast.Compare(_, [ast.In()], [container]):
                         yield Proposal(segment(text, container), {"holds_analogy": sqrt(support)})
+
+    def _is_copy(self, text: str) -> bool:
+        """Whether it merely repeats another test's call of the project, literals and all."""
+        node = parse_expression(text)
+        if (
+            node is None
+            or "self" in free_names(node)
+            or not free_names(node).isdisjoint(self._scope.variables)
+        ):
+            return False
+        calls = (
+            part for part in ast.walk(node) if isinstance(part, ast.Call) and (part.args or part.keywords)
+        )
+        own = any(isinstance(infer(self._scope, call.func), Routine | Class) for call in calls)
+        return own and any(text.encode() in sibling.code.source for sibling in self._siblings)
 
     def _is_foreign(self, text: str) -> bool:
         """Whether it holds a string that this test does not."""

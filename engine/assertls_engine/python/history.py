@@ -16,6 +16,7 @@ from assertls_engine.python.syntax import dotted, free_names, is_spelled_out, la
 _WORD = re.compile(r"\w+")
 _STRUCTURE = (ast.Pass, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _TIDYING = frozenset({"addCleanup", "print", "subTest", "sleep"})
+_BOUNDING = re.compile(r"assert(?:Greater|Less|NotEqual|IsNot|Regex|NotRegex)")
 _DENIALS = ("not", "False", "assertFalse", "assertNotIn")
 _MOCK_ASSERTIONS = {
     "assert_called_with": ("call_args",),
@@ -81,6 +82,12 @@ class Event:
         match self.node:
             case ast.Expr(ast.Call(ast.Attribute(mock, method))) if method in _MOCK_ASSERTIONS:
                 return tuple(f"{dotted(mock)}.{attribute}" for attribute in _MOCK_ASSERTIONS[method])
+            case ast.Assert(
+                ast.Compare(_, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() | ast.NotEq()]) as test
+            ):
+                return (segment(self.statement.text, test),)
+            case ast.Expr(ast.Call(ast.Attribute(attr=method))) if _BOUNDING.match(method):
+                return ()
         partly = self.form is not None and self.form.relation in (Relation.NOT_NULL, Relation.INSTANCE)
         if partly or (self.form and self.form.actual is not self._parts[1] and not self.item):
             whole = self.form.actual if self.form and not partly else None
