@@ -151,7 +151,7 @@ def _once(folder: Path, make: Callable[[], object]) -> None:
 
 
 def _unpack_jars(release: Version) -> None:
-    if not all(Path(jar).exists() for jar in [*release.classpath, release.jar("test-sources")]):
+    if not all(Path(jar).exists() for jar in [*release.classpath, str(release.jar("test-sources"))]):
         _download_jars(SERIES[release.name])
     for classifier, side in (("sources", "main"), ("test-sources", "test")):
         with zipfile.ZipFile(release.jar(classifier)) as jar:

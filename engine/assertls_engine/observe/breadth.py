@@ -66,6 +66,10 @@ def broaden(
     }
     for site, seen in look(insides).items():
         found[site] += seen
+    for site, seen in found.items():
+        # That a further object merely exists is not worth a line.
+        known = len(sightings[site])
+        seen[known:] = filter(_pins, seen[known:])
     return {site: _by_news(seen, source) for site, seen in found.items()}
 
 
@@ -106,7 +110,7 @@ def _by_news(sightings: Sequence[Sighting], source: str) -> list[Sighting]:
     words = set(_WORD.findall(" ".join(_STRING.findall(source))))
     uses = Counter(_WORD.findall(_STRING.sub(" ", source)))
     awaited = {name for name, count in uses.items() if count == 1 and names_expectation(name)}
-    pinned = [seen for seen in sightings if seen.checks and not seen.checks[0].relation.weak]
+    pinned = list(filter(_pins, sightings))
     texts = {id(seen): _text(seen.value) if seen.value else "" for seen in pinned}
     pieces = {key: {text[at : at + 3] for at in range(max(1, len(text) - 2))} for key, text in texts.items()}
     ranks = {id(seen): rank for rank, seen in enumerate(pinned, 1)}
@@ -134,12 +138,16 @@ def _by_news(sightings: Sequence[Sighting], source: str) -> list[Sighting]:
     return list({id(seen): seen for seen in (*above, *chosen, *sightings)}.values())
 
 
+def _pins(seen: Sighting) -> bool:
+    return bool(seen.checks) and not seen.checks[0].relation.weak
+
+
 def _follows_from(seen: Sighting, other: Sighting) -> bool:
-    """Whether it is a count, a flag, an item or the plain text of a value that `other` pins as a whole."""
+    """Whether it is a count, a flag, an item or a plain copy of a value that `other` pins as a whole."""
     whole, actual = re.escape(other.target.actual), seen.target.actual
     if seen.value is not None and seen.value.kind in (Kind.BOOLEAN, Kind.INTEGER):
         return bool(re.search(rf"(?<![\w.]){whole}(?!\w)", actual))
-    return bool(re.fullmatch(rf"(?:str|repr)\({whole}\)|{whole}(?:\[.*\]|\.get\(.*\))", actual))
+    return bool(re.fullmatch(rf"(?:str|repr|list|dict)\({whole}\)|{whole}(?:\[.*\]|\.get\(.*\))", actual))
 
 
 def _text(value: Value) -> str:
