@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from weakref import WeakSet
 
 from assertls.lsp import disk
 from assertls.lsp.advisor import Advisor
@@ -40,7 +41,7 @@ class Session:
         self.snapshots: dict[str, Snapshot] = {}
         self._pollers: dict[Path, disk.Poller] = {}
         self._reviews: dict[str, asyncio.Task[None]] = {}
-        self._indexed: list[Project] = []
+        self._indexed: WeakSet[Project] = WeakSet()
         self._announced: dict[str, object] = {}
 
     @property
@@ -146,7 +147,7 @@ class Session:
             return
         project = self.workspace.project(snapshot.document)
         if project not in self._indexed:
-            self._indexed.append(project)
+            self._indexed.add(project)
             self.work.spawn(self.work.slow(project.index, "Indexing the project"))
         if (poller := self._poller(snapshot.document)) and poller.claim():
             self.work.spawn(self._poll(poller))
