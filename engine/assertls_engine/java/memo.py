@@ -1,3 +1,0 @@
-"""Where the Java modules find `Memo`."""
-
-from assertls_engine.memo import Memo as Memo
