@@ -3,7 +3,7 @@
 A finding is right only if its message is true of the code, read with its helpers and base classes:
 
 - missing-assertion: the test is enabled and reaches no assertion, expected exception, mock verification or
-  explicit `throw` or `raise` of the test code that judges its outcome.
+  explicit `throw` or `raise` of the test code that judges its outcome. Under strict stubs a stub verifies.
 - cannot-fail: no behaviour of the code under test makes it fail for what it states, and it is no deliberate
   test of an equality.
 - swapped-arguments: the value under test is in the place that the framework reports as expected.
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> Row:
 def _speed(language: str, args: argparse.Namespace) -> Row:
     """The whole command in a new process, on a random draw from the large suites."""
     pattern, mark = _TEST_FILES[language]
-    suites = (each for each in SUITES if each.language == language and each.role is not Role.HELD_OUT)
+    suites = (each for each in SUITES if each.language == language and each.role is Role.CORE)
     roots = [sources_of(each) for each in suites]
     found = [path for root in roots for path in sorted(root.rglob(pattern)) if mark in path.read_bytes()]
     files = sorted(random.Random(args.seed).sample(found, _FILES))
@@ -76,8 +76,7 @@ def _precision(args: argparse.Namespace) -> Row:
         "check", argparse.Namespace(fresh=args.fresh), releases, lambda each: each.name, _findings
     )
     for release, row in zip(releases, rows, strict=True):
-        group = "large suites" if release in SUITES else "benchmark projects"
-        groups.setdefault(group + ", held out" * (release.role is Role.HELD_OUT), []).extend(row["findings"])
+        groups.setdefault(_group(release), []).extend(row["findings"])
     result: Row = {}
     judged: list[Row] = []
     for group, findings in groups.items():
@@ -93,6 +92,12 @@ def _precision(args: argparse.Namespace) -> Row:
     rules = sorted({each["rule"] for each in judged})
     result["by rule"] = {rule: share(labels[e["key"]] for e in judged if e["rule"] == rule) for rule in rules}
     return result
+
+
+def _group(release: Release) -> str:
+    if release in SUITES:
+        return "large suites" if release.role is Role.CORE else "further suites"
+    return "held-out projects" if release.role is Role.HELD_OUT else "benchmark projects"
 
 
 def _findings(release: Release) -> Row:

@@ -17,10 +17,9 @@ SUITES = (
     Release("django", "python", "5.1.4"),
     Release("celery", "python", "5.4.0"),
     Release("networkx", "python", "3.4.2"),
-    Release("commons-compress", "java", "1.27.1", "org.apache.commons", role=Role.HELD_OUT),
-    Release("kafka-streams", "java", "3.7.0", "org.apache.kafka", role=Role.HELD_OUT),
-    Release("sphinx", "python", "8.1.3", role=Role.HELD_OUT),
-    Release("scrapy", "python", "2.12.0", role=Role.HELD_OUT),
+    Release("commons-compress", "java", "1.27.1", "org.apache.commons", role=Role.EXTRA),
+    Release("kafka-streams", "java", "3.7.0", "org.apache.kafka", role=Role.EXTRA),
+    Release("sphinx", "python", "8.1.3", role=Role.EXTRA),
 )
 
 

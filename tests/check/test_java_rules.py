@@ -132,6 +132,9 @@ def test_helpers_count_wherever_they_are(project):
         package shop;
         import static kit.Kit.*;
         class CartTest extends Base {
+            final Runnable held = () -> deeper();
+            @Test void holds() { new Thread(held).run(); }
+            @Test void stubs() { Mockito.when(cart.size()).thenReturn(1); }
             @Test void inherits() { inherited(); }
             @Test void imports() { same(); }
             @Test void spies() { spy.done(); }
@@ -144,7 +147,11 @@ def test_helpers_count_wherever_they_are(project):
         """,
     )
     project.write(
+        "src/test/java/shop/StrictTest.java",
+        "@RunWith(StrictStubs.class) class StrictTest { @Test void strict() { doNothing().when(m).pay(); } }",
+    )
+    project.write(
         "src/test/java/shop/WebTest.java",
         "package shop; class WebTest extends lib.Web { @Test void unknown() { visit(); } }",
     )
-    assert project.tests_found() == ["pays", "prepares"]
+    assert project.tests_found() == ["stubs", "pays", "prepares"]

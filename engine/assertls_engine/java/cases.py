@@ -16,7 +16,7 @@ from assertls_engine.sites import TestCase
 
 _MARKS = re.compile(r"(?!Before|After)\w*Test|TestFactory|TestTemplate|Theory|Property")
 _NOT_TESTS = re.compile(r"(?:Before|After)\w*|DataProvider|Factory|Override")
-_CHECKS = re.compile(
+CHECKS = re.compile(
     rb"\bassert\b|\bexpected(?:Exceptions)?\s*=[^=;]*\.class"
     rb"|\b(?:assert\w*|verify\w*|fail|expect\w*|andExpect\w*|check[A-Z]\w*|should\w*|then|thenThrownBy)\s*\("
 )
@@ -104,7 +104,7 @@ def _read(node: Node, source: bytes) -> _Facts:
     eligible = "public" in modifiers and "static" not in modifiers and field_text(node, "type") == "void"
     body = (child(node, "body") or node).start_byte - node.start_byte
     header = code[:body].replace(name.encode(), b"")
-    checks = bool(_CHECKS.search(code, body) or _CHECKS.search(header))
+    checks = bool(CHECKS.search(code, body) or CHECKS.search(header))
     calls = set() if checks else {call[1] or call[2] for call in _OWN_CALL.finditer(code, body)} - _KEYWORDS
     return _Facts(
         name,

@@ -6,17 +6,20 @@ helpers, at many times the cost.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from tree_sitter import Node
+
 from assertls_engine.document import Document
-from assertls_engine.java.cases import Method, methods_in
+from assertls_engine.java.cases import CHECKS, Method, methods_in
 from assertls_engine.java.declarations import Unit
 from assertls_engine.java.index import Index, Place
 from assertls_engine.java.lexing import masked
 from assertls_engine.java.summaries import summarize
+from assertls_engine.java.syntax import CLASSES, child, field_text, members_of
 from assertls_engine.memo import Memo
 from assertls_engine.text import decode
 
@@ -26,9 +29,13 @@ _VERDICTS = re.compile(
     rb"|\bwait(?:For|Until)\w+\s*\("
 )
 _CALLED = re.compile(rb"([\w$]+)\s*\(|::\s*([\w$]+)")
+_VARIABLE = re.compile(rb"\b(?:[a-z][\w$]*|[A-Z][A-Z\d_]+)(?=\s*[,).;])")
 _TYPE = re.compile(r"\b[A-Z][\w$]*[a-z][\w$]*")
 _STATIC_HOST = re.compile(rb"\b(\w*(?:Test|Assert)\w*)\s*\.\s*[a-z]\w*\s*\(")
 _TEAR_DOWN = re.compile(rb"@After(?:Each|Method)?\b|\btearDown\s*\(\s*\)\s*(?:throws|\{)")
+_STUBBING = re.compile(rb"\b(?:when|given)\s*\(")
+_STRICT = re.compile(rb"StrictStubs|STRICT_STUBS")
+_CODE = re.compile(rb"->|::|\)\s*\{|=\s*[a-z][\w$]*\s*\(")
 _TESTING = re.compile(r"junit|testng|assertj|hamcrest|mockito|truth|Test|Assert|\.test")
 _HARMLESS_BASES = frozenset({"TestCase", "Object", "Assert", "Assertions", "WithAssertions"})
 
@@ -38,10 +45,12 @@ class _Helper:
     name: str
     checks: bool
     tears_down: bool
-    own_calls: frozenset[str]
-    calls: frozenset[str]
-    types: frozenset[str]
-    hosts: frozenset[str]
+    stubs: bool = False
+    own_calls: frozenset[str] = frozenset()
+    calls: frozenset[str] = frozenset()
+    """With the variables that it passes on, since a field may hold a lambda."""
+    types: frozenset[str] = frozenset()
+    hosts: frozenset[str] = frozenset()
     """The classes that it calls and that are named like test code."""
 
 
@@ -49,6 +58,9 @@ class _Helper:
 class _File:
     unit: Unit
     helpers: dict[str, list[_Helper]]
+    """Its methods, and its fields that hold code."""
+    strict: bool = False
+    """It asks Mockito to fail a test that leaves a stub unused, which makes stubbing a verification."""
 
     @cached_property
     def ambient(self) -> set[str]:
@@ -85,6 +97,8 @@ class Helpers:
         reach, calls = dict.fromkeys(family), set[str]()
         while pending:
             file, helper = pending.pop()
+            if helper.stubs and any(each.strict for each in family):
+                return True
             if helper.checks or any(self._file(file, name) is None for name in helper.hosts):
                 return True
             if any(self._is_unknown(file, name, complete) for name in helper.own_calls):
@@ -170,21 +184,38 @@ def _read(document: Document, unit: Unit) -> _File:
     helpers = defaultdict(list)
     for method in methods_in(document):
         helpers[method.facts.name].append(_helper(method))
-    return _File(unit, dict(helpers))
+    for name, source in _fields(document.tree.root_node):
+        helpers[name].append(_helpers.get(source, _describe, name, source))
+    return _File(unit, dict(helpers), bool(_STRICT.search(document.data)))
+
+
+def _fields(holder: Node) -> Iterator[tuple[str, bytes]]:
+    """Those whose value may be a lambda or an anonymous class, or what a helper made."""
+    for node in members_of(holder):
+        if node.type in CLASSES:
+            yield from _fields(node)
+        elif node.type == "field_declaration" and _CODE.search(source := node.text or b""):
+            yield field_text(child(node, "declarator"), "name"), source
 
 
 def _helper(method: Method) -> _Helper:
-    return _helpers.get(method.source, _describe, method)
+    return _helpers.get(method.source, _describe, method.facts.name, method.source, method)
 
 
-def _describe(method: Method) -> _Helper:
-    mask, facts = masked(method.source), method.facts
+def _describe(name: str, source: bytes, method: Method | None = None) -> _Helper:
+    mask = masked(source)
     tears_down = bool(_TEAR_DOWN.search(mask))
-    if facts.checks or _VERDICTS.search(mask):
-        return _Helper(facts.name, True, tears_down, *[frozenset[str]()] * 4)
-    body = mask[mask.find(b"{") :]
-    calls = frozenset(decode(called or referred) for called, referred in _CALLED.findall(body))
-    hosts = frozenset(map(decode, _STATIC_HOST.findall(body)))
+    if (method.facts.checks if method else CHECKS.search(mask)) or _VERDICTS.search(mask):
+        return _Helper(name, True, tears_down)
+    body = mask[mask.find(b"{" if method else b"=") :]
+    calls = (called or referred for called, referred in _CALLED.findall(body))
     return _Helper(
-        facts.name, False, tears_down, facts.calls, calls, frozenset(_TYPE.findall(decode(mask))), hosts
+        name,
+        checks=False,
+        tears_down=tears_down,
+        stubs=bool(_STUBBING.search(body)),
+        own_calls=method.facts.calls if method else frozenset(),
+        calls=frozenset(map(decode, (*calls, *_VARIABLE.findall(body)))),
+        types=frozenset(_TYPE.findall(decode(mask))),
+        hosts=frozenset(map(decode, _STATIC_HOST.findall(body))),
     )
