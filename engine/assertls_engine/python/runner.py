@@ -23,6 +23,7 @@ from assertls_engine.process import Message
 from assertls_engine.python.doctor import examine
 from assertls_engine.python.interpreter import Interpreter, find_interpreter
 from assertls_engine.python.layout import Layout
+from assertls_engine.python.lengths import with_measured, without_measured
 from assertls_engine.python.marking import Marked, mark
 from assertls_engine.python.probes import Probes
 from assertls_engine.python.splicing import lines_of, spliced
@@ -101,7 +102,9 @@ class _Runner:
 
     def run(self, document: Document, steps: Sequence[Step], job: Job, *, second: bool) -> Run:
         marked = mark(document, steps)
-        return self._decoded(self._report(document, marked, steps, job, second), document, marked, steps)
+        wider = [with_measured(step) for step in steps]
+        report = self._report(document, marked, wider, job, second)
+        return without_measured(self._decoded(report, document, marked, wider), steps)
 
     def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
         marked = mark(document, steps)
