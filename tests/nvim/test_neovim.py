@@ -131,6 +131,11 @@ def test_a_killed_server_is_started_again(nvim, shop, label):
     nvim.sees(label)
 
 
+def test_mutants_add_what_the_test_lacks(nvim):
+    nvim.open(PYTHON, "cart.add(3)$0").keys("<Esc>:Assertls mutate<CR>")
+    nvim.has("assert cart.size() == 5")
+
+
 def test_health_help_and_a_wrong_word(nvim):
     nvim.open(PYTHON, "$0").keys("<Esc>:Assertls fill everything<CR>")
     until(nvim.messages, lambda messages: 'unknown word "everything"; use missing, run.' in messages)
