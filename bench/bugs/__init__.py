@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import json
+import random
 from collections.abc import Callable, Mapping
 from itertools import groupby
 
@@ -18,6 +19,7 @@ from bench.harness import Row, measure_each, share
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--projects", nargs="+", choices=SERIES, default=list(SERIES), help="default: all")
+    parser.add_argument("--n", type=int, help="a seeded part of the bugs; default: all")
     parser.add_argument("--measure", choices=("caught", "conflicts", "both"), default="both")
     parser.add_argument("--mutate", action="store_true", help="choose assertions by the mutants they kill")
     parser.add_argument("--model", default="none")
@@ -26,6 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Row:
     bugs = [bug for name in args.projects for bug in bugs_of(SERIES[name], args.seed)]
+    drawn = set(random.Random(args.seed).sample([bug.key for bug in bugs], len(bugs))[: args.n])
+    bugs = [bug for bug in bugs if bug.key in drawn]
     with Product(args.model, args.effort) as product:
         rows = measure_each("bugs", args, bugs, lambda bug: bug.key, lambda bug: _measure(product, bug, args))
     measured = dict(zip(bugs, rows, strict=True))
