@@ -88,6 +88,12 @@ def test_a_call_through_an_interface_reaches_the_class_that_the_test_made(opened
     assert in_order(found)[0].subject.name == "Doubler.apply"
 
 
+def test_what_only_a_fixture_calls_is_not_mutated(opened):
+    fixture = "} @org.junit.jupiter.api.BeforeEach void prepare() { new Cart().awkward(1);"
+    found = mutants(*opened(f"assertEquals(<exp>, cart.label(1));\n{fixture}"))
+    assert {each.subject.name for each in found} == {"Cart.label"}
+
+
 @pytest.mark.needs("mvn")
 def test_mutants_of_awkward_statements_run_and_one_that_does_not_compile_is_not_counted(opened):
     answer = suggest(

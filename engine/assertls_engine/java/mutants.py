@@ -1,7 +1,7 @@
 """Finds the project's methods that a Java test may run, and their mutants."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,24 +22,22 @@ _HELPERS = 60
 
 
 def brood(scope: Scope, focal: Member | None, written: str | None = None) -> Brood:
-    """The focal method first, then what the site's `written` expression, the test and its fixtures call."""
+    """The focal method first, then what the site's `written` expression, the test and its helpers call.
+
+    What only a fixture calls is not what the test is about, but it runs too and may be a hazard.
+    """
     code = _Code(scope)
-    own = [frame.scope for frame in code.frames.roots]
-    owners = [scope.owner, *(each.owner for each in own)]
-    fields = dict.fromkeys(m for owner in owners for m in owner.members if m.parameters is None)
-    own += filter(None, map(code.frames.body, fields))
     expression = parse_expression(written) if written else None
     uses = (resolve(scope, node) for node in (find(expression, *CALLS) if expression else ()))
-    called = dict.fromkeys(use.member for use in uses if use and scope.classes.in_project(use.member.owner))
-    for place, each in enumerate(own):
-        if why := hazard_in(each.document, each.node):
-            return Brood(hazard=why)
-        for member in code.calls(each):
-            body = code.frames.body(member) if member not in called and place < _HELPERS else None
-            own += [body] if body and code.is_test(body) else []
-            called[member] = None
-    first = [version for member in [*filter(None, [focal]), *called] for version in code.versions(member)]
-    found = brood_of(first, code.subject, code.callees, code.hazard, NOTATION)
+    first = [*filter(None, [focal]), *(use.member for use in uses if use)]
+    fixtures = [frame.scope for frame in code.frames.roots]
+    owners = [scope.owner, *(each.owner for each in fixtures)]
+    fields = dict.fromkeys(m for owner in owners for m in owner.members if m.parameters is None)
+    around, everything = code.spread([*fixtures, *filter(None, map(code.frames.body, fields))])
+    hazard = next(filter(None, (hazard_in(each.document, each.node) for each in around)), None)
+    if hazard := hazard or code.brood(everything).hazard:
+        return Brood(hazard=hazard)
+    found = code.brood([*first, *code.spread([scope])[1]])
     return replace(found, mutants=tuple(each for each in found.mutants if not code.joins_strings(each)))
 
 
@@ -51,6 +49,20 @@ class _Code:
         self._made: dict[Type, None] = {}
         """The classes of which the code seen so far makes objects."""
         self._scopes: dict[tuple[str, int], Scope] = {}
+
+    def spread(self, start: Sequence[Scope]) -> tuple[list[Scope], list[Member]]:
+        """`start` with the test code that it leads to, and all that these call."""
+        scopes, called = list(start), dict[Member, None]()
+        for place, scope in enumerate(scopes):
+            for member in self.calls(scope):
+                body = self.frames.body(member) if member not in called and place < _HELPERS else None
+                scopes += [body] if body and self.is_test(body) else []
+                called[member] = None
+        return scopes, list(called)
+
+    def brood(self, members: Sequence[Member]) -> Brood:
+        versions = [version for member in members for version in self.versions(member)]
+        return brood_of(versions, self.subject, self.callees, self.hazard, NOTATION)
 
     def subject(self, member: Member) -> Subject | None:
         scope = self.frames.body(member)

@@ -82,6 +82,12 @@ def _raises(candidate: Candidate) -> bool:
     return check is not None and check.relation is Relation.RAISES and check.target.depth == 0
 
 
+def _hides_a_deed(candidate: Candidate) -> bool:
+    """A step of the test is hard to see in `assertFalse(cart.add(tea).isEmpty())`."""
+    check = candidate.assertion.check
+    return check is not None and not check.target.pure and check.target.depth > 0
+
+
 def _stays_throwing(candidates: Sequence[Candidate], test: TestCase) -> bool:
     """A test that asserts something may expect this exception in a way of its own."""
     throws = any(_raises(each) and each.status is not Status.CONFLICT for each in candidates)
@@ -107,7 +113,7 @@ def _chosen(writable: Found, matrix: Matrix) -> Found:
     # Without these the test fails.
     needed = [trial for trial, each in measured.items() if trial[0].kind is SiteKind.CALL and _raises(each)]
     dead = {mutant for trial in needed for mutant in measured[trial].killed or ()}
-    preferred = sorted(measured, key=lambda trial: measured[trial].weak)
+    preferred = sorted(measured, key=lambda trial: (measured[trial].weak, _hides_a_deed(measured[trial])))
     cover = smallest_cover({trial: set(measured[trial].killed or ()) - dead for trial in preferred})
     chosen: dict[Site, list[Candidate]] = {}
     for trial, candidate in measured.items():
