@@ -1,6 +1,7 @@
 """How a project names its tests and where its imports start, according to its pytest settings."""
 
 import configparser
+import os
 import shlex
 import tomllib
 from dataclasses import dataclass
@@ -38,7 +39,9 @@ def conventions_for(path: Path | None) -> Conventions:
     for folder in path.parents if path else ():
         for name in _SETTINGS_FILES:
             try:
-                found = _read(folder / name, (folder / name).stat().st_mtime_ns)
+                # Most of these files do not exist, and making a `Path` costs more than finding that out.
+                modified = os.stat(f"{folder}{os.sep}{name}").st_mtime_ns  # noqa: PTH116
+                found = _read(folder / name, modified)
             except OSError:
                 continue
             if found is not None:

@@ -25,6 +25,7 @@ _CHECKS = re.compile(
 _USUAL_TEST = re.compile(rb"def\s+(?:test|runTest)")
 _DEF = re.compile(r"def\s+")
 _TEST_BASE = re.compile(r"(?:TestCase|Tests?|TestBase)\Z")
+_NAMED_BASE = re.compile(r"\(.*TestCase\s*[,)]", re.DOTALL)
 _METHODS = ("test", "runTest")
 _HELPER_DEPTH = 2
 
@@ -42,7 +43,7 @@ def tests_among(index: Index, functions: list[Function]) -> list[Function]:
     pytest_named = index.conventions.names_function
     functions = [each for each in functions if each.name.startswith(_METHODS) or pytest_named(each.name)]
     owners = {function.owner for function in functions}
-    cases = {owner for owner in owners if owner and is_test_case(index, owner)}
+    cases = {each for each in owners if each and (_says_test_case(each) or is_test_case(index, each))}
     holders = {each for each in owners if named and (not each or each in cases or _holds_tests(index, each))}
     return [
         function
@@ -76,6 +77,11 @@ def describe(index: Index, test: Function) -> TestCase:
         _asserts(Scope(index, test.module).inside(test), _HELPER_DEPTH),
         tuple(Span(test.start + each.start, test.start + each.end) for each in placeholders_in(code)),
     )
+
+
+def _says_test_case(owner: Class) -> bool:
+    """The name of a base is reason enough to collect a class, and spares reading that base's module."""
+    return bool(_NAMED_BASE.search(owner.header.text))
 
 
 def _is_context_manager(function: Function) -> bool:

@@ -57,7 +57,8 @@ _FRAMES = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+# Nothing changes one, but a frozen class takes three times as long to make, and there is one for each line.
+@dataclass(eq=False)
 class Statement:
     """A simple statement, a decorator or the header of a block."""
 

@@ -75,7 +75,7 @@ def _is_for_pytest(index: Index) -> bool:
 def _unread(test: Function, placeholders: tuple[Span, ...]) -> Span | None:
     """Among those with an open bracket and those parsed anyway: parsing all would double the time."""
     for statement in test.code.statements:
-        suspect = "node" in vars(statement) or statement.text.count("(") != statement.text.count(")")
+        suspect = "node" in statement.__dict__ or statement.text.count("(") != statement.text.count(")")
         if suspect and statement.broken:
             span = Span(test.start + statement.span.start, test.start + statement.span.end)
             if span not in placeholders:
