@@ -35,7 +35,7 @@ def _measure(language: str, files: int, args: argparse.Namespace) -> Row:
                 sitting.typist.indexing.wait(300)
                 first.append(sitting.type())
                 while not sitting.typist.indexed.is_set():
-                    early.append(sitting.type())
+                    early += sitting.keep_typing(1)
         with Sitting(root, test, language, args.seed) as sitting:
             started = time.perf_counter()
             sitting.typist.indexed.wait(300)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from assertls_engine.errors import AssertlsError
+from assertls_engine.job import Job
 
 MAX_ENTRIES = 500_000
 MAX_HOME_ENTRIES = 10_000
@@ -38,7 +39,11 @@ class Listing:
     Any thread may call any method, and `changed` never waits.
     """
 
-    def __init__(self, root: Path | None, suffixes: tuple[str, ...], limit: int | None = None) -> None:
+    def __init__(
+        self, root: Path | None, suffixes: tuple[str, ...], limit: int | None = None, job: Job | None = None
+    ) -> None:
+        """`job` is checked between folders, so it suits only a listing that no other work shares."""
+        self._job = job or Job()
         self._root = _key(root) if root else None
         self._suffixes = suffixes
         self._limit = limit or (MAX_HOME_ENTRIES if root and is_home(root) else MAX_ENTRIES)
@@ -124,6 +129,7 @@ class Listing:
         """Lists a folder again, and the new ones under it. Breadth first, so a limit cuts off the deepest."""
         waiting = deque([start])
         while waiting:
+            self._job.check()
             key = waiting.popleft()
             old = self._folders.get(key, Folder(key))
             new = self._read(key, self._limit - self._entries + old.entries)

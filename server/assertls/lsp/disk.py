@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from assertls.settings import FILE_NAME
+from assertls_engine.job import Job
 from assertls_engine.languages import SUFFIXES
 from assertls_engine.listing import Listing
 
@@ -48,6 +49,7 @@ class Poller:
         self._root = root
         self._stamps: dict[Path, tuple[int, int]] | None = None
         self._next = 0.0
+        self._born = time.time_ns()
 
     def claim(self) -> bool:
         """Whether it is time to call `changes`. Only one caller is told so."""
@@ -56,15 +58,19 @@ class Poller:
             self._next = float("inf")
         return due
 
-    def changes(self) -> list[Path]:
+    def changes(self, job: Job) -> list[Path]:
         """The files that were created, changed or deleted since the last call."""
         started = time.thread_time()
         stamps = {}
-        for path in Listing(self._root, _WATCHED).paths():
+        for path in Listing(self._root, _WATCHED, job=job).paths():
+            job.check()
             with contextlib.suppress(OSError):
                 status = path.stat()
                 stamps[path] = (status.st_mtime_ns, status.st_size)
         old, self._stamps = self._stamps, stamps
         pause = max(_LEAST_PAUSE_SECONDS, _PAUSE_FACTOR * (time.thread_time() - started))
         self._next = time.monotonic() + pause
-        return [] if old is None else [path for path in old | stamps if old.get(path) != stamps.get(path)]
+        if old is None:
+            # The first look takes a while, and the project may have been listed before it.
+            return [path for path, (modified, _) in stamps.items() if modified >= self._born]
+        return [path for path in old | stamps if old.get(path) != stamps.get(path)]

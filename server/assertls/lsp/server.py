@@ -1,6 +1,7 @@
 """Connects the methods to stdio, turns their errors into sentences, and ends the process cleanly."""
 
 import asyncio
+import contextlib
 import gc
 import logging
 import os
@@ -104,7 +105,8 @@ class _Server:
             )
             raise JsonRpcException("The server takes requests between `initialize` and `shutdown`.", code)
         try:
-            return await handler(session, params)
+            with session.courtesy.urgent() if passive else contextlib.nullcontext():
+                return await handler(session, params)
         except JsonRpcException:
             raise
         except Cancelled:

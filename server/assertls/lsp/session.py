@@ -9,6 +9,7 @@ from assertls.lsp import disk
 from assertls.lsp.advisor import Advisor
 from assertls.lsp.client import Client
 from assertls.lsp.configuration import Configuration
+from assertls.lsp.courtesy import Courtesy
 from assertls.lsp.diagnostics import Diagnostics
 from assertls.lsp.model import Model
 from assertls.lsp.offers import Offers
@@ -18,6 +19,7 @@ from assertls.settings import FILE_NAME
 from assertls_engine.check.review import Review, review
 from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
+from assertls_engine.job import Job
 from assertls_engine.language import Project
 from assertls_engine.listing import is_home
 from assertls_engine.options import RunMode
@@ -38,6 +40,7 @@ class Session:
         self.advisor = Advisor(client, configuration, self.workspace, self.work, self.model, self.ran)
         self.diagnostics = Diagnostics(client)
         self.offers = Offers()
+        self.courtesy = Courtesy()
         self.snapshots: dict[str, Snapshot] = {}
         self._pollers: dict[Path, disk.Poller] = {}
         self._reviews: dict[str, asyncio.Task[None]] = {}
@@ -61,9 +64,11 @@ class Session:
         document = snapshot.document
         return await self.work.instant(lambda _: self.workspace.project(document).tests(document))
 
-    async def review(self, snapshot: Snapshot) -> Review:
-        document = snapshot.document
-        return await self.work.instant(lambda job: review(self.workspace.project(document), document, job))
+    async def review(self, snapshot: Snapshot, *, background: bool = False) -> Review:
+        def look(job: Job) -> Review:
+            return review(self.workspace.project(snapshot.document), snapshot.document, job)
+
+        return await self.work.instant(self.courtesy.yielding(look) if background else look)
 
     def update(self, snapshot: Snapshot) -> None:
         """A document was opened or edited."""
@@ -138,7 +143,7 @@ class Session:
         await asyncio.sleep(delay)
         await self.configuration.arrived.wait()
         try:
-            found = await self.review(snapshot)
+            found = await self.review(snapshot, background=True)
         except AssertlsError:
             self.diagnostics.publish(snapshot, ())
             raise
@@ -148,7 +153,7 @@ class Session:
         project = self.workspace.project(snapshot.document)
         if project not in self._indexed:
             self._indexed.add(project)
-            self.work.spawn(self.work.slow(project.index, "Indexing the project"))
+            self.work.spawn(self.work.slow(self.courtesy.yielding(project.index), "Indexing the project"))
         if (poller := self._poller(snapshot.document)) and poller.claim():
             self.work.spawn(self._poll(poller))
         self.model.introduce()
@@ -163,4 +168,4 @@ class Session:
         return self._pollers.setdefault(root, disk.Poller(root))
 
     async def _poll(self, poller: disk.Poller) -> None:
-        self.files_changed(await self.work.instant(lambda _: poller.changes()))
+        self.files_changed(await self.work.instant(self.courtesy.yielding(poller.changes)))
