@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from assertls_engine.memo import memoized
 from assertls_engine.python.bindings import Role
 from assertls_engine.python.forms import is_expectation
 from assertls_engine.python.history import Event, events_of
@@ -63,7 +64,7 @@ def likely_calls(scope: Scope, events: Sequence[Event]) -> list[str]:
     spare = [name for name in inputs if name not in used]
     found: list[tuple[float, str]] = []
     for text, function in (*_imported_functions(scope), *_methods(scope, inputs)):
-        words = words_of(function.name)
+        words = _words(function.name)
         shared = len(words & topic)
         if shared and 2 * shared >= len(words) and text not in used and not function.name.startswith("test"):
             required = function.code.required[bool(function.receiver) :]
@@ -73,6 +74,11 @@ def likely_calls(scope: Scope, events: Sequence[Event]) -> list[str]:
                 fit = shared + len(words & own) - len(words - topic) - 0.5 * (len(given) - len(arguments))
                 found.append((fit, f"{text}({', '.join(arguments)})"))
     return [call for _, call in sorted(found, key=lambda entry: -entry[0])]
+
+
+@memoized(4096)
+def _words(name: str) -> frozenset[str]:
+    return frozenset(words_of(name))
 
 
 def _methods(scope: Scope, variables: Sequence[str]) -> Iterator[tuple[str, Function]]:
@@ -89,7 +95,8 @@ def _topic(test: Function) -> set[str]:
 
 
 def _imported_functions(scope: Scope) -> Iterator[tuple[str, Function]]:
-    for name in scope.module.bound:
+    # A capital starts the name of a class, and looking that up would read its module for nothing.
+    for name in (each for each in scope.module.bound if not each[0].isupper()):
         symbol = scope.index.lookup(scope.module, name)
         if isinstance(symbol, Function):
             yield name, symbol

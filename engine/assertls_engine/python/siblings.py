@@ -165,7 +165,8 @@ def _translated(precedent: Precedent, origins: dict[str, str]) -> tuple[str, str
             if twin not in origins:
                 return "", "", False
             loose |= twin == name
-            claim, actual = _renamed(claim, name, twin), _renamed(actual, name, twin)
+            if twin != name:
+                claim, actual = _renamed(claim, name, twin), _renamed(actual, name, twin)
     return claim, actual, loose
 
 
