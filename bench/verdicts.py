@@ -20,6 +20,9 @@ def verdicts(release: corpus.Release, changes: builds.Changes, controls: builds.
     where the control fails too, the verdict is None: it says nothing about ours.
     """
     passed = _passing(release, changes)
+    if release.language == "python":
+        # Tests in one process can spoil each other, so the failures run again without the rest.
+        passed |= _passing(release, {case: changes[case] for case in changes if case not in passed})
     errors = {case: _compile(release, case, edits) for case, edits in changes.items() if case not in passed}
     # What does not compile takes the rest of its file down with it.
     broken = {case.path for case, error in errors.items() if error}
