@@ -154,7 +154,7 @@ class _Runner:
     ) -> Message:
         test = steps[0].site.test
         self.healthy = False
-        misses = []
+        misses: list[Message] = []
         for route, request in self._requests(document, marked, steps):
             report = self._probes.report({**request, **more}, job, second=second)
             if _ran(report):
