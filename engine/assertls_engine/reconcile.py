@@ -52,6 +52,10 @@ def reconcile(
 def _agree(expected: Candidate, observed: Assertion) -> bool:
     if expected.assertion.text == observed.text:
         return True
+    # The test's `expected` may be meant as `dedent(expected)`.
+    name = expected.assertion.expected if expected.intent and expected.intent.who else None
+    if name and re.fullmatch(rf"[\w.]+\({re.escape(name)}\)", observed.expected or ""):
+        return True
     kind = observed.check.target.type.kind if observed.check else None
     stated, seen = (_NUMBER.findall(each.expected or "") for each in (expected.assertion, observed))
     if kind not in (Kind.DECIMAL, Kind.FLOAT) or not expected.intent or not len(stated) == len(seen) == 1:
