@@ -13,9 +13,8 @@ from dataclasses import dataclass
 
 from assertls.lsp.ahead import IDLE_SECONDS
 from assertls_engine.document import Document
-from assertls_engine.errors import AssertlsError, Cancelled
+from assertls_engine.errors import Cancelled
 from assertls_engine.job import Job
-from assertls_engine.llm.catalogue import ModelFile, locate
 from assertls_engine.llm.hardware import cores
 from assertls_engine.options import Effort, Options
 from assertls_engine.suggest import suggest
@@ -25,6 +24,7 @@ from bench import corpus
 from bench.cases import Case
 from bench.harness import Row, measure_each, percentile, share
 from bench.llama_server import Complete, llama_server
+from bench.stored import model_file
 from bench.value_sites import sound_sample
 from bench.written import passes, written
 
@@ -49,9 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Row:
     options = Options(model=args.model, threads=args.threads)
-    file = locate(options)
-    if not isinstance(file, ModelFile):
-        raise AssertlsError(file if isinstance(file, str) else "Both sides need the model as a file.")
+    file = model_file(options)
     args.model = file.name
     found = {
         release.name: [case for case in release.cases() if _statement_above(case)]

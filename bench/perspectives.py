@@ -4,9 +4,7 @@ import argparse
 from collections import Counter
 from contextlib import closing
 
-from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
-from assertls_engine.llm.catalogue import locate
 from assertls_engine.llm.model import Model
 from assertls_engine.options import Options
 from assertls_engine.predict import judge, perspectives
@@ -14,7 +12,7 @@ from assertls_engine.predict.question import Question
 from assertls_engine.predict.reasoning import Reasoner
 from bench import paper
 from bench.harness import Row, measure_each, share
-from bench.stored import StoredModel
+from bench.stored import StoredModel, model_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Row:
     inputs = paper.read_inputs(args.cases)
     options = Options(model=args.model, threads=args.threads)
-    source = locate(options)
-    if isinstance(source, str):
-        raise AssertlsError(source)
+    source = model_file(options)
     args.model = source.name
     with closing(StoredModel(source, options)) as model:
 

@@ -15,7 +15,6 @@ from itertools import islice
 from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
 from assertls_engine.language import Scene
-from assertls_engine.llm.catalogue import locate
 from assertls_engine.llm.child import THREADING
 from assertls_engine.llm.hardware import cores
 from assertls_engine.options import Effort, Options
@@ -24,6 +23,7 @@ from assertls_engine.workspace import Workspace
 from bench import corpus
 from bench.cases import Case, sample
 from bench.harness import Row, measure_each, percentile, share, squeezed
+from bench.stored import model_file
 
 Method = Callable[[Question], str | None]
 
@@ -49,9 +49,7 @@ def run(args: argparse.Namespace) -> Row:
     from bench.plain import Plain
 
     options = Options(model=args.model, threads=max(args.threads, 1))
-    file = locate(options)
-    if isinstance(file, str):
-        raise AssertlsError(file)
+    file = model_file(options)
     args.model = file.name
     chosen = corpus.releases(args.language, args.projects)
     stated = {release.name: [case for case in release.cases() if case.open_value] for release in chosen}

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
-from assertls_engine.llm.catalogue import Source
+from assertls_engine.llm.catalogue import ModelFile, Source, locate
 from assertls_engine.llm.opening import open_model
 from assertls_engine.llm.placement import Placement
 from assertls_engine.llm.requests import Choice, Sample, Sampling
@@ -17,6 +18,13 @@ from assertls_engine.storage import cache_dir
 from assertls_engine.workspace import Workspace
 from assertls_prompts import Prompt
 from bench.harness import stored_rows
+
+
+def model_file(options: Options) -> ModelFile:
+    found = locate(options)
+    if not isinstance(found, ModelFile):
+        raise AssertlsError(found if isinstance(found, str) else "This benchmark needs the model as a file.")
+    return found
 
 
 def reusing(options: Options) -> Workspace:

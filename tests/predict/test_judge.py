@@ -35,10 +35,20 @@ def check(*samples, verdict=None):
     return decide(model, TEXT, perspectives.ask(model, TEXT, views, 5, Job()), Job()), model
 
 
-def test_the_highest_mean_probability_speaks_for_a_perspective():
-    samples = said("1", 0.6) + said("22", 0.7, 0.7) + said("333", 0.9, finished=False)
+def test_the_likeliest_whole_value_speaks_for_a_perspective():
+    samples = (
+        said("22", 0.5, 0.5) + said("1", 0.3) + said("333", 0.4, finished=False) + said(TEXT.actual, 0.4)
+    )
     prediction, _ = check(samples, samples, samples)
-    assert (prediction.value, prediction.confidence) == ("22", pytest.approx(0.49))
+    assert (prediction.value, prediction.confidence) == ("1", pytest.approx(0.3))
+
+
+@pytest.mark.parametrize(("share", "value", "confidence"), [(0.4, "null", 0.4), (0.2, "1", 0.4)])
+def test_null_is_read_from_its_own_assertion(share, value, confidence):
+    question = replace(TEXT, null=("null", "assertThat(text).isNull()"))
+    model = Scripted(said("1", 0.5), verdict={"Null()": share, "EqualTo(": 1 - share})
+    (opinion,) = perspectives.ask(model, question, [perspectives.code(question)], 1, Job())
+    assert (opinion.value, opinion.evidence.confidence) == (value, pytest.approx(confidence))
 
 
 def test_the_judge_is_not_asked_when_they_agree():

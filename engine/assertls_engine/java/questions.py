@@ -39,7 +39,8 @@ _MAX_MEMBERS = 64
 
 
 def equality(context: Context, actual: str) -> Question:
-    return Question(context, actual, f"assertThat({actual}).isEqualTo(", ");")
+    subject = f"assertThat({actual})."
+    return Question(context, actual, f"{subject}isEqualTo(", ");", null=("null", f"{subject}isNull()"))
 
 
 def truth(context: Context, actual: str, choices: tuple[str, ...] = (*_PLAIN,)) -> Question:
@@ -75,7 +76,8 @@ class Questions:
             return None
         forms += ['"null"'] * (not wanted.primitive)
         grammar = f"value ::= {' | '.join(forms)}{_RULES}"
-        return replace(equality(context, target.actual), grammar=grammar, typed=typed)
+        question = replace(equality(context, target.actual), grammar=grammar, typed=typed)
+        return replace(question, null=None) if wanted.primitive else question
 
     def nullness(self, context: Context, target: Target) -> Question | None:
         return None if parse_type(target.type.name).primitive else nullness(context, target.actual)

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import geometric_mean
+
+from rapidfuzz.distance import Prefix
 
 from assertls_engine.job import Job
 from assertls_engine.llm.model import Model
@@ -29,9 +32,12 @@ class Perspective:
 @dataclass(frozen=True)
 class Opinion:
     perspective: Perspective
-    value: str
     chances: Mapping[str, float]
     """The probability of each value that the perspective came up with."""
+
+    @property
+    def value(self) -> str:
+        return max(self.chances, key=self.chances.__getitem__)
 
     @property
     def evidence(self) -> Evidence:
@@ -72,8 +78,9 @@ def ask(
         Sampling(view.prompt.extended(question.lead), grammar, close, question.typed, samples)
         for view in perspectives
     ]
-    opinions = map(_rerank, perspectives, model.sample(requests, job))
-    return [opinion for opinion in opinions if opinion is not None]
+    nulls = _null_shares(model, question, perspectives, job)
+    chances = map(partial(_chances, question), model.sample(requests, job), nulls)
+    return [Opinion(view, found) for view, found in zip(perspectives, chances, strict=True) if found]
 
 
 def _choose(model: Model, question: Question, perspectives: Sequence[Perspective], job: Job) -> list[Opinion]:
@@ -87,11 +94,11 @@ def _choose(model: Model, question: Question, perspectives: Sequence[Perspective
         Choice(view.prompt.extended(lead), options) for view in perspectives for lead, options in forms
     ]
     results = iter(model.choose(requests, job))
-    opinions = []
-    for view in perspectives:
-        chances = dict(zip(values, _pooled([next(results) for _ in forms]), strict=True))
-        opinions.append(Opinion(view, max(chances, key=chances.__getitem__), chances))
-    return opinions
+    pooled = [_pooled([next(results) for _ in forms]) for _ in perspectives]
+    return [
+        Opinion(view, dict(zip(values, shares, strict=True)))
+        for view, shares in zip(perspectives, pooled, strict=True)
+    ]
 
 
 def _pooled(forms: Sequence[Sequence[float]]) -> list[float]:
@@ -100,13 +107,25 @@ def _pooled(forms: Sequence[Sequence[float]]) -> list[float]:
     return [weight / sum(weights) for weight in weights]
 
 
-def _rerank(perspective: Perspective, samples: Sequence[Sample]) -> Opinion | None:
-    """The sample whose tokens have the highest mean probability speaks for its perspective."""
-    finished = [sample for sample in samples if sample.finished and sample.text.strip()]
-    if not finished:
-        return None
-    chances: dict[str, float] = {}
-    for sample in finished:
-        # One text can be spelled with different tokens.
-        chances[sample.text] = min(1.0, chances.get(sample.text, 0.0) + sample.joint)
-    return Opinion(perspective, max(finished, key=lambda sample: sample.mean).text, chances)
+def _null_shares(
+    model: Model, question: Question, perspectives: Sequence[Perspective], job: Job
+) -> list[float]:
+    """How much each perspective prefers the assertion of null to that of a value."""
+    if question.null is None or question.typed:
+        return [0.0] * len(perspectives)
+    forms = (question.null[1], question.lead)
+    common = question.lead[: Prefix.similarity(*forms)]
+    options = [form.removeprefix(common) for form in forms]
+    requests = [Choice(view.prompt.extended(common), options) for view in perspectives]
+    return [shares[0] for shares in model.choose(requests, job)]
+
+
+def _chances(question: Question, samples: Sequence[Sample], null: float) -> dict[str, float]:
+    """The probability of each whole value. The paper ranks by the mean over its tokens, under which a
+    small model's long copies of the test beat its right answers."""
+    chances = {question.null[0]: null} if question.null and null else {}
+    for sample in samples:
+        if sample.finished and sample.text.strip() not in ("", question.actual):
+            # One text can be spelled with different tokens.
+            chances[sample.text] = min(1.0, chances.get(sample.text, 0.0) + (1 - null) * sample.joint)
+    return chances

@@ -55,6 +55,9 @@ class Question:
     """In place of a grammar, the only possible values. They are read from the logits."""
     restated: tuple[str, ...] = ()
     """For each choice, the whole assertion in a second form, such as `assertTrue(x);`. It is read too."""
+    null: tuple[str, str] | None = None
+    """If the value may be null: that literal, and the assertion in which people say so. They hardly ever
+    write it after `lead`, so a model does not either."""
     typed: str = ""
     """The start of the value, if the user has typed one. The answer begins with it."""
 

@@ -84,7 +84,10 @@ def question_for(
         return None
     items = " | ".join(["literal", *map(_quoted, names)])
     value = " | ".join([*options, *(['"None"'] if optional else [])])
-    return Question(context, shown, lead, close, f"value ::= {value}\nany ::= {items}{_RULES}", typed=typed)
+    grammar = f"value ::= {value}\nany ::= {items}{_RULES}"
+    none = f"{dialect.receiver}.assertIsNone({shown})" if method else f"assert {operand(shown)} is None"
+    null = ("None", none) if optional or kind is Kind.UNKNOWN else None
+    return Question(context, shown, lead, close, grammar, null=null, typed=typed)
 
 
 def check_for(scope: Scope, target: Target, value: str) -> Check | None:
