@@ -22,6 +22,8 @@ def brood_at(scope: Scope, focal: Function | Class | None) -> Brood:
     used: list[Function] = []
     around = [scope.function, *scope.fixtures()] if scope.function else []
     for function in around:
+        if why := _hazard(scope, function):
+            return Brood(hazard=f"{function.title} {why.removeprefix('it ')}")
         for callee in _callees(scope, function):
             if not scope.index.is_test_code(callee.module):
                 used.append(callee)

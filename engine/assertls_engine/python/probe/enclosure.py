@@ -16,7 +16,7 @@ class Enclosure:
     def __init__(self, request: Message, modules: Modules) -> None:
         wanted = request["mutation"]
         self._mutation = Mutation(wanted["mutant"], modules) if "mutant" in wanted else None
-        self._fence = Fence(request["scratch"], request["cache"])
+        self._fence = Fence(request["scratch"], request["cache"], modules.databases)
         self._coverage = Coverage(wanted["files"]) if "files" in wanted else None
         self._started = perf_counter()
 

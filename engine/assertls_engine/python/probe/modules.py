@@ -33,6 +33,8 @@ class Modules:
         """Text by normalised path."""
         self.watching = True
         self.shares_state = False
+        self.databases: list[object] = []
+        """The names by which the imports have connected to SQLite."""
         self.executed: list[tuple[str, CodeType]] = []
         """The code of the project's modules that have been imported, by normalised path."""
         self.rewrite: Callable[[CodeType, str], CodeType] = lambda code, path: code
@@ -108,6 +110,7 @@ class Modules:
             return
         if event in _SHARING:
             self.shares_state = True
+            self.databases += arguments[:1] if event == "sqlite3.connect" else ()
         elif event == "open" and isinstance(arguments[0], (str, os.PathLike)):
             path = normcase(os.path.abspath(arguments[0]))
             if not self._is_library(path) and not path.startswith(self._ignored):
