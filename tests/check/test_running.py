@@ -2,6 +2,13 @@ import sys
 
 import pytest
 
+from assertls_engine.check.running import trial
+from assertls_engine.errors import AssertlsError
+from assertls_engine.files import read_document
+from assertls_engine.job import Job
+from assertls_engine.options import Options, RunMode
+from assertls_engine.python.syntax import SYNTAX
+from assertls_engine.workspace import Workspace
 from tests.lsp.projects import CART_JAVA, CART_PYTHON, POM
 
 PYTHON = ("--python", sys.executable)
@@ -65,6 +72,25 @@ def test_a_test_that_kills_nothing_gets_the_assertion_that_would(project):
     assert (finding["rule"], finding["test"]) == ("kills-nothing", "test_weak")
     project.write("test_shop.py", project.fixed(finding))
     assert project.findings("--mutate", *PYTHON) == []
+
+
+def test_each_test_that_ends_its_process_is_named(project):
+    body = "():\n    os._exit(3)\n    assert os.sep\n"
+    project.write("test_exits.py", f"import os\ndef test_one{body}def test_two{body}")
+    status, _, errors = project.run(".", "--run", *PYTHON)
+    assert status == 2
+    assert "test_one ended its process" in errors
+    assert "test_two ended its process" in errors
+
+
+def test_nothing_runs_where_nothing_may(tmp_path):
+    path = tmp_path / "test_it.py"
+    path.write_text("import os\ndef test_it():\n    assert os.sep\n")
+    document = read_document(path, SYNTAX)
+    with Workspace(Options(model="none", python=sys.executable, run=RunMode.NEVER)) as workspace:
+        [survey] = workspace.project(document).survey(document, Job())
+        with pytest.raises(AssertlsError, match="never"):
+            trial(workspace, document, survey, Job(), mutate=False)
 
 
 @pytest.mark.needs("java", "mvn")

@@ -33,7 +33,7 @@ def test_hanging_exiting_and_littering(sandbox_with, jars):
             in_test(f'{_SLEEPER}\nwhile (Math.PI > 3 == Boolean.TRUE) System.out.println("flood");\n$0'), "1"
         )
     until(lambda: not processes_in(sandbox.root))
-    with pytest.raises(AssertlsError, match="works ended its JVM with status 3"):
+    with pytest.raises(AssertlsError, match=r"works ended its process \(exit status 3\)"):
         sandbox.run(in_test(f"{_SLEEPER}\nSystem.exit(3);\n$0"), "1")
     until(lambda: not processes_in(sandbox.root))
     for litter in (_SLEEPER, "new Thread(() -> { while (true) {} }).start();"):

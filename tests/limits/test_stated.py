@@ -35,8 +35,7 @@ CONSTANTS = {
     "Rounds of feedback to the model": "observe.feedback:ROUNDS",
     "A local model's context": "llm.worker.network:CELLS",
     "Warm JVMs of one project": "java.runner:_MAX_JVMS",
-    "An idle JVM": "java.launch:_IDLE_SECONDS",
-    "An idle Python runner": "python.probes:IDLE_SECONDS",
+    "An idle JVM or Python runner": "observe.run:IDLE_SECONDS",
 }
 
 

@@ -57,7 +57,7 @@ def test_threads_and_daemons_end_with_the_run(sandbox, either_way):
 
 def test_a_flood_without_end_is_stopped(sandbox_with):
     sandbox = sandbox_with(timeout=4)
-    with pytest.raises(AssertlsError, match="within 4 seconds"):
+    with pytest.raises(AssertlsError, match="test_it did not finish within 4 s"):
         sandbox.run(LITTERING + "    while True: print('x' * 10**6, flush=True); time.sleep(0.01)", "1")
     assert gone(litter(sandbox))
     assert sandbox.texts(FINE, "2") == ["2"]

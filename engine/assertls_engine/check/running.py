@@ -18,6 +18,7 @@ from assertls_engine.reconcile import reconcile
 from assertls_engine.sites import SiteKind
 from assertls_engine.suggest import Pipeline
 from assertls_engine.suggestion import Status, Suggestion
+from assertls_engine.verify import refuse_if_never
 from assertls_engine.workspace import Workspace
 
 _MESSAGE = 200
@@ -31,6 +32,7 @@ class Trial:
 
 def trial(workspace: Workspace, document: Document, survey: Survey, job: Job, *, mutate: bool) -> Trial:
     """Runs the project's code, and asks no model. Raises `AssertlsError` if the test cannot be built."""
+    refuse_if_never(workspace.options)
     if survey.skipped:
         return Trial()
     run = _Run(workspace, document, survey, job)

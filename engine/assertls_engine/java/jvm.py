@@ -10,16 +10,13 @@ from assertls_engine.java.build.jdk import Jdk
 from assertls_engine.java.build.module import Module
 from assertls_engine.job import Job
 from assertls_engine.locks import free_folder
+from assertls_engine.observe.unfinished import Died, TimedOut
 from assertls_engine.process import Child, ChildDied, Message, turn
 from assertls_engine.storage import Cache
 
 # The time limit is for the test. Compiling a whole project for the first time may take far longer.
 _COMPILE_SECONDS = 600
 _COMPILED = Cache("java/modules", version=1, megabytes=2000)
-
-
-class Unfinished(AssertlsError):
-    """The test started, and then hung or ended its JVM."""
 
 
 class Jvm:
@@ -84,10 +81,7 @@ class Jvm:
         except TimeoutError:
             self._stop()
             if running:
-                raise Unfinished(
-                    f"{name} did not finish within {timeout:g} s; "
-                    "look for an endless loop, or raise `timeout`."
-                ) from None
+                raise TimedOut(name, timeout) from None
             raise AssertlsError(f"Compiling took over {_COMPILE_SECONDS} s; try again.") from None
         except ChildDied as death:
             self._stop()
@@ -119,10 +113,7 @@ class Jvm:
 
 def _died(name: str, death: ChildDied, *, running: bool) -> AssertlsError:
     if running:
-        return Unfinished(
-            f"{name} ended its JVM with status {death.status}; "
-            "a test cannot be observed if it calls System.exit or crashes."
-        )
+        return Died(name, death.status)
     cause = " ".join(death.log.splitlines()[:2]) or f"status {death.status}"
     return AssertlsError(
         f"The JVM ended before the test ran ({cause}); check `java` and the build's JVM arguments."

@@ -11,12 +11,11 @@ from assertls_engine.java.build.commands import compiled
 from assertls_engine.java.build.jdk import OLDEST, Jdk
 from assertls_engine.java.build.module import Module, SourceSet
 from assertls_engine.job import Job
-from assertls_engine.observe.run import MAX_CHARACTERS, MAX_ITEMS
+from assertls_engine.observe.run import IDLE_SECONDS, MAX_CHARACTERS, MAX_ITEMS
 from assertls_engine.process import Child, Message
 
 PROBE = Path(__file__).with_name("probe")
 
-_IDLE_SECONDS = 900
 _JVM_OPTIONS = (
     "-ea",
     # The JVM lives for short runs: it must be quick from its first second, and small.
@@ -69,7 +68,7 @@ def start(module: Module, jdk: Jdk, folder: Path, job: Job) -> Child:
             "classpath": [*map(str, [test_classes, *resources, classes]), *module.libraries],
             "maxCharacters": MAX_CHARACTERS,
             "maxItems": MAX_ITEMS,
-            "idleSeconds": _IDLE_SECONDS,
+            "idleSeconds": IDLE_SECONDS,
         }
     )
     return child

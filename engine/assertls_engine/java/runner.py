@@ -12,12 +12,12 @@ from assertls_engine.java import schemata
 from assertls_engine.java.build.jdk import find_jdk
 from assertls_engine.java.build.modules import Modules, known_set, real
 from assertls_engine.java.doctor import examine
-from assertls_engine.java.jvm import Jvm, Unfinished
+from assertls_engine.java.jvm import Jvm
 from assertls_engine.java.schemata import units
 from assertls_engine.java.syntax import SYNTAX, parse_expression, parse_statement
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
-from assertls_engine.mutate.mutant import Ending, Mutant, Reach
+from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Unsafe
 from assertls_engine.observe.run import Run, Step
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
@@ -52,7 +52,7 @@ class Runners:
     def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
         report, run = self._ask(document, steps, {"rewritten": schemata.traced(mutants)}, job)
         if report["breach"]:
-            raise AssertlsError(f"The test {report['breach']}, and changed code could do harm there.")
+            raise Unsafe(report["breach"])
         return Reach(
             run(), frozenset(mutants[number] for number in report["reached"]), report["millis"] / 1000
         )
@@ -69,11 +69,8 @@ class Runners:
         for number in range(len(mutants)):
             try:
                 report, run = self._ask(document, steps, {**shared, "mutant": number}, job)
-            except Unfinished:
-                yield Ending.CRASHED
-            except AssertlsError:
-                # The mutant led the test into code that does not compile.
-                yield Ending.INVALID
+            except AssertlsError as error:
+                yield Ending.of(error)
             else:
                 yield next((ending for flag, ending in _ENDINGS.items() if report.get(flag)), None) or run()
 

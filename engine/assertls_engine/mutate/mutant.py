@@ -6,7 +6,9 @@ from enum import Enum, StrEnum
 from tree_sitter import Node
 
 from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
 from assertls_engine.observe.run import Run
+from assertls_engine.observe.unfinished import Died, TimedOut
 from assertls_engine.text import Edit, Span, line_number
 
 _QUOTED = 60
@@ -77,6 +79,20 @@ class Ending(Enum):
     FENCED = "it tried to act outside the test"
     TIMED_OUT = "it ran out of time"
     CRASHED = "it ended its process"
+
+    @classmethod
+    def of(cls, error: AssertlsError) -> "Ending":
+        """Any other error means that the mutant led the test into code that cannot run."""
+        if isinstance(error, TimedOut):
+            return cls.TIMED_OUT
+        return cls.CRASHED if isinstance(error, Died) else cls.INVALID
+
+
+class Unsafe(AssertlsError):
+    """Even unchanged, the test does what the fence forbids."""
+
+    def __init__(self, deed: str) -> None:
+        super().__init__(f"The test {deed}, and changed code could do harm there.")
 
 
 @dataclass(frozen=True)

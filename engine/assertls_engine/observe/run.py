@@ -9,6 +9,8 @@ from assertls_engine.targets import Kind, Target
 # Beyond these a value is no longer readable as a literal, and a probe reports only its start.
 MAX_CHARACTERS = 400
 MAX_ITEMS = 30
+# A warm process gives its memory back after this long without a run.
+IDLE_SECONDS = 600
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
+from assertls_engine.observe.run import IDLE_SECONDS
 from assertls_engine.process import Message, turn
 from assertls_engine.python.interpreter import Interpreter
 from assertls_engine.python.warm import Libraries, WarmProbe
-
-IDLE_SECONDS = 600.0
 
 
 class Probes:

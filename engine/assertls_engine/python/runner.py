@@ -14,7 +14,7 @@ from assertls_engine.errors import AssertlsError
 from assertls_engine.files import read_document
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
-from assertls_engine.mutate.mutant import Ending, Mutant, Reach
+from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Unsafe
 from assertls_engine.observe.run import MAX_CHARACTERS, MAX_ITEMS, Run, Step
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
@@ -27,7 +27,6 @@ from assertls_engine.python.lengths import with_measured, without_measured
 from assertls_engine.python.marking import Marked, mark
 from assertls_engine.python.probes import Probes
 from assertls_engine.python.splicing import lines_of, spliced
-from assertls_engine.python.warm import Died, TimedOut
 from assertls_engine.sites import TestCase
 from assertls_engine.storage import Cache
 from assertls_engine.targets import Kind
@@ -115,7 +114,7 @@ class _Runner:
         files = [{"spellings": _spellings(path), "lines": sorted(each)} for path, each in wanted.items()]
         report = self._report(document, marked, steps, job, second=True, mutation={"files": files})
         if deed := report.get("fenced"):
-            raise AssertlsError(f"The test {deed}, so a mutant could do harm and none was run.")
+            raise Unsafe(deed)
         # A file that is skipped at its imports has run no line.
         seen = dict(zip(wanted, map(frozenset, report.get("lines", ())), strict=False))
         reached = (each for each in mutants if seen.get(each.subject.document.path, set()) & set(lines[each]))
@@ -132,8 +131,8 @@ class _Runner:
             request["mutation"] = {"mutant": change, "seconds": seconds}
             try:
                 report = self._probes.report(request, job, second=True)
-            except (TimedOut, Died) as error:
-                yield Ending.TIMED_OUT if isinstance(error, TimedOut) else Ending.CRASHED
+            except AssertlsError as error:
+                yield Ending.of(error)
                 continue
             if report.get("invalid") or report.get("fenced"):
                 yield Ending.INVALID if report["invalid"] else Ending.FENCED

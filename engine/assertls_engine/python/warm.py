@@ -2,8 +2,6 @@
 
 import contextlib
 import shutil
-import signal
-import sys
 import tempfile
 import time
 import weakref
@@ -14,6 +12,7 @@ import psutil
 
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
+from assertls_engine.observe.unfinished import Died, TimedOut
 from assertls_engine.process import Child, ChildDied, Message
 from assertls_engine.python.interpreter import Interpreter
 
@@ -21,14 +20,6 @@ _START = Path(__file__).parent / "probe" / "start.py"
 # A server whose own imports are out of date has to be replaced.
 _ATTEMPTS = 3
 _GRACE_SECONDS = 2.0
-
-
-class TimedOut(AssertlsError):
-    """The run was stopped at its time limit."""
-
-
-class Died(AssertlsError):
-    """The run's process ended without a report."""
 
 
 @dataclass
@@ -67,7 +58,7 @@ class WarmProbe:
 
     def run(self, request: Message, job: Job, timeout: float) -> Message:
         """The report. Raises `AssertlsError` if there is none."""
-        deadline = time.monotonic() + timeout
+        name, deadline = request["test"]["name"], time.monotonic() + timeout
         try:
             if self._busy:
                 self._outcome(job, deadline)
@@ -78,18 +69,13 @@ class WarmProbe:
                     report: Message = outcome["report"]
                     return report
                 if "retry" not in outcome:
-                    raise (
-                        AssertlsError(outcome["error"]) if "error" in outcome else Died(self._death(outcome))
-                    )
+                    raise self._failure(name, outcome)
         except Cancelled:
             self._interrupt()
             raise
         except TimeoutError:
             self._interrupt()
-            raise TimedOut(
-                f"The test did not finish within {timeout:g} seconds and was stopped. "
-                "Look for an endless loop or a wait, or raise `timeout`."
-            ) from None
+            raise TimedOut(name, timeout) from None
         raise AssertlsError("The project's files keep changing under the test. Ask again when they rest.")
 
     @property
@@ -179,15 +165,14 @@ class WarmProbe:
         except (TimeoutError, Cancelled):
             self.close()
 
-    def _death(self, outcome: Message) -> str:
-        if self._worker is None:
-            cause = (outcome.get("log") or f"exit status {outcome['ready']}").splitlines()[-1]
-            return f"{self._interpreter.executable} cannot run tests: {cause}. Set `python` to another one."
-        status = outcome["ready"] or 0
-        killed = status < 0 and sys.platform != "win32" and signal.strsignal(-status)
-        return (
-            f"The test ended its process ({killed or f'exit status {status}'}) before it could report. "
-            "Look for `os._exit` or a crash in native code."
+    def _failure(self, name: str, outcome: Message) -> AssertlsError:
+        if "error" in outcome:
+            return AssertlsError(outcome["error"])
+        if self._worker is not None:
+            return Died(name, outcome["ready"])
+        cause = (outcome.get("log") or f"exit status {outcome['ready']}").splitlines()[-1]
+        return AssertlsError(
+            f"{self._interpreter.executable} cannot run tests: {cause}. Set `python` to another one."
         )
 
 
