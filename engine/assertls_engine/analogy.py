@@ -18,6 +18,7 @@ from rapidfuzz.distance import Indel
 from assertls_engine.likeness import jaccard
 from assertls_engine.memo import memoized
 from assertls_engine.phrases import Phrase, kind_of
+from assertls_engine.scripts import Script, Scripts
 
 Roles = dict[str, set[str]]
 
@@ -28,16 +29,6 @@ _CHOICES = 3
 _PROPOSALS = 16
 _STATES = {"unchecked", "unread", "next"}
 _OPPOSITES = {"true": "false", "false": "true", "True": "False", "False": "True"}
-
-
-@dataclass(frozen=True)
-class Script:
-    """The statements of one test in order."""
-
-    name: str
-    phrases: Sequence[Phrase]
-    likeness: float = 1.0
-    """To the test that is being written, from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -53,11 +44,11 @@ class Precedent:
 
 
 class Analogies:
-    """`own` ends at the site. `subject` is the name of the method that the test is about."""
+    """`subject` is the name of the method that the test is about."""
 
-    def __init__(self, own: Script, others: Sequence[Script], subject: str = "") -> None:
-        self._own = own
-        self._others = others
+    def __init__(self, scripts: Scripts, subject: str = "") -> None:
+        self._own = scripts.own
+        self._others = scripts.alike
         self._subject = subject
 
     @cached_property

@@ -1,34 +1,26 @@
 """What the text of a test and of its siblings says for or against a target, as traits for ranking."""
 
-from collections.abc import Mapping, Sequence
 from math import log1p, sqrt
 
-from assertls_engine.analogy import Analogies, Script
+from assertls_engine.analogy import Analogies
 from assertls_engine.phrases import Phrase, kind_of, phrase_of
+from assertls_engine.scripts import Scripts
 from assertls_engine.targets import Clue, Kind, Target, words_of
 
 _CROSSED = (Clue.RETURNED, Clue.CHANGED, Clue.RECENT, Clue.FOCAL, Clue.INPUT)
 
 
 class Cues:
-    """`shapes` and `members` count the other tests of the file that assert each."""
-
-    def __init__(
-        self,
-        own: Script,
-        analogies: Analogies,
-        shapes: Mapping[tuple[str, ...], int],
-        members: Mapping[str, int],
-    ) -> None:
+    def __init__(self, scripts: Scripts, analogies: Analogies) -> None:
         self._analogies = analogies
-        self._shapes = shapes
-        self._members = members
-        self._phrases = phrases = own.phrases
-        self._name = words_of(own.name)
-        self._checks = [phrase for phrase in phrases if phrase.checks]
+        self._shapes = scripts.shapes
+        self._members = scripts.members
+        self._name = words_of(scripts.own.name)
+        phrases = scripts.own.phrases
+        checks = [phrase for phrase in phrases if phrase.checks]
         self._previous = phrases[-1] if phrases and phrases[-1].checks else None
-        self._checked = {phrase.text for phrase in self._checks}
-        self._checked_shapes = {phrase.shape for phrase in self._checks}
+        self._checked = {phrase.text for phrase in checks}
+        self._checked_shapes = {phrase.shape for phrase in checks}
         actions = [phrase for phrase in phrases if not phrase.checks]
         self._action = actions[-1] if actions else phrase_of("")
         self._action_words = words_of(" ".join(self._action.members))
@@ -124,5 +116,5 @@ def _of_sequel(previous: Phrase, phrase: Phrase) -> dict[str, float]:
     }
 
 
-def _part(words: set[str], among: Sequence[str] | set[str]) -> float:
-    return len(words.intersection(among)) / max(len(words), 1)
+def _part(words: set[str], among: set[str]) -> float:
+    return len(words & among) / max(len(words), 1)

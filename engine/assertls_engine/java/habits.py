@@ -47,10 +47,11 @@ class Habits:
         self._scope = scope
         self._effects = effects
         self._history = history
-        self._siblings = siblings
+        self._scripts = siblings.scripts
+        self._asserted_paths = siblings.paths
         self._words = set(re.findall(r"\w+", so_far))
-        self._analogies = Analogies(siblings.own, siblings.alike, subject)
-        self._cues = Cues(siblings.own, self._analogies, siblings.shapes, siblings.members)
+        self._analogies = Analogies(self._scripts, subject)
+        self._cues = Cues(self._scripts, self._analogies)
 
     def habitual(self, roots: Sequence[Root], found: Sequence[Target]) -> list[Target]:
         """`found` with what the habits say about each, and the habitual expressions that it lacks."""
@@ -60,7 +61,7 @@ class Habits:
         by_name = {root.actual: root for root in roots}
         counts = {root.actual + path: count for root in roots for path, count in self._paths(root)}
         proposals = self._analogies.proposals
-        earlier = [phrase.text for phrase in reversed(self._siblings.own.phrases) if phrase.telling]
+        earlier = [phrase.text for phrase in reversed(self._scripts.own.phrases) if phrase.telling]
         for actual in counts | proposals | dict.fromkeys(earlier[:_PER_ROOT]):
             if target := targets.get(actual) or self._target(actual, by_name.get(split_path(actual)[0])):
                 similar = proposals.get(actual, 0) >= _SIMILAR
@@ -97,7 +98,7 @@ class Habits:
         """The commonest paths from such a value, each with the number of other tests that assert it."""
         local = self._scope.local(root.actual)
         keys = {root.actual, local.written if local else "", root.type.simple + "[]" * root.type.dims}
-        counts = Counter({path: n for (key, path), n in self._siblings.paths.items() if key in keys})
+        counts = Counter({path: n for (key, path), n in self._asserted_paths.items() if key in keys})
         return islice((each for each in counts.most_common() if self._concerns_test(each[0])), _PER_ROOT)
 
     def _concerns_test(self, path: str) -> bool:
@@ -132,17 +133,18 @@ class Habits:
 
     def _is_about_test(self, actual: str) -> bool:
         """Whether it reads a variable or uses a literal of this test. Else it only repeats another test."""
-        variables = (self._scope.variable(slot) for slot in phrase_of(actual).slots)
+        phrase = phrase_of(actual)
+        variables = map(self._scope.variable, phrase.slots)
         if any(each and not (each.field and each.field.static and each.name.isupper()) for each in variables):
             return True
-        own = any(slot in self._analogies.roles for slot in phrase_of(actual).slots)
-        return bool(phrase_of(actual).members) and (own or not self._siblings.shapes[phrase_of(actual).shape])
+        own = any(slot in self._analogies.roles for slot in phrase.slots)
+        return bool(phrase.members) and (own or not self._scripts.shapes[phrase.shape])
 
     def _is_vouched(self, actual: str) -> bool:
         """Whether two tests use it as a query. If it starts from no variable, this test alone will do."""
         phrase = phrase_of(actual)
-        here = any(each.telling and each.shape == phrase.shape for each in self._siblings.own.phrases)
-        return (here and bool(phrase.pieces[0])) or here + self._siblings.shapes[phrase.shape] >= _VOUCHERS
+        here = any(each.telling and each.shape == phrase.shape for each in self._scripts.own.phrases)
+        return (here and bool(phrase.pieces[0])) or here + self._scripts.shapes[phrase.shape] >= _VOUCHERS
 
     def _holds(self, steps: list[Node]) -> bool:
         """Whether a path compiles and finds what it looks for.

@@ -4,21 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from heapq import nlargest
-from itertools import chain
 
 from tree_sitter import Node
 
-from assertls_engine.analogy import Script
 from assertls_engine.checks import Relation
 from assertls_engine.document import text_of
 from assertls_engine.java.assertions import LibraryOf, Parsed, read_assertion
 from assertls_engine.java.cases import Method
 from assertls_engine.java.history import is_noise
 from assertls_engine.java.syntax import child, field_text, find, part, parts
-from assertls_engine.likeness import jaccard
 from assertls_engine.memo import Memo
 from assertls_engine.phrases import Phrase, phrase_of
+from assertls_engine.scripts import Script, Scripts, Sibling
 
 # An assertion of these kinds does not show that its expression has a value worth stating.
 _UNTELLING = (Relation.RAISES, Relation.NOT_NULL)
@@ -26,53 +23,33 @@ _DECLARATIONS = ("resource", "formal_parameter", "catch_formal_parameter", "enha
 _PATH = re.compile(r"(?:this\.)?([a-z_$][\w$]*)((?:[.\[].*)?)", re.DOTALL)
 _TOKEN = re.compile(rb'"[^"\n]*"|[\w$]+')
 _IMPLIED = {"isPresent": ".isPresent()", "isNotPresent": ".isPresent()", "isNotEmpty": ".isEmpty()"}
-_ALIKE = 10
 
-
-@dataclass(frozen=True, slots=True)
-class _Facts:
-    name: str
-    tokens: frozenset[bytes]
-    phrases: tuple[Phrase, ...]
-    paths: tuple[tuple[str, str], ...]
-    shapes: frozenset[tuple[str, ...]]
-    members: frozenset[str]
+# What a path follows, a local's type or a field's name, and the path.
+_Path = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Siblings:
-    own: Script
-    """The test itself, up to the site."""
-    alike: Sequence[Script]
-    """The most similar tests, the closest first."""
-    paths: Counter[tuple[str, str]]
-    """The number of tests that assert a path, by what it follows: a local's type or a field's name."""
-    shapes: Counter[tuple[str, ...]]
-    members: Counter[str]
+    scripts: Scripts
+    paths: Counter[_Path]
+    """The number of tests that assert each."""
 
 
-_known: Memo[_Facts] = Memo(4096)
+_known: Memo[tuple[Sibling, tuple[_Path, ...]]] = Memo(4096)
 _statements: Memo[list[Phrase]] = Memo(4096)
 
 
 def siblings_of(test: Method, offset: int, methods: Sequence[Method], library_of: LibraryOf) -> Siblings:
     library = library_of("", "assertEquals")
-    read = (
+    read = [
         _known.get((method.source, library), _read, method, library_of)
         for method in methods
         if method.test and method is not test
-    )
-    others = [facts for facts in read if facts.shapes]
-    own = frozenset(_TOKEN.findall(test.source))
-    alike = nlargest(
-        _ALIKE, ((jaccard(own, facts.tokens), facts) for facts in others), key=lambda pair: pair[0]
-    )
+    ]
+    own = Script(test.facts.name, _phrases(test.node, offset, library_of))
     return Siblings(
-        Script(test.facts.name, _phrases(test.node, offset, library_of)),
-        [Script(facts.name, facts.phrases, likeness) for likeness, facts in alike],
-        Counter(chain.from_iterable(facts.paths for facts in others)),
-        Counter(chain.from_iterable(facts.shapes for facts in others)),
-        Counter(chain.from_iterable(facts.members for facts in others)),
+        Scripts.of(own, _words(test), (sibling for sibling, _ in read)),
+        Counter(path for _, paths in read for path in paths),
     )
 
 
@@ -89,19 +66,16 @@ def split_path(actual: str) -> tuple[str, str]:
     return (match[1], match[2]) if match else ("", "")
 
 
-def _read(method: Method, library_of: LibraryOf) -> _Facts:
+def _read(method: Method, library_of: LibraryOf) -> tuple[Sibling, tuple[_Path, ...]]:
     phrases = _phrases(method.node, method.node.end_byte, library_of)
     types = {name: role[1:] for phrase in phrases for name, role in phrase.roles if role[0] == ":"}
-    told = [phrase for phrase in phrases if phrase.telling]
-    paths = (split_path(phrase.text) for phrase in told)
-    return _Facts(
-        method.facts.name,
-        frozenset(_TOKEN.findall(method.source)),
-        phrases,
-        tuple(dict.fromkeys((types.get(root, root), path) for root, path in paths if root)),
-        frozenset(phrase.shape for phrase in told),
-        frozenset(phrase.member for phrase in told),
-    )
+    asserted = (split_path(phrase.text) for phrase in phrases if phrase.telling)
+    paths = dict.fromkeys((types.get(root, root), path) for root, path in asserted if root)
+    return Sibling(method.facts.name, _words(method), phrases), tuple(paths)
+
+
+def _words(method: Method) -> frozenset[bytes]:
+    return frozenset(_TOKEN.findall(method.source))
 
 
 def _phrases(method: Node, end: int, library_of: LibraryOf) -> tuple[Phrase, ...]:

@@ -56,8 +56,8 @@ class Borrower:
         self._siblings = siblings
         self._offset = offset
         self._scripts = scripts = scripts_of(test, events, siblings)
-        self._analogies = Analogies(scripts.own, scripts.alike)
-        self.cues = Cues(scripts.own, self._analogies, scripts.shapes, scripts.members)
+        self._analogies = Analogies(scripts)
+        self.cues = Cues(scripts, self._analogies)
 
     def proposals(self) -> Iterator[Proposal]:
         yield from self._repeated()

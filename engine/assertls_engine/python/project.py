@@ -13,7 +13,7 @@ from assertls_engine.python.index import Index
 from assertls_engine.python.modules import Modules
 from assertls_engine.python.runner import Runners
 from assertls_engine.python.scene import PythonScene
-from assertls_engine.python.scripts import reading_of
+from assertls_engine.python.scripts import as_sibling
 from assertls_engine.python.siblings import moments_of
 from assertls_engine.python.sites import spot_at
 from assertls_engine.python.survey import survey
@@ -39,7 +39,7 @@ class PythonProject:
                 for test in tests_among(index, index.home.all_functions):
                     job.check()
                     moments_of(test.code)
-                    reading_of(test.code)
+                    as_sibling(test.name, test.code)
         self._modules.sources.build(job)
 
     def changed(self, path: Path) -> None:
