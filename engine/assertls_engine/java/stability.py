@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from assertls_engine import reasons
 from assertls_engine.document import Document, ancestors
 from assertls_engine.java.drafts import mask_of
 from assertls_engine.java.frames import Frame, Frames
@@ -13,20 +14,19 @@ from assertls_engine.java.syntax import CLASSES, child, members_of, parse_expres
 from assertls_engine.java.taint import Tracer
 from assertls_engine.java.wells import Taint
 from assertls_engine.targets import Target
-from assertls_engine.text import line_number
 
 if TYPE_CHECKING:
     from assertls_engine.java.scene import JavaScene
 
 _LOOPS = frozenset({"for_statement", "enhanced_for_statement", "while_statement", "do_statement"})
 _HAZARDS = {
-    "it starts containers": rb"""@(Testcontainers|Container)\b | \bDockerImageName\b
+    reasons.CONTAINERS: rb"""@(Testcontainers|Container)\b | \bDockerImageName\b
         | \bnew\s+\w*(SQL|DB|Generic|Kafka|Compose|Redis|Stack)Container\b""",
-    "it starts processes": rb"\b(ProcessBuilder | getRuntime\(\)\s*\.(exec|halt|exit) | System\.exit)\b",
-    "it uses the network": rb"""\b(new\s+(Server|Datagram)?Socket | \w*SocketChannel | DriverManager
+    reasons.PROCESSES: rb"\b(ProcessBuilder | getRuntime\(\)\s*\.(exec|halt|exit) | System\.exit)\b",
+    reasons.NETWORK: rb"""\b(new\s+(Server|Datagram)?Socket | \w*SocketChannel | DriverManager
         | Http(Client|Server|URLConnection) | OkHttpClient | (Test)?RestTemplate | WebClient | RestAssured
         | MockWebServer | WireMock\w* | openConnection | (RANDOM|DEFINED)_PORT)\b""",
-    "it writes files": rb"""\bFiles\.(write|create|delete|move|copy|set|new(BufferedWriter|OutputStream))
+    reasons.WRITES: rb"""\bFiles\.(write|create|delete|move|copy|set|new(BufferedWriter|OutputStream))
         | \bnew\s+(File(OutputStream|Writer)\b | RandomAccessFile\b | Print(Writer|Stream)\(("|new\ File\b))
         | \bFileUtils\.(write|delete|force|copy|move|clean|touch) | \.delete\(\)
         | \.(createNewFile|createTempFile|mkdirs?|renameTo|deleteOnExit|newFile|newFolder)\(""",
@@ -47,7 +47,7 @@ def hazard(scene: "JavaScene") -> str | None:
     above = [span.start for span in scene.unfinished if scene.method.start_byte <= span.start < start]
     above += _errors(scene.method, start)
     if above:
-        return f"line {line_number(scene.document.data, min(above)) + 1} is unfinished"
+        return reasons.unfinished(scene.document.data, min(above))
     # The whole test runs, not only what stands above the site.
     frames = Frames(Frame(scene.scope)).roots
     code = [_code(scene.document, scene.method), *(_code(f.scope.document, f.scope.node) for f in frames)]

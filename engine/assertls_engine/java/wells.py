@@ -3,16 +3,18 @@
 import re
 from enum import Enum
 
+from assertls_engine import reasons
+
 
 class Taint(Enum):
     """Each value says why such a result is not pinned. The earlier ones are named first."""
 
-    CLOCK = "it comes from the clock"
-    RANDOM = "it comes from a random source"
+    CLOCK = reasons.CLOCK
+    RANDOM = reasons.RANDOM
     IDENTITY = "it comes from an identity hash"
-    ENVIRONMENT = "it comes from the environment"
+    ENVIRONMENT = reasons.ENVIRONMENT
     DEFAULT = "it comes from this machine's settings"
-    TEMPORARY = "it holds a temporary path"
+    TEMPORARY = reasons.TEMPORARY
     ORDER = "it depends on the order of a set or a map"
     UNORDERED = ""
     """A set or a map without a defined order. That does no harm until something lists it."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from assertls_engine import reasons
 from assertls_engine.comments import PLACEHOLDER_TAG
 from assertls_engine.python.effects import opens_to_write
 from assertls_engine.python.flow import Flow, Place
@@ -17,7 +18,7 @@ from assertls_engine.python.syntax import last_name, parse_expression
 from assertls_engine.python.taints import PATHS, Taint
 from assertls_engine.sites import HOLE
 from assertls_engine.targets import Target
-from assertls_engine.text import encode, line_number
+from assertls_engine.text import encode
 
 if TYPE_CHECKING:
     from assertls_engine.python.scene import PythonScene
@@ -29,18 +30,18 @@ _FIXING = {
 _PATCHING = re.compile(
     r"(?:patch[\w.]*|setattr|setenv|delenv|setitem|chdir)\(.*|environ\[.*\] *=(?!=)", re.DOTALL
 )
-WRITES = "it writes files"
+WRITES = reasons.WRITES
 _HAZARDS = {
-    "it starts containers": r"(docker|testcontainers|python_on_whales|kubernetes)\..*",
-    "it starts processes": r"""(subprocess|multiprocessing|pexpect|sh)\.(?!Completed|Called|cpu_count).*
+    reasons.CONTAINERS: r"(docker|testcontainers|python_on_whales|kubernetes)\..*",
+    reasons.PROCESSES: r"""(subprocess|multiprocessing|pexpect|sh)\.(?!Completed|Called|cpu_count).*
         | os\.(system|popen|fork|kill\w*|(exec|spawn|posix_spawn)\w*) | asyncio\.create_subprocess_\w+
         | concurrent\.futures\.ProcessPoolExecutor""",
-    "it uses the network": r"""(requests|httpx)\.(get|post|put|patch|delete|head|request|stream|Session)
+    reasons.NETWORK: r"""(requests|httpx)\.(get|post|put|patch|delete|head|request|stream|Session)
         | httpx\.(Async)?Client | aiohttp\.(ClientSession|request) | urllib3\.(request|\w*Pool\w*)
         | urllib\.request\.url(open|retrieve) | http\.client\.\w+Connection | socket\.(socket|create_\w+)
         | (smtplib|ftplib|imaplib|paramiko|boto3|redis|pymongo|psycopg2?|pymysql|asyncpg|websockets)\..*
         | asyncio\.(open_connection|start_server) | (http\.server|socketserver)\.\w+Server""",
-    WRITES: r"""shutil\.(copy\w*|move|rmtree|chown|\w+_archive) | tempfile\.(?!gettemp)\w+
+    reasons.WRITES: r"""shutil\.(copy\w*|move|rmtree|chown|\w+_archive) | tempfile\.(?!gettemp)\w+
         | os\.(remove\w*|unlink|rmdir|mkdir|makedirs|renames?|replace|chmod|chown|symlink|link|truncate|utime)
         | pathlib\.Path\.(rename|replace|chmod)""",
 }
@@ -76,12 +77,14 @@ def hazard(scene: "PythonScene") -> str | None:
             and not PLACEHOLDER_TAG.search(encode(statement.text))
         ):
             offset = scene.test.span.start + statement.span.start
-            return f"line {line_number(scene.document.data, offset) + 1} is unfinished"
+            return reasons.unfinished(scene.document.data, offset)
     fixtures = scene.scope.fixtures()
     for scope, call in _visible_calls(scene, fixtures):
         reason = hazard_of(scope, call)
         # Otherwise one automatic fixture that makes a scratch folder would hold back every test.
-        if reason and not (reason == WRITES and scope.function in fixtures and _is_scratch(scope, call)):
+        if reason and not (
+            reason == reasons.WRITES and scope.function in fixtures and _is_scratch(scope, call)
+        ):
             return reason
     return None
 
@@ -108,7 +111,7 @@ def hazard_of(scope: Scope, call: ast.Call) -> str | None:
     if isinstance(callee, Routine):
         return None
     if last_name(call) in _WRITING_METHODS or (last_name(call) == "open" and opens_to_write(call)):
-        return WRITES
+        return reasons.WRITES
     name = callee.name if isinstance(callee, Library) else ""
     return next((reason for reason, pattern in _HAZARD_PATTERNS.items() if pattern.fullmatch(name)), None)
 

@@ -3,16 +3,18 @@
 import re
 from enum import Enum
 
+from assertls_engine import reasons
+
 
 class Taint(Enum):
-    CLOCK = "it comes from the clock"
-    RANDOM = "it comes from a random source"
-    ENVIRONMENT = "it comes from the environment"
+    CLOCK = reasons.CLOCK
+    RANDOM = reasons.RANDOM
+    ENVIRONMENT = reasons.ENVIRONMENT
     IDENTITY = "it comes from an object's address or hash"
     ORDER = "it depends on the order of a set"
     NAMED_BY_CHANCE = "it comes from a temporary path"
     TEMPORARY = "it is a temporary path"
-    BELOW_TEMPORARY = "it holds a temporary path"
+    BELOW_TEMPORARY = reasons.TEMPORARY
     """Its last part is the test's own."""
 
 
