@@ -9,8 +9,6 @@ from assertls_prompts import Prompt
 TEMPERATURE = 0.8
 TOP = 40
 """A random token is drawn from so many of the likeliest."""
-OPTION_TOKENS = 128
-"""Beyond this an option's tokens are not read."""
 
 
 @dataclass(frozen=True)

@@ -6,25 +6,17 @@ from collections.abc import Sequence
 from assertls_engine.llm.remote.prompts import Prompts
 from assertls_engine.llm.remote.replies import Step
 from assertls_engine.llm.remote.server import Server
-from assertls_engine.llm.requests import OPTION_TOKENS, Choice
+from assertls_engine.llm.requests import Choice
+from assertls_engine.llm.stem import stem_and_endings, texts_of
 
 
 async def choose(request: Choice, prompts: Prompts, server: Server) -> list[float]:
-    prefill = request.prompt.prefill
-    # Each option is tokenized together with the prefill, so no token boundary is forced between them.
-    plain, *wholes = [await prompts.tokenize(prefill + option) for option in ("", *request.options)]
-    shared = _shared_length(plain, *(whole[:-1] for whole in wholes))
-    tokens = await prompts.encode(request.prompt)
-    stem = tokens[: len(tokens) - len(plain) + shared]
+    texts = [await prompts.tokenize(text) for text in texts_of(request)]
+    stem, endings = stem_and_endings(await prompts.encode(request.prompt), texts)
     # One after the other, so that each finds the prompt computed.
-    scores = [_likelihood(await server.score(stem, whole[shared:][:OPTION_TOKENS])) for whole in wholes]
+    scores = [_likelihood(await server.score(stem, ending)) for ending in endings]
     weights = [math.exp(score - max(scores)) for score in scores]
     return [weight / sum(weights) for weight in weights]
-
-
-def _shared_length(*sequences: Sequence[int]) -> int:
-    differing = (index for index, column in enumerate(zip(*sequences, strict=False)) if len(set(column)) > 1)
-    return next(differing, min(map(len, sequences)))
 
 
 def _likelihood(steps: Sequence[Step]) -> float:

@@ -4,16 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from assertls_engine.llm.requests import OPTION_TOKENS, Choice
+from assertls_engine.llm.requests import Choice
+from assertls_engine.llm.stem import stem_and_endings, texts_of
 from assertls_engine.llm.worker.network import Logits
-from assertls_engine.llm.worker.sequences import Path, Sequences, Tokens, shared_length
+from assertls_engine.llm.worker.sequences import Path, Sequences
 from assertls_engine.llm.worker.vocabulary import Vocabulary
 
 
 def choose(requests: Sequence[Choice], vocabulary: Vocabulary, sequences: Sequences) -> list[list[float]]:
-    spelled = [_spell(request, vocabulary) for request in requests]
+    spelled = [
+        stem_and_endings(vocabulary.encode(each.prompt), list(map(vocabulary.tokenize, texts_of(each))))
+        for each in requests
+    ]
     paths = [
-        Path(np.concatenate([stem, ending[:-1]]), len(ending))
+        Path(np.array(stem + ending[:-1], np.int32), len(ending))
         for stem, endings in spelled
         for ending in endings
     ]
@@ -25,23 +29,8 @@ def choose(requests: Sequence[Choice], vocabulary: Vocabulary, sequences: Sequen
     return shares
 
 
-def _spell(request: Choice, vocabulary: Vocabulary) -> tuple[Tokens, list[Tokens]]:
-    """The tokens that all options share, and the rest of each.
-
-    Each option is tokenized together with the prefill, so no token boundary is forced between them.
-    """
-    prefill = request.prompt.prefill
-    plain, *wholes = (
-        np.array(vocabulary.tokenize(prefill + option), np.int32) for option in ("", *request.options)
-    )
-    shared = min((shared_length(plain, whole[:-1]) for whole in wholes), default=len(plain))
-    prompt = vocabulary.encode(request.prompt)
-    stem = np.array(prompt[: len(prompt) - len(plain) + shared], np.int32)
-    return stem, [whole[shared : shared + OPTION_TOKENS] for whole in wholes]
-
-
-def _likelihood(tokens: Tokens, rows: Sequence[Logits], vocabulary: Vocabulary) -> float:
-    *inner, last = tokens.tolist()
+def _likelihood(tokens: Sequence[int], rows: Sequence[Logits], vocabulary: Vocabulary) -> float:
+    *inner, last = tokens
     chosen = [[token] for token in inner]
     # The option's end may be the start of a longer token, as `)` is of `);`.
     piece = vocabulary.pieces[last]

@@ -75,7 +75,7 @@ class Sequences:
         head = path.tokens[: len(path.tokens) - path.wanted]
         # Of equals, the shortest slot is the one that can simply grow.
         length, _, slot = max(
-            (shared_length(head, tokens), -len(tokens), slot) for slot, tokens in self._slots.items()
+            (_shared_length(head, tokens), -len(tokens), slot) for slot, tokens in self._slots.items()
         )
         return slot, length
 
@@ -94,7 +94,7 @@ class Sequences:
         }
 
 
-def shared_length(first: Tokens, second: Tokens) -> int:
+def _shared_length(first: Tokens, second: Tokens) -> int:
     length = min(len(first), len(second))
     differences = (first[:length] != second[:length]).nonzero()[0]
     return int(differences[0]) if len(differences) else length
