@@ -5,14 +5,17 @@ import re
 from assertls_engine.sites import Site
 from assertls_engine.text import Edit, Span, apply_edits, decode
 
+LINE_LENGTH = 200
+
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
-_LINE_LENGTH = 200
+_PREFIX_LINES = 40
+_SUFFIX_LINES = 8
 
 
 def tidy(code: str, margin: str) -> str:
     """With LF line ends, and without the margin, empty lines and the ends of very long ones."""
     lines = (line.removeprefix(margin).rstrip() for line in _LINE_BREAK.split(code))
-    return "\n".join(line[:_LINE_LENGTH] for line in lines if line)
+    return "\n".join(line[:LINE_LENGTH] for line in lines if line)
 
 
 def head(code: str, count: int, comment: str) -> str:
@@ -21,20 +24,37 @@ def head(code: str, count: int, comment: str) -> str:
     return code if len(lines) <= count else "\n".join([*lines[: count - 2], f"    {comment} ...", lines[-1]])
 
 
-def tail(code: str, count: int, comment: str) -> str:
-    """The signature, the first statements and the latest ones."""
+def prefix_of(code: str, comment: str) -> str:
+    """Of a test above the site, the signature, the first statements and the latest ones."""
     lines = code.split("\n")
-    start = count // 4
-    kept = [*lines[:start], f"    {comment} ...", *lines[start + 1 - count :]]
-    return code if len(lines) <= count else "\n".join(kept)
+    start = _PREFIX_LINES // 4
+    kept = [*lines[:start], f"    {comment} ...", *lines[start + 1 - _PREFIX_LINES :]]
+    return code if len(lines) <= _PREFIX_LINES else "\n".join(kept)
+
+
+def suffix_of(code: str, margin: str, comment: str) -> str:
+    return head(tidy(code, margin), _SUFFIX_LINES, comment)
+
+
+def with_words(code: str, site: Site, comment: str) -> str:
+    """With the author's words as its last line, unless it shows them already."""
+    return code if site.words in code else f"{code}\n{site.indent}{comment} {site.words}"
+
+
+def before_site(data: bytes, site: Site, start: int) -> str:
+    """The site's test from `start` on, without its placeholders."""
+    return _retagged(data, site, Span(start, min(site.span.start, site.test.span.end)), "")
 
 
 def after_site(data: bytes, site: Site) -> str:
     """The rest of the site's test, with a numbered tag for each further placeholder."""
-    rest = Span(site.span.end, site.test.span.end)
-    later = [span for span in site.test.placeholders if rest.covers(span)]
+    return _retagged(data, site, Span(site.span.end, site.test.span.end), "<AssertPlaceholder{}>")
+
+
+def _retagged(data: bytes, site: Site, part: Span, tag: str) -> str:
+    inside = (span for span in site.test.placeholders if part.covers(span))
     tags = [
-        Edit(Span(span.start - rest.start, span.end - rest.start), f"<AssertPlaceholder{number}>")
-        for number, span in enumerate(later, 2)
+        Edit(Span(span.start - part.start, span.end - part.start), tag.format(number))
+        for number, span in enumerate(inside, 2)
     ]
-    return decode(apply_edits(data[rest.start : rest.end], tags))
+    return decode(apply_edits(data[part.start : part.end], tags))

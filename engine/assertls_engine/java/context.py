@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from assertls_engine.document import Document, span_of
-from assertls_engine.excerpts import after_site, head, tail, tidy
+from assertls_engine.excerpts import LINE_LENGTH, after_site, head, prefix_of, suffix_of, tidy, with_words
 from assertls_engine.java.cases import Method, methods_in
 from assertls_engine.java.documented import javadoc_lines, javadoc_of
 from assertls_engine.java.focal import Focal
@@ -19,13 +19,11 @@ from assertls_engine.java.syntax import SYNTAX, child, field_text, members_of
 from assertls_engine.java.types import Type
 from assertls_engine.memo import Memo
 from assertls_engine.predict.question import Context, Example
+from assertls_engine.sites import HOLE
 from assertls_engine.text import Span, indent_at
 
 _FOCAL_LINES = 30
 _FIXTURE_LINES = 20
-_PREFIX_LINES = 40
-_SUFFIX_LINES = 8
-_LINE_LENGTH = 200
 _DOC_EXAMPLES = 4
 _FEW_EXAMPLES = 3
 
@@ -35,22 +33,20 @@ _examples: Memo[Example] = Memo(4096)
 def context_of(spot: Spot, scope: Scope, focal: Focal | None, library: Library) -> Context:
     site, document, method = spot.site, spot.draft.clean, spot.method.node
     margin = indent_at(document.data, method.start_byte)
-    prefix = _code(document, Span(method.start_byte, site.span.start), margin)
-    if site.words and not site.placeholder and site.words not in prefix:
-        prefix += f"\n{site.indent.removeprefix(margin)}// {site.words}"
+    above = margin + document.text(Span(method.start_byte, site.span.start))
+    prefix = tidy(above if site.placeholder else with_words(above, site, SYNTAX.comment), margin)
+    fixture = "\n".join(_fixture(scope, prefix + spot.code + spot.asked))
     return Context(
         language=SYNTAX.name,
         comment=SYNTAX.comment,
         framework=library.value,
         focal_name=focal.name if focal else "",
         focal=_focal(scope, focal) if focal else "",
-        fixture=head(
-            "\n".join(_fixture(scope, prefix + spot.code + spot.asked)), _FIXTURE_LINES, SYNTAX.comment
-        ),
+        fixture=head(fixture, _FIXTURE_LINES, SYNTAX.comment),
         test_name=site.test.name,
-        prefix=tail(prefix, _PREFIX_LINES, SYNTAX.comment),
+        prefix=prefix_of(prefix, SYNTAX.comment),
         indent=site.indent.removeprefix(margin),
-        suffix=head(tidy(after_site(document.data, site), margin), _SUFFIX_LINES, SYNTAX.comment),
+        suffix=suffix_of(after_site(document.data, site), margin, SYNTAX.comment),
         examples=tuple(_other_tests(spot, scope)),
     )
 
@@ -77,7 +73,7 @@ def _summary(declaration: Node) -> str:
         *shown[-_DOC_EXAMPLES:],
         *(x for x in lines if x.startswith("@return")),
     ]
-    kept = [line[:_LINE_LENGTH] for at, line in enumerate(kept) if line and not (at and line in kept[0])]
+    kept = [line[:LINE_LENGTH] for at, line in enumerate(kept) if line and not (at and line in kept[0])]
     return "/** " + "\n * ".join(kept) + " */\n" if kept else ""
 
 
@@ -131,7 +127,7 @@ def _other_tests(spot: Spot, scope: Scope) -> Iterator[Example]:
                 for document in documents
                 if document
                 for method in methods_in(document)
-                if method.test and method.facts.checks and b"<exp>" not in method.source
+                if method.test and method.facts.checks and HOLE.encode() not in method.source
             ]
         yield from facts["examples", clean.path]
 
@@ -144,8 +140,5 @@ def _example(document: Document, method: Method, same_class: bool) -> Example:
 
 
 def _source(document: Document, node: Node) -> str:
-    return _code(document, span_of(node), indent_at(document.data, node.start_byte))
-
-
-def _code(document: Document, span: Span, margin: str) -> str:
-    return tidy(margin + document.text(span), margin)
+    margin = indent_at(document.data, node.start_byte)
+    return tidy(margin + document.text(span_of(node)), margin)

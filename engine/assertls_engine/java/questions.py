@@ -14,6 +14,7 @@ from assertls_engine.java.scope import Scope
 from assertls_engine.java.syntax import arguments, bare, child, parse_expression, parts
 from assertls_engine.java.types import OBJECT, STRING, UNKNOWN, Type, parse_type
 from assertls_engine.predict.question import Context, Question
+from assertls_engine.predict.terminals import terminal
 from assertls_engine.targets import Kind, Target
 
 _RULES = r"""
@@ -71,7 +72,7 @@ class Questions:
         if target.type.kind is Kind.BOOLEAN:
             choices = tuple(choice for choice in (*_PLAIN, *names) if choice.startswith(typed))
             return truth(context, target.actual, choices) if choices else None
-        forms = [*self._forms(wanted), *map(_quoted, names)]
+        forms = [*self._forms(wanted), *map(terminal, names)]
         if not forms:
             return None
         forms += ['"null"'] * (not wanted.primitive)
@@ -97,22 +98,22 @@ class Questions:
     def _forms(self, wanted: Type) -> list[str]:
         """The alternatives of a GBNF rule for the literals of a type."""
         if wanted.unboxed.primitive:
-            return [wanted.unboxed.name, *map(_quoted, self._constants(wanted))]
+            return [wanted.unboxed.name, *map(terminal, self._constants(wanted))]
         if wanted == STRING:
             return ["string"]
         if wanted in (OBJECT, UNKNOWN):
             return ["string", "boolean", "int"]
         if wanted.name in ("java.math.BigDecimal", "java.math.BigInteger") and not wanted.dims:
             number = "decimal" if wanted.simple == "BigDecimal" else "int"
-            opening = _quoted(f'new {self._imports.type(wanted.name).text}("')
-            return [f"{opening} {number} {_quoted(chr(34) + ')')}", *map(_quoted, self._constants(wanted))]
+            opening = terminal(f'new {self._imports.type(wanted.name).text}("')
+            return [f"{opening} {number} {terminal(chr(34) + ')')}", *map(terminal, self._constants(wanted))]
         container = self._container(wanted)
         if container is None:
-            return list(map(_quoted, self._constants(wanted)))
+            return list(map(terminal, self._constants(wanted)))
         opening, item, closing = container[0].text, " | ".join(self._forms(container[1])), container[2]
         if wanted.simple == "Optional":
-            return [f'{_quoted(opening)} ({item}) ")"', _quoted(opening.replace(".of(", ".empty()"))]
-        return [f'{_quoted(opening)} (({item}) (", " ({item}))*)? {_quoted(closing)}']
+            return [f'{terminal(opening)} ({item}) ")"', terminal(opening.replace(".of(", ".empty()"))]
+        return [f'{terminal(opening)} (({item}) (", " ({item}))*)? {terminal(closing)}']
 
     def _literal(self, wanted: Type, node: Node) -> Spelling | None:
         """`node` as a literal of exactly the type `wanted`, if it is one of its values."""
@@ -218,7 +219,3 @@ def _number(kind: str, number: float) -> str:
     if kind not in ("float", "double") or (number and not smallest <= abs(number) <= largest):
         return ""
     return f"{float(number)!r}{'f' if kind == 'float' else ''}"
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from assertls_engine.excerpts import after_site, head, tail, tidy
+from assertls_engine.excerpts import after_site, before_site, prefix_of, suffix_of, tidy, with_words
 from assertls_engine.memo import memoized
 from assertls_engine.predict.question import Context, Example
 from assertls_engine.python.code import Code
@@ -22,15 +22,13 @@ from assertls_engine.python.sites import Spot
 from assertls_engine.python.statements import Statement
 from assertls_engine.python.syntax import SYNTAX
 from assertls_engine.sites import SiteKind
-from assertls_engine.text import Edit, Span, apply_edits, decode
+from assertls_engine.text import decode
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _WORD = re.compile(r"\w+")
 _FOCAL_CHARACTERS = 1200
 _DOC_CHARACTERS = 240
 _FIXTURE_CHARACTERS = 900
-_PREFIX_LINES = 40
-_SUFFIX_LINES = 8
 _NEIGHBOURS = 3
 
 
@@ -50,21 +48,17 @@ def context_of(spot: Spot, dialect: Dialect, focal: Focal | None, siblings: Sequ
         test_name=test.name,
         prefix=prefix,
         indent=spot.site.indent.removeprefix(margin),
-        suffix=head(tidy(below, margin), _SUFFIX_LINES, SYNTAX.comment),
+        suffix=suffix_of(below, margin, SYNTAX.comment),
         examples=tuple(_examples(test, siblings)) or tuple(_distant_examples(spot.scope.index, test)),
     )
 
 
 def _prefix(spot: Spot, margin: str) -> str:
     """The test above the site without its other open sites, and the words beside the site."""
-    test, site = spot.test, spot.site
-    above = Span(test.start, min(site.span.start, test.span.end))
-    others = (span for span in site.test.placeholders if above.covers(span))
-    cuts = [Edit(Span(span.start - above.start, span.end - above.start), "") for span in others]
-    code = decode(apply_edits(test.module.document.data[above.start : above.end], cuts))
-    if site.kind is not SiteKind.WORDS and site.words not in code:
-        code += f"\n{site.indent}# {site.words}"
-    return tail(tidy(code, margin), _PREFIX_LINES, SYNTAX.comment)
+    code = before_site(spot.test.module.document.data, spot.site, spot.test.start)
+    if spot.site.kind is not SiteKind.WORDS:
+        code = with_words(code, spot.site, SYNTAX.comment)
+    return prefix_of(tidy(code, margin), SYNTAX.comment)
 
 
 def _focal_source(definition: Function | Class) -> str:

@@ -1,10 +1,10 @@
 """Asks the model for a value in such a way that any answer parses and its names resolve."""
 
 import ast
-import json
 
 from assertls_engine.checks import Check, Relation
 from assertls_engine.predict.question import Context, Question
+from assertls_engine.predict.terminals import terminal
 from assertls_engine.python.forms import Style, is_expectation
 from assertls_engine.python.habits import Dialect
 from assertls_engine.python.imports import spell
@@ -79,10 +79,10 @@ def question_for(
         nullable = Question(context, shown, f"assert {operand(shown)} is ", "\n", choices=(*_NULL_CHOICES,))
         return nullable if optional else None
     rule = "integer" if shown.startswith("len(") and kind is Kind.INTEGER else _VALUES.get(kind)
-    options = [*([rule] if rule else []), *constants, *map(_quoted, fitting)]
+    options = [*([rule] if rule else []), *constants, *map(terminal, fitting)]
     if not options or kind in (Kind.VOID, Kind.ITERATOR):
         return None
-    items = " | ".join(["literal", *map(_quoted, names)])
+    items = " | ".join(["literal", *map(terminal, names)])
     value = " | ".join([*options, *(['"None"'] if optional else [])])
     grammar = f"value ::= {value}\nany ::= {items}{_RULES}"
     none = f"{dialect.receiver}.assertIsNone({shown})" if method else f"assert {operand(shown)} is None"
@@ -122,16 +122,12 @@ def _constants(scope: Scope, target: Target, quote: str) -> list[str]:
     kind = target.type.kind
     spelled = spell(scope, target.type.name) if kind in (Kind.ENUM, Kind.DECIMAL) else None
     if spelled and kind is Kind.DECIMAL:
-        return [f"{_quoted(f'{spelled[0]}({quote}')} number {_quoted(f'{quote})')}"]
+        return [f"{terminal(f'{spelled[0]}({quote}')} number {terminal(f'{quote})')}"]
     if spelled and (enum := class_of(infer(scope, parse_expression(target.actual)))):
-        return [_quoted(f"{spelled[0]}.{name}") for name in enum.bound if not name.startswith("_")]
+        return [terminal(f"{spelled[0]}.{name}") for name in enum.bound if not name.startswith("_")]
     if kind is Kind.CLASS:
         known = [name for name in (*scope.module.bound, *scope.module.definitions) if name[:1].isupper()]
         return list(
-            map(_quoted, ["int", "float", "str", "bytes", "bool", "list", "tuple", "dict", "set", *known])
+            map(terminal, ["int", "float", "str", "bytes", "bool", "list", "tuple", "dict", "set", *known])
         )
     return []
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
