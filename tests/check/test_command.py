@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -45,6 +46,19 @@ def test_many_files_are_reported_in_order(project):
         project.write(name, WEAK.format("a"))
     done = subprocess.run([sys.executable, "-m", "assertls", "check", ".", "--json"], capture_output=True)
     assert [each["path"] for each in json.loads(done.stdout)["findings"]] == names
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only a forked process inherits the patch")
+def test_a_killed_process_is_an_error_with_a_sentence(project, monkeypatch):
+    for number in range(130):
+        project.write(f"test_{number}.py", WEAK.format("a"))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
+    monkeypatch.setattr(
+        "assertls.cli.inputs.load", lambda _: multiprocessing.parent_process() and os._exit(9)
+    )
+    status, _, err = project.run(".")
+    assert status == 2
+    assert "processes was killed" in err
 
 
 def test_suppression(project):

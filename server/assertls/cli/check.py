@@ -2,22 +2,21 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
 from assertls.cli import inputs
-from assertls.cli.checker import Checker, Request, in_parallel, spare_collections
+from assertls.cli.checker import Request, reports
 from assertls.cli.findings import Report, as_json, as_text
 from assertls.cli.flags import Commands, add_common, add_mutate, options_for
 from assertls.cli.sarif import as_sarif
-from assertls.cli.terminal import progress, say, show, show_json
+from assertls.cli.terminal import complain, progress, say, show, show_json
 from assertls_engine.check.changes import Baseline
 from assertls_engine.check.flaws import Rule
 from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
-from assertls_engine.options import Options
-from assertls_engine.workspace import Workspace
+from assertls_engine.plurals import plural
 
 
 def register(commands: Commands) -> None:
@@ -43,17 +42,19 @@ def run(args: argparse.Namespace) -> int:
         raise AssertlsError(f"--json contradicts --format {args.format}; leave one out.")
     form = "json" if args.json else args.format or "text"
     options = options_for(args, args.paths[0])
-    spare_collections()
     report = Report()
     paths = _files(args.paths, report)
     for error in report.errors:
-        say(f"assertls: {error}")
+        complain(error)
     ignored = frozenset(rule for rules in args.ignore for rule in rules)
     baselines = _baselines(args.paths, args.since, paths) if args.since is not None else None
     with progress() if args.execute else nullcontext(Job()) as job:
-        for part in _reports(paths, options, Request(args.execute, args.mutate, ignored, baselines), job):
-            for message in (*part.notes, *(f"assertls: {e}" for e in part.errors if e not in report.errors)):
-                say(message)
+        for part in reports(paths, options, Request(args.execute, args.mutate, ignored, baselines), job):
+            for note in part.notes:
+                say(note)
+            for error in part.errors:
+                if error not in report.errors:
+                    complain(error)
             if form == "text" and part.findings:
                 show("\n".join(as_text(part.findings)))
             report.add(part)
@@ -91,31 +92,11 @@ def _baselines(given: Sequence[Path], ref: str, files: Sequence[Path]) -> list[B
     return baselines
 
 
-def _reports(paths: Sequence[Path], options: Options, request: Request, job: Job) -> Iterator[Report]:
-    if (
-        request.run
-        or request.baselines is not None
-        or (reports := in_parallel(paths, options, request)) is None
-    ):
-        with Workspace(options) as workspace:
-            checker = Checker(workspace, request, job)
-            for done, path in enumerate(paths):
-                if request.run:
-                    job.report("Running the tests", done / len(paths))
-                yield checker.check(path)
-    else:
-        yield from reports
-
-
 def _summary(report: Report, files: int, since: str | None) -> str:
     if not report.tests:
         changed = f" changed since {since}" if since is not None else ""
-        return f"No tests{changed} in {_counted(files, 'file')}."
+        return f"No tests{changed} in {plural(files, 'file')}."
     rules = Counter(each.rule for each in report.findings)
     kinds = ", ".join(f"{count} {rule}" for rule, count in rules.most_common())
-    found = f"{_counted(rules.total(), 'finding')} ({kinds})" if rules else "No findings"
-    return f"{found} in {_counted(report.tests, 'test')} of {_counted(report.files, 'file')}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    found = f"{plural(rules.total(), 'finding')} ({kinds})" if rules else "No findings"
+    return f"{found} in {plural(report.tests, 'test')} of {plural(report.files, 'file')}."

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,11 +41,26 @@ class Request:
     """With these, only changed tests are checked."""
 
 
+def reports(paths: Sequence[Path], options: Options, request: Request, job: Job) -> Iterator[Report]:
+    """One for each of `paths`, in their order."""
+    _spare_collections()
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    processes = min(cores, len(paths) // _FILES_FOR_A_PROCESS, _MOST_PROCESSES)
+    if processes > 1 and not request.run and request.baselines is None:
+        yield from _pooled(paths, options, request, processes)
+        return
+    with Workspace(options) as workspace:
+        checker = _Checker(workspace, request)
+        for done, path in enumerate(paths):
+            if request.run:
+                job.report("Running the tests", done / len(paths))
+            yield checker.check(path)
+
+
 @dataclass(frozen=True)
-class Checker:
+class _Checker:
     workspace: Workspace
     request: Request
-    job: Job
     _projects: dict[tuple[str, Path], Project] = field(default_factory=dict)
 
     def check(self, path: Path) -> Report:
@@ -66,7 +81,7 @@ class Checker:
         if baseline and baseline.keeps(document):
             return
         project = self._project(document)
-        found = review(project, document, self.job)
+        found = review(project, document, Job())
         tests = [survey.test for survey in found.surveys]
         due = set(baseline.changed(project, document, tests) if baseline else tests)
         flaws = [flaw for flaw in found.found if flaw.test is None or flaw.test in due]
@@ -98,16 +113,9 @@ class Checker:
         return result.flaws
 
 
-def spare_collections() -> None:
+def _spare_collections() -> None:
     """Nearly all that a check allocates stays in use, and searching it takes a fifth of the time."""
     gc.set_threshold(200_000, 20, 100)
-
-
-def in_parallel(paths: Sequence[Path], options: Options, request: Request) -> Iterator[Report] | None:
-    """The reports in the order of `paths`. None if more processes would gain nothing."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = min(cores, len(paths) // _FILES_FOR_A_PROCESS, _MOST_PROCESSES)
-    return _pooled(paths, options, request, count) if count > 1 else None
 
 
 def _pooled(paths: Sequence[Path], options: Options, request: Request, count: int) -> Iterator[Report]:
@@ -116,19 +124,23 @@ def _pooled(paths: Sequence[Path], options: Options, request: Request, count: in
     pool = ProcessPoolExecutor(count, context, _start, (options, request))
     try:
         yield from pool.map(_check, paths, chunksize=_BATCH)
+    except BrokenExecutor as error:
+        raise AssertlsError(
+            "One of the check's processes was killed; if memory is short, check fewer folders at once."
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 # The one checker of a worker process, which keeps what it has read between batches.
-_checkers: list[Checker] = []
+_checkers: list[_Checker] = []
 
 
 def _start(options: Options, request: Request) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
-    spare_collections()
-    _checkers.append(Checker(Workspace(options), request, Job()))
+    _spare_collections()
+    _checkers.append(_Checker(Workspace(options), request))
 
 
 def _follow_parent() -> None:

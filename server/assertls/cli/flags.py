@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from assertls import settings
-from assertls.cli.terminal import say
+from assertls.cli.terminal import complain
 from assertls_engine.errors import AssertlsError
 from assertls_engine.options import Effort, Options, RunMode
 
@@ -13,13 +13,13 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 _SETTINGS = {
     "model": ("NAME|PATH|URL|none", "the model (default: ASSERTLS_MODEL, else auto)"),
-    "effort": ("|".join(Effort), "how much work the model does (default: full)"),
+    "effort": ("|".join(Effort), f"how much work the model does (default: {Options.effort})"),
     "classpath": ("PATH", "the Java classpath, in place of Maven's or Gradle's"),
     "java": ("HOME", "the JDK that runs Java tests"),
     "python": ("PATH", "the interpreter that runs Python tests"),
-    "timeout": ("SECONDS", "the time limit of one run of a test (default: 20)"),
-    "mutants": ("N", "with --mutate, the most mutants for one test (default: 100)"),
-    "budget": ("SECONDS", "with --mutate, the time for one test's mutants (default: 15)"),
+    "timeout": ("SECONDS", f"the time limit of one run of a test (default: {Options.timeout:g})"),
+    "mutants": ("N", f"with --mutate, the most mutants for one test (default: {Options.mutants})"),
+    "budget": ("SECONDS", f"with --mutate, the time for one test's mutants (default: {Options.budget:g})"),
     "threads": ("N", "CPU threads for the model (default: one for each core)"),
     "layers": ("N", "model layers to offload to a GPU (default: as many as fit)"),
 }
@@ -61,7 +61,7 @@ def given_settings(args: argparse.Namespace) -> dict[str, object]:
 def options_for(args: argparse.Namespace, path: Path) -> Options:
     loaded = settings.load(given_settings(args), path.absolute())
     for warning in loaded.warnings:
-        say(f"assertls: {warning}")
+        complain(warning)
     if args.execute and loaded.options.run is RunMode.NEVER:
         flag = "--mutate" if getattr(args, "mutate", False) else "--run"
         raise AssertlsError(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from assertls.cli import check, doctor, fill, models, serve, suggest
-from assertls.cli.terminal import say
+from assertls.cli.terminal import complain
 from assertls_engine.errors import AssertlsError
 
 BAD_INPUT = 2
@@ -31,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status: int = args.run(args)
         sys.stdout.flush()
     except AssertlsError as error:
-        say(f"assertls: {error}")
+        complain(error)
         return BAD_INPUT
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

@@ -3,8 +3,8 @@
 import argparse
 
 from assertls.cli import inputs
+from assertls.cli.answers import answer_json
 from assertls.cli.flags import Commands, add_common, add_mutate, options_for
-from assertls.cli.report import answer_json
 from assertls.cli.terminal import progress, say, show, show_json
 from assertls_engine.document import Document
 from assertls_engine.language import Project

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from assertls.cli.report import suggestion_json
-from assertls.cli.terminal import say
+from assertls.cli.answers import suggestion_json
+from assertls.cli.terminal import complain, say
 from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.fill import Outcome
+from assertls_engine.plurals import plural
 from assertls_engine.text import Span, line_number
 
 _TESTS = {
@@ -59,7 +60,7 @@ class Tally:
             yield
         except AssertlsError as error:
             self.errors.append(str(error))
-            say(f"assertls: {error}")
+            complain(error)
 
     def as_json(self) -> dict[str, object]:
         counts = {name: self.mutants[name] for name in ("run", "killed", "survived")}
@@ -75,7 +76,7 @@ class Tally:
         }
 
     def summary(self, files: int, *, missing: bool) -> str:
-        where = _count(files, "file")
+        where = plural(files, "file")
         if not (self.filled or self.left or self.interrupted or (missing and self.tests.total())):
             return f"No placeholders in {where}; mark a site with an `assert?` comment."
         statuses = ", ".join(f"{count} {status}" for status, count in self.filled.most_common())
@@ -84,11 +85,11 @@ class Tally:
             parts = ", ".join(
                 f"{self.tests[name]} {text}" for name, text in _TESTS.items() if self.tests[name]
             )
-            added = _count(self.assertions, "assertion")
-            lines.append(f"{_count(self.tests.total(), 'test')} in {where}: {parts}. {added} added.")
+            added = plural(self.assertions, "assertion")
+            lines.append(f"{plural(self.tests.total(), 'test')} in {where}: {parts}. {added} added.")
         if self.mutants:
             lines.append(
-                f"{_count(self.mutants['run'], 'mutant run')}: the new assertions kill "
+                f"{plural(self.mutants['run'], 'mutant run')}: the new assertions kill "
                 f"{self.mutants['killed']}, and {self.mutants['survived']} survive."
             )
         if self.interrupted:
@@ -120,7 +121,3 @@ class Tally:
             "suggestions": [suggestion_json(suggestion) for suggestion in outcome.answer.suggestions],
             "notes": list(notes),
         }
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -21,6 +21,10 @@ def say(message: str) -> None:
     tqdm.write(printable(message), file=sys.stderr)
 
 
+def complain(trouble: object) -> None:
+    say(f"assertls: {trouble}")
+
+
 def show(text: str) -> None:
     encoding = sys.stdout.encoding
     tqdm.write(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=sys.stdout)

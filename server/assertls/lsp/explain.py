@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lsprotocol import types
 
 from assertls_engine.mutate.mutant import Mutant
+from assertls_engine.plurals import plural
 from assertls_engine.suggestion import Answer, Status, Suggestion
 
 _MEANINGS = {
@@ -97,7 +98,7 @@ def _paragraphs(answer: Answer, suggestion: Suggestion | None, write: _Writer) -
 def _kills(killed: Sequence[Mutant]) -> str:
     if not killed:
         return "It kills no mutant that the rest of the test lets live."
-    count = "1 mutant" if len(killed) == 1 else f"{len(killed)} mutants"
+    count = plural(len(killed), "mutant")
     return f"It kills {count} that the rest of the test lets live. In one, {killed[0].description}."
 
 

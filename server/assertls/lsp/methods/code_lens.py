@@ -4,6 +4,7 @@ from lsprotocol import types
 
 from assertls.lsp.commands import Command, Place
 from assertls.lsp.session import Session
+from assertls_engine.plurals import plural
 
 
 async def code_lens(session: Session, params: types.CodeLensParams) -> list[types.CodeLens] | None:
@@ -15,7 +16,7 @@ async def code_lens(session: Session, params: types.CodeLensParams) -> list[type
     for test in await session.tests(snapshot):
         if count := len(test.placeholders):
             name = snapshot.mapper.range(test.name_span)
-            title = f"{'Run and fill' if session.may_run else 'Fill'} {count} assertion{'s' * (count > 1)}"
+            title = f"{'Run and fill' if session.may_run else 'Fill'} {plural(count, 'assertion')}"
             place = Place(snapshot.uri, name.start, snapshot.version, run=session.may_run)
             lenses.append(types.CodeLens(name, Command.FILL.call(title, place.json())))
     return lenses
