@@ -52,6 +52,10 @@ class Assertion:
     check: Check | None = None
     """What it says, where that is one of the known relations."""
 
+    @property
+    def relation(self) -> Relation | None:
+        return self.check.relation if self.check else None
+
 
 @dataclass(frozen=True)
 class Intent:
