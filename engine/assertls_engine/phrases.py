@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from assertls_engine.memo import memoized
 
@@ -56,7 +57,7 @@ class Phrase:
 
 @memoized(4096)
 def phrase_of(code: str) -> Phrase:
-    tokens = [token for token, _ in zip(_TOKEN.finditer(code), range(_MAX_TOKENS), strict=False)]
+    tokens = list(islice(_TOKEN.finditer(code), _MAX_TOKENS))
     texts = ["", *(token[0] for token in tokens), "", ""]
     pieces: list[str] = []
     shape: list[str] = []

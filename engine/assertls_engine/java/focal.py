@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -38,7 +39,7 @@ def focal_of(
 ) -> Focal | None:
     """The latest call into the project that does real work, unless the test is named after another."""
     topic, best, best_score = words_of(test.name), None, float("-inf")
-    for place, (here, call, weight) in zip(range(_CONSIDERED), _calls(scope, history, written), strict=False):
+    for place, (here, call, weight) in enumerate(islice(_calls(scope, history, written), _CONSIDERED)):
         use = resolve(here, call)
         if use is None or not scope.classes.in_project(use.member.owner):
             continue

@@ -9,7 +9,7 @@ from assertls_engine.java.flow import usable
 from assertls_engine.java.history import names_in
 from assertls_engine.java.scope import Scope, Variable
 from assertls_engine.java.syntax import bare, chain, child, field_text, is_literal, parse_expression
-from assertls_engine.java.types import OBJECT, STRING, Type, parse_type
+from assertls_engine.java.types import OBJECT, Type, parse_type
 from assertls_engine.java.validity import compiles
 from assertls_engine.targets import Kind, Target, words_of
 
@@ -72,11 +72,7 @@ def _is_apt(scope: Scope, variable: Variable, topic: set[str]) -> bool:
     """Whether a field that the test does not mention could still be meant, and not be equal by chance."""
     if variable.field is None or not scope.classes.in_project(variable.field.owner):
         return False
-    return (
-        not variable.type.unboxed.primitive
-        or variable.type == STRING
-        or bool(topic & words_of(variable.name))
-    )
+    return not variable.type.unboxed.primitive or bool(topic & words_of(variable.name))
 
 
 def _is_same(scope: Scope, variable: Variable, target: Target) -> bool:

@@ -12,7 +12,7 @@ from assertls_engine.java.imports import Imports, Spelling
 from assertls_engine.java.literals import char_literal, number_of, string_literal, unquoted
 from assertls_engine.java.scope import Scope
 from assertls_engine.java.syntax import arguments, bare, child, parse_expression, parts
-from assertls_engine.java.types import OBJECT, STRING, UNKNOWN, Type, parse_type
+from assertls_engine.java.types import INTEGER_BITS, OBJECT, STRING, UNKNOWN, Type, in_range, parse_type
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.predict.terminals import terminal
 from assertls_engine.targets import Kind, Target
@@ -31,7 +31,6 @@ escape ::= "\\" [btnfr"'\\]
 char ::= "'" ([\x20-\x26\x28-\x5B\x5D-\x7E\u00A0-\uD7FF] | escape) "'"
 string ::= "\"" ([^"\\\x00-\x1F] | escape)* "\""
 """
-_BITS = {"byte": 8, "short": 16, "int": 32, "long": 64}
 _LIMITS = ("MAX_VALUE", "MIN_VALUE")
 _SPECIAL = ("NaN", "POSITIVE_INFINITY", "NEGATIVE_INFINITY")
 _NULL_CHOICES = {"isNull()": Relation.NULL, "isNotNull()": Relation.NOT_NULL}
@@ -120,39 +119,29 @@ class Questions:
         text, name = text_of(node), wanted.unboxed.name
         if text in self._constants(wanted):
             return Spelling(text, self._imports.type(wanted.boxed.name).imports)
-        if (
-            node.type == "string_literal"
-            and wanted in (STRING, OBJECT, UNKNOWN)
-            and not text.startswith('"""')
-        ):
+        loose = wanted in (OBJECT, UNKNOWN)
+        if node.type == "string_literal" and (loose or wanted == STRING) and not text.startswith('"""'):
             return Spelling(string_literal(unquoted(text), literal_encoding(self._scope.document)))
         if node.type == "character_literal" and wanted.unboxed == Type("char"):
-            fits = len(unquoted(text)) == 1 and ord(unquoted(text)) <= 0xFFFF
-            return (
-                Spelling(char_literal(unquoted(text), literal_encoding(self._scope.document)))
-                if fits
-                else None
-            )
+            character, encoding = unquoted(text), literal_encoding(self._scope.document)
+            fits = len(character) == 1 and ord(character) <= 0xFFFF
+            return Spelling(char_literal(character, encoding)) if fits else None
         if text in _PLAIN:
-            return (
-                Spelling(text) if wanted in (OBJECT, UNKNOWN) or wanted.unboxed == Type("boolean") else None
-            )
+            return Spelling(text) if loose or wanted.unboxed == Type("boolean") else None
         if (number := number_of(node)) is not None and not wanted.dims:
-            literal = _number("int" if wanted in (OBJECT, UNKNOWN) else name, number)
+            literal = _number("int" if loose else name, number)
             return Spelling(literal) if literal else None
         if name.startswith("java.math.Big") and node.type == "object_creation_expression":
-            digits = "".join(text_of(argument).strip('"') for argument in arguments(node))
-            number, big = (
-                number_of(parse_expression(digits.replace(".", "", 1).lstrip("-0") or "0")),
-                self._imports.type(name),
-            )
-            whole = "." not in digits or wanted.simple == "BigDecimal"
-            return (
-                Spelling(f'new {big.text}("{digits}")', big.imports)
-                if isinstance(number, int) and whole
-                else None
-            )
+            return self._big(wanted, node)
         return self._filled(wanted, node)
+
+    def _big(self, wanted: Type, creation: Node) -> Spelling | None:
+        digits = "".join(text_of(argument).strip('"') for argument in arguments(creation))
+        unscaled = number_of(parse_expression(digits.replace(".", "", 1).lstrip("-0") or "0"))
+        if not isinstance(unscaled, int) or ("." in digits and wanted.simple != "BigDecimal"):
+            return None
+        big = self._imports.type(wanted.name)
+        return Spelling(f'new {big.text}("{digits}")', big.imports)
 
     def _filled(self, wanted: Type, node: Node) -> Spelling | None:
         container = self._container(wanted)
@@ -198,7 +187,7 @@ class Questions:
         if wanted.dims or not self._scope.can_name(wanted):
             return []
         if wanted.unboxed.name in ("int", "long", "float", "double"):
-            members = _LIMITS if wanted.unboxed.name in _BITS else _SPECIAL
+            members = _LIMITS if wanted.unboxed.name in INTEGER_BITS else _SPECIAL
         elif wanted.name.startswith("java.math.Big"):
             members = ("ZERO", "ONE", "TEN")
         elif info := self._classes.find(wanted.name):
@@ -211,8 +200,8 @@ class Questions:
 
 def _number(kind: str, number: float) -> str:
     """The literal of one primitive type; empty if the number is not one of its values."""
-    if kind in _BITS:
-        if not isinstance(number, int) or not -(2 ** (_BITS[kind] - 1)) <= number < 2 ** (_BITS[kind] - 1):
+    if kind in INTEGER_BITS:
+        if not isinstance(number, int) or not in_range(number, kind):
             return ""
         return {"int": f"{number}", "long": f"{number}L"}.get(kind, f"({kind}) {number}")
     smallest, largest = (1.5e-45, 3.4e38) if kind == "float" else (5e-324, 1.7e308)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 from assertls_engine.checks import Assertion, Check, Intent, Relation
 from assertls_engine.java import mutants, stability, values
@@ -107,7 +108,7 @@ class JavaScene:
         topic = f"{test} {self._history.topic} {self._inputs} {self.site.words}"
         ranked = rank(habits.measured(found), topic, WEIGHTS)
         fitting = (target for target in ranked if self._typed.admits(target))
-        return [target for target, _ in zip(fitting, range(_MAX_TARGETS), strict=False)]
+        return list(islice(fitting, _MAX_TARGETS))
 
     @cached_property
     def existing(self) -> Assertion | None:

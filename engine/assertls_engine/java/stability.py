@@ -10,6 +10,7 @@ from assertls_engine import reasons
 from assertls_engine.document import Document, ancestors
 from assertls_engine.java.drafts import mask_of
 from assertls_engine.java.frames import Frame, Frames
+from assertls_engine.java.notation import LOOPS
 from assertls_engine.java.syntax import CLASSES, child, members_of, parse_expression
 from assertls_engine.java.taint import Tracer
 from assertls_engine.java.wells import Taint
@@ -18,7 +19,6 @@ from assertls_engine.targets import Target
 if TYPE_CHECKING:
     from assertls_engine.java.scene import JavaScene
 
-_LOOPS = frozenset({"for_statement", "enhanced_for_statement", "while_statement", "do_statement"})
 _HAZARDS = {
     reasons.CONTAINERS: rb"""@(Testcontainers|Container)\b | \bDockerImageName\b
         | \bnew\s+\w*(SQL|DB|Generic|Kafka|Compose|Redis|Stack)Container\b""",
@@ -73,7 +73,7 @@ def _hazard_of(code: bytes) -> str | None:
 @lru_cache(maxsize=4)
 def _tracer(scene: "JavaScene") -> Tracer:
     # In a loop, what stands below the site has run by its second visit.
-    loops = [node.end_byte for node in scene.scope.around if node.type in _LOOPS]
+    loops = [node.end_byte for node in scene.scope.around if node.type in LOOPS]
     return Tracer(Frame(scene.scope, end=max([scene.site.span.start, *loops])))
 
 

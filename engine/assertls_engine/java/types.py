@@ -15,6 +15,7 @@ BOXES = {
     "float": "java.lang.Float",
     "double": "java.lang.Double",
 }
+INTEGER_BITS = {"byte": 8, "short": 16, "int": 32, "long": 64}
 _PRIMITIVES = {box: primitive for primitive, box in BOXES.items()}
 _WIDTHS = {"byte": 1, "short": 2, "char": 2, "int": 3, "long": 4, "float": 5, "double": 6}
 _NOISE = re.compile(r"@[\w.$]+\s*(?:\([^)]*\))?|/\*.*?\*/|//[^\n]*", re.DOTALL)
@@ -78,7 +79,6 @@ class Type:
 
 UNKNOWN = Type("")
 NULL = Type("null")
-VOID = Type("void")
 BOOLEAN = Type("boolean")
 INT = Type("int")
 OBJECT = Type("java.lang.Object")
@@ -97,6 +97,12 @@ def widens(source: Type, target: Type) -> bool:
     if source == target:
         return True
     return target.name != "char" and _WIDTHS.get(source.name, 9) < _WIDTHS.get(target.name, 0)
+
+
+def in_range(number: int, primitive: str) -> bool:
+    """Whether one of the types of `INTEGER_BITS` can hold the number."""
+    limit = 1 << (INTEGER_BITS[primitive] - 1)
+    return -limit <= number < limit
 
 
 def promoted(*operands: Type) -> Type:

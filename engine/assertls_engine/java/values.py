@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 from assertls_engine.checks import Check, Relation
 from assertls_engine.java.buildfiles import literal_encoding
 from assertls_engine.java.constants import Speller
-from assertls_engine.java.types import BOXES, OBJECT, STRING, Type, parse_type
+from assertls_engine.java.types import BOXES, INTEGER_BITS, OBJECT, STRING, Type, in_range, parse_type
 from assertls_engine.observe.run import Value
 from assertls_engine.targets import Kind, Target, ValueType
 
 if TYPE_CHECKING:
     from assertls_engine.java.scene import JavaScene
 
-_BITS = {"byte": 8, "short": 16, "int": 32, "long": 64}
 _BIG = {"java.math.BigInteger": Kind.INTEGER, "java.math.BigDecimal": Kind.DECIMAL}
 _LARGEST_FLOAT = 3.4028235e38
 _LONGEST_CONTAINER = 800
@@ -86,9 +85,8 @@ def _number(value: Value, wanted: str) -> Value | None:
     whole = int(digits[1]) if digits else None
     if not wanted:
         wanted = "double" if value.kind is Kind.FLOAT else "int" if -(2**31) <= real < 2**31 else "long"
-    if wanted in _BITS:
-        limit = 2 ** (_BITS[wanted] - 1)
-        fits = whole is not None and -limit <= whole < limit
+    if wanted in INTEGER_BITS:
+        fits = whole is not None and in_range(whole, wanted)
         return Value(Kind.INTEGER, BOXES[wanted], str(whole)) if fits else None
     if wanted in _BIG and math.isfinite(real):
         if _BIG[wanted] is Kind.DECIMAL:
