@@ -17,10 +17,10 @@ from assertls_engine.java.effects import SOMETHING, Effects, depends_on
 from assertls_engine.java.expressions import likely_type, resolve, type_of
 from assertls_engine.java.history import History, index_of, is_size
 from assertls_engine.java.paths import SCALARS
+from assertls_engine.java.roots import Root
 from assertls_engine.java.scope import Scope
 from assertls_engine.java.siblings import Siblings, examined, split_path
 from assertls_engine.java.syntax import arguments, chain, field_text, parse_expression, receiver
-from assertls_engine.java.targets import Root
 from assertls_engine.java.validity import compiles
 from assertls_engine.phrases import phrase_of
 from assertls_engine.targets import Clue, Kind, Target

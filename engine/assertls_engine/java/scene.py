@@ -26,12 +26,13 @@ from assertls_engine.java.paths import SCALARS
 from assertls_engine.java.proposals import accepted
 from assertls_engine.java.questions import Questions
 from assertls_engine.java.rendering import Renderer, operand, size_of
+from assertls_engine.java.roots import Root, Roots
 from assertls_engine.java.scope import Scope, body_of
 from assertls_engine.java.siblings import siblings_of
 from assertls_engine.java.sites import Spot
 from assertls_engine.java.summaries import parameters_of
 from assertls_engine.java.syntax import is_literal, parse_expression, parse_statement
-from assertls_engine.java.targets import Finder, Root
+from assertls_engine.java.targets import Finder
 from assertls_engine.java.typed import Typed
 from assertls_engine.java.types import Type, parse_type
 from assertls_engine.java.validity import compiles, is_known, names_resolve
@@ -102,7 +103,9 @@ class JavaScene:
         subject = focal.member.name if focal and focal.member.name[1:] in test else ""
         habits = Habits(scope, self.effects, self._history, siblings, self._so_far, subject)
         calls = focal_calls(scope, self.effects, self._history, focal) if focal else ()
-        found = habits.habitual(self._finder.roots, [*calls, *self._finder.targets()])
+        roots = Roots(scope, self.effects, self._history, focal.subject if focal else "").all()
+        paths = (target for root in roots for target in self._finder.under(root))
+        found = habits.habitual(roots, [*calls, *paths])
         found = [target for target in found if self._spot.partial or not self._is_given(target)]
         found += edge_calls(scope, self.effects, self._history, focal, test) if focal else ()
         topic = f"{test} {self._history.topic} {self._inputs} {self.site.words}"
@@ -294,7 +297,7 @@ class JavaScene:
 
     @cached_property
     def _finder(self) -> Finder:
-        return Finder(self.scope, self.effects, self._history, self._focal.subject if self._focal else "")
+        return Finder(self.scope, self.effects, self._history)
 
     @cached_property
     def _typed(self) -> Typed:
