@@ -4,6 +4,7 @@ import pytest
 
 from assertls_engine.checks import Check, Relation
 from assertls_engine.python.imports import import_edits
+from assertls_engine.python.outline import Module
 from assertls_engine.targets import Kind, Target, ValueType
 from assertls_engine.text import apply_edits
 from tests.python.workbench import applied, rendered
@@ -285,4 +286,4 @@ def test_spelling(bench, head, qualified, spelling):
 )
 def test_imports(bench, before, imports, after):
     document = bench.document(before)
-    assert apply_edits(document.data, import_edits(document, imports)).decode() == after
+    assert apply_edits(document.data, import_edits(Module(document), imports)).decode() == after

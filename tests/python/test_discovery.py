@@ -4,7 +4,6 @@ from assertls_engine.document import MAX_BYTES, Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.options import Options
 from assertls_engine.python import PYTHON
-from assertls_engine.python.placeholders import placeholders
 
 
 def names(bench, text, name="test_it.py"):
@@ -136,7 +135,6 @@ def test_placeholders(bench):
     """)
     expected = ["# assert? x", "assert x == <exp>", "assert x == ...", "<AssertPlaceholder2>", "# assert?"]
     assert [document.text(span) for span in bench.project.tests(document)[0].placeholders] == expected
-    assert [document.text(span) for span in placeholders(document)] == expected
 
 
 @pytest.mark.parametrize(

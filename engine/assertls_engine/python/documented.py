@@ -15,7 +15,7 @@ from assertls_engine.python.effects import effects_of, effects_of_call
 from assertls_engine.python.history import Event
 from assertls_engine.python.imports import spell
 from assertls_engine.python.index import Library
-from assertls_engine.python.inference import infer, origins
+from assertls_engine.python.inference import infer, makers
 from assertls_engine.python.meanings import Routine, class_of
 from assertls_engine.python.origins import Origin
 from assertls_engine.python.outline import Class, Function, Module
@@ -33,7 +33,7 @@ _LOOSE = (doctest.SKIP, doctest.ELLIPSIS, doctest.NORMALIZE_WHITESPACE)
 
 def documented(scope: Scope, events: Sequence[Event], target: Target, quote: str) -> Intent | None:
     node = parse_expression(target.actual)
-    sources = _sources(scope, node) if node else []
+    sources = [(scope, node), *makers(scope, node)] if node else []
     called = {last_name(source) for _, source in sources} - {""}
     holders = [each for each in dict.fromkeys(_holders(sources)) if _shows(_doc(each), called)]
     if node is None or not holders or not _is_undisturbed(scope):
@@ -149,12 +149,6 @@ def _rebinds(node: ast.AST, name: str) -> bool:
     return any(
         isinstance(p, ast.Name) and p.id == name and isinstance(p.ctx, ast.Store) for p in ast.walk(node)
     )
-
-
-def _sources(scope: Scope, node: ast.expr) -> list[Origin]:
-    """The expression, and those that made its variables."""
-    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
-    return [(scope, node), *(origin for name in names for origin in origins(scope, name)[:1])]
 
 
 def _shows(doc: str, names: set[str]) -> bool:

@@ -8,7 +8,7 @@ from assertls_engine.memo import memoized
 from assertls_engine.python import library
 from assertls_engine.python.bindings import Role
 from assertls_engine.python.code import Code
-from assertls_engine.python.history import events_of
+from assertls_engine.python.history import events_after
 from assertls_engine.python.index import Library
 from assertls_engine.python.inference import infer
 from assertls_engine.python.kinds import SIZED, value_type
@@ -164,11 +164,8 @@ def _cache_of(function: Function) -> set[str]:
 
 def _acts_later(scope: Scope) -> bool:
     """Whether the test goes on to do something after this point, or comes round to it again."""
-    if scope.function is None:
-        return False
-    code = scope.function.code
-    looping = any(code.statements[header].keyword in ("for", "while") for header in scope.blocks)
-    return looping or any(event.acts for event in events_of(code) if event.at >= scope.position)
+    looping = any(header.keyword in ("for", "while") for header in scope.headers)
+    return looping or any(event.acts for event in events_after(scope))
 
 
 def _step(scope: Scope, node: ast.AST, depth: int) -> Effects:

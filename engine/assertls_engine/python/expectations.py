@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from assertls_engine.checks import Check, Intent, Relation
 from assertls_engine.python.bindings import Role
-from assertls_engine.python.forms import is_expectation
+from assertls_engine.python.forms import is_expected_name
 from assertls_engine.python.index import Library
 from assertls_engine.python.inference import infer, origins
 from assertls_engine.python.kinds import value_type
@@ -15,9 +15,11 @@ from assertls_engine.python.scope import Scope, Variable
 from assertls_engine.python.statements import masked
 from assertls_engine.python.syntax import last_name, parse_expression
 from assertls_engine.targets import Clue, Kind, Target, words_of
+from assertls_engine.words import expected_by_name
 
 _ROLES = (Role.PARAMETER, Role.VALUE, Role.ELEMENT)
-_NEUTRAL = words_of("expect expected exp want wanted correct golden result value")
+# These may be what the call prints, or one attribute of its result.
+_PARTS = words_of("output text")
 _NUMBERS = {Kind.INTEGER, Kind.FLOAT}
 _INCOMPARABLE = {Kind.ARRAY, Kind.ITERATOR, Kind.CLASS, Kind.VOID}
 _MEASURES = ("len", "type", "isinstance", "repr")
@@ -29,7 +31,7 @@ def expectation(scope: Scope, target: Target) -> Intent | None:
     if variable is None or not _is_result(scope, target):
         return None
     name = variable.binding.name
-    if not words_of(name) <= _NEUTRAL | words_of(target.actual):
+    if (words_of(name) & _PARTS) - words_of(target.actual):
         return None
     known = value_type(scope, infer(scope, ast.Name(name)))
     kinds = {known.kind, target.type.kind} - {Kind.UNKNOWN}
@@ -44,13 +46,13 @@ def expectation(scope: Scope, target: Target) -> Intent | None:
     if inexact and Kind.FLOAT not in kinds:
         return None
     typed = replace(target, type=known) if known.kind is Kind.FLOAT else target
-    return Intent(Check(typed, Relation.EQUALS, name), "comment", f"{target.actual} == {name}", "The test")
+    return expected_by_name(Check(typed, Relation.EQUALS, name))
 
 
 def _unused(scope: Scope) -> Variable | None:
-    code = scope.function.code if scope.function else None
+    code = scope.code
     variables = (each for each in scope.variables.values() if each.binding.role in _ROLES)
-    named = [each for each in variables if is_expectation(ast.Name(each.binding.name))]
+    named = [each for each in variables if is_expected_name(each.binding.name)]
     if code is None or len(named) != 1 or len(placeholders_in(code)) > 1:
         return None
     # A loop that starts after it takes it apart, row by row.

@@ -244,7 +244,7 @@ class Flow:
         inside = _entered(place, routine, use)
         for scope, value in results(inside.scope):
             here = inside.within(scope)
-            conditions = (node.test for node in _headers(scope) if isinstance(node, ast.If))
+            conditions = (each.node.test for each in scope.headers if isinstance(each.node, ast.If))
             if taint := self.of(here, value, path) or _first(self._condition(here, x) for x in conditions):
                 return taint
         for at, node in routine.function.code.yields:
@@ -321,13 +321,8 @@ def _default(value: ast.expr | None) -> ast.expr | None:
     return value
 
 
-def _headers(scope: Scope) -> Iterator[ast.stmt | None]:
-    statements = scope.function.code.statements if scope.function else ()
-    return (statements[at].node for at in scope.blocks)
-
-
 def _loops(scope: Scope) -> Iterator[ast.expr]:
-    return (node.iter for node in _headers(scope) if isinstance(node, ast.For))
+    return (each.node.iter for each in scope.headers if isinstance(each.node, ast.For))
 
 
 def _method_calls(scope: Scope, name: str) -> Iterator[tuple[Scope, ast.Call]]:

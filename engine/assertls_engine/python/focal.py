@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from assertls_engine.memo import memoized
 from assertls_engine.python.bindings import Role
-from assertls_engine.python.forms import is_expectation
+from assertls_engine.python.forms import is_expected_name
 from assertls_engine.python.history import Event, events_of
-from assertls_engine.python.inference import infer, origins
+from assertls_engine.python.inference import infer, makers
 from assertls_engine.python.meanings import Routine, class_of
 from assertls_engine.python.outline import Class, Function, Module
 from assertls_engine.python.scope import Scope
@@ -34,7 +34,7 @@ def focal_of(scope: Scope, events: Sequence[Event], actual: ast.expr | None) -> 
     """The project's function that the test's name, the user's expression and recency point to."""
     topic = _topic(scope.function) if scope.function else set()
     sources: list[tuple[float, Scope, ast.AST]] = [(1.0, scope, actual)] if actual else []
-    sources += [(0.8, inner, node) for inner, node in (_made_by(scope, actual) if actual else ())]
+    sources += [(0.8, inner, node) for inner, node in (makers(scope, actual) if actual else ())]
     recent = [event for event in reversed(events) if event.acts or event.form][:_RECENT_EVENTS]
     for age, event in enumerate(recent):
         sources.append((0.7 * 0.8**age - 0.5 * bool(event.form), scope.at(event.at), event.node))
@@ -60,7 +60,7 @@ def likely_calls(scope: Scope, events: Sequence[Event]) -> list[str]:
     roles = (Role.VALUE, Role.PARAMETER, Role.ELEMENT)
     variables = sorted(scope.variables.values(), key=lambda each: each.at)
     names = (each.binding.name for each in variables if each.binding.role in roles)
-    inputs = [name for name in names if name != test.receiver and not is_expectation(ast.Name(name))]
+    inputs = [name for name in names if name != test.receiver and not is_expected_name(name)]
     spare = [name for name in inputs if name not in used]
     found: list[tuple[float, str]] = []
     for text, function in (*_imported_functions(scope), *_methods(scope, inputs)):
@@ -102,12 +102,6 @@ def _imported_functions(scope: Scope) -> Iterator[tuple[str, Function]]:
             yield name, symbol
         elif isinstance(symbol, Module):
             yield from ((f"{name}.{function.name}", function) for function in symbol.functions)
-
-
-def _made_by(scope: Scope, actual: ast.expr) -> Iterator[tuple[Scope, ast.expr]]:
-    for part in ast.walk(actual):
-        if isinstance(part, ast.Name):
-            yield from origins(scope, part)[:1]
 
 
 def _used(scope: Scope, node: ast.AST) -> Iterator[Focal]:

@@ -64,7 +64,12 @@ def is_open(form: Form) -> bool:
 
 def is_expectation(node: ast.expr) -> bool:
     """Whether `node` is plainly what a value should be rather than the value."""
-    return is_literal(node) or bool(_EXPECTED_NAME.search(dotted(node).rpartition(".")[2]))
+    return is_literal(node) or is_expected_name(dotted(node))
+
+
+def is_expected_name(name: str) -> bool:
+    """Whether the last part of a dotted name says that it holds what a value should be."""
+    return bool(_EXPECTED_NAME.search(name.rpartition(".")[2]))
 
 
 def _plain(test: ast.expr) -> Form:

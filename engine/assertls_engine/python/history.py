@@ -10,6 +10,7 @@ from assertls_engine.checks import Relation
 from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
 from assertls_engine.python.forms import Form, form_of, is_expectation
+from assertls_engine.python.scope import Scope
 from assertls_engine.python.statements import HOLE_NAME, Statement
 from assertls_engine.python.syntax import dotted, free_names, is_spelled_out, last_name, operand, segment
 
@@ -129,6 +130,11 @@ def events_of(code: Code) -> tuple[Event, ...]:
     """The statements of the body that parse, those of nested functions included."""
     nodes = ((at, code.statements[at]) for at in code.body)
     return tuple(Event(at, each, each.node, form_of(each.node)) for at, each in nodes if each.node)
+
+
+def events_after(scope: Scope) -> list[Event]:
+    """Those of the scope's function that are still to come."""
+    return [event for event in events_of(scope.code) if event.at >= scope.position] if scope.code else []
 
 
 def last_action(events: Sequence[Event]) -> Event | None:

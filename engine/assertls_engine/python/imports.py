@@ -58,11 +58,7 @@ def spell(scope: Scope, qualified: str) -> Spelling | None:
     return None if scope.defines(parts[0]) else (qualified, (f"import {module}",))
 
 
-def import_edits(document: Document, imports: Iterable[str]) -> list[Edit]:
-    return import_edits_in(Module(document), imports)
-
-
-def import_edits_in(module: Module, imports: Iterable[str]) -> list[Edit]:
+def import_edits(module: Module, imports: Iterable[str]) -> list[Edit]:
     """Each missing import joins one from its module, or else goes among those of its group, in order."""
     present = [(base, each) for base, each in module.preamble if _is_import(each) and not each.indent]
     additions: dict[int, list[tuple[int, str]]] = {}

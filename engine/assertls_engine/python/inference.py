@@ -57,6 +57,12 @@ def origins(scope: Scope, node: ast.expr) -> list[Origin]:
     return found
 
 
+def makers(scope: Scope, node: ast.expr) -> list[Origin]:
+    """For each variable in an expression, the first of its origins."""
+    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+    return [origin for name in names for origin in origins(scope, name)[:1]]
+
+
 def definitions(scope: Scope, node: ast.expr) -> list[Variable]:
     """The bindings that a name or an attribute may refer to."""
     if local := scope.lookup(dotted(node)):

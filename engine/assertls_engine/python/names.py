@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from assertls_engine.python.bindings import Binding, Role
-from assertls_engine.python.forms import is_expectation
+from assertls_engine.python.forms import is_expected_name
 from assertls_engine.python.index import Global
 from assertls_engine.python.inference import infer, origins
 from assertls_engine.python.meanings import Instance, class_of
@@ -35,7 +35,7 @@ def names_for(scope: Scope, target: Target) -> list[str]:
         and not _derives(_given(variable.binding), source, dotted(node))
     ]
     names = [*local, *_attributes(scope), *_globals(scope, code.words)]
-    names.sort(key=lambda name: not is_expectation(ast.Name(name)))
+    names.sort(key=lambda name: not is_expected_name(name))
     return [name for name in dict.fromkeys(names) if name not in own][:_MAX_NAMES]
 
 
@@ -87,7 +87,7 @@ def _attributes(scope: Scope) -> Iterator[str]:
         fields += (
             name.partition(".")[2] for name in fixture.code.bound if name.startswith(f"{fixture.receiver}.")
         )
-    told = (name for name in fields if name in test.code.words or is_expectation(ast.Name(name)))
+    told = (name for name in fields if name in test.code.words or is_expected_name(name))
     yield from (f"{test.receiver}.{name}" for name in told if name.isidentifier())
 
 

@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterator
 
 from assertls_engine.comments import PLACEHOLDER_COMMENT, PLACEHOLDER_TAG
-from assertls_engine.document import Document
 from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
 from assertls_engine.python.forms import form_of, is_open
-from assertls_engine.python.outline import Module
 from assertls_engine.python.statements import PROSE, Statement, masked
 from assertls_engine.sites import HOLE
 from assertls_engine.text import Span, decode, encode
@@ -16,15 +14,6 @@ from assertls_engine.text import Span, decode, encode
 MARK = re.compile(rb"assert\?|<exp>|<AssertPlaceholder")
 # The start of a statement that is, or is about to become, an assertion.
 ASSERTION_START = re.compile(r"assert(?![a-z0-9])|[\w.]+\.assert(?![a-z])")
-
-
-def placeholders(document: Document) -> list[Span]:
-    """Each placeholder's whole statement or comment, in any function of the document."""
-    return [
-        Span(function.start + span.start, function.start + span.end)
-        for function in Module(document).all_functions
-        for span in placeholders_in(function.code)
-    ]
 
 
 @memoized(8192)

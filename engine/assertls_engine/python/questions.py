@@ -5,7 +5,7 @@ import ast
 from assertls_engine.checks import Check, Relation
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.predict.terminals import terminal
-from assertls_engine.python.forms import Style, is_expectation
+from assertls_engine.python.forms import Style, is_expected_name
 from assertls_engine.python.habits import Dialect
 from assertls_engine.python.imports import spell
 from assertls_engine.python.inference import infer
@@ -62,7 +62,7 @@ def question_for(
     lead = f"{dialect.receiver}.assertEqual({shown}, " if method else f"assert {operand(shown)} == "
     close = ")\n" if method else "\n"
     if kind is Kind.BOOLEAN:
-        stated = (name for name in names_for(scope, target) if is_expectation(ast.Name(name)))
+        stated = (name for name in names_for(scope, target) if is_expected_name(name))
         named = [name for name in stated if _fits(scope, name, target)]
         choices = ("True", "False", *(["None"] if optional else []), *named)
         plain = {
@@ -74,7 +74,7 @@ def question_for(
     constants = _constants(scope, target, dialect.quote)
     names = names_for(scope, target)
     fitting = [name for name in names if _fits(scope, name, target)]
-    if kind is Kind.OBJECT and not typed and not any(is_expectation(ast.Name(name)) for name in fitting):
+    if kind is Kind.OBJECT and not typed and not any(is_expected_name(name) for name in fitting):
         # Only where None is possible does a check for it say anything.
         nullable = Question(context, shown, f"assert {operand(shown)} is ", "\n", choices=(*_NULL_CHOICES,))
         return nullable if optional else None

@@ -20,7 +20,7 @@ from assertls_engine.python.focal import Focal, focal_of
 from assertls_engine.python.forms import Style
 from assertls_engine.python.habits import Dialect, dialect_of
 from assertls_engine.python.history import Event, events_of
-from assertls_engine.python.imports import Spelling, import_edits_in, spell
+from assertls_engine.python.imports import Spelling, import_edits, spell
 from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import Instance
 from assertls_engine.python.mutants import brood_at
@@ -114,7 +114,7 @@ class PythonScene:
         return self._writer.render(check)
 
     def import_edits(self, imports: Iterable[str]) -> Sequence[Edit]:
-        return import_edits_in(self.test.module, imports)
+        return import_edits(self.test.module, imports)
 
     @cached_property
     def context(self) -> Context:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from assertls_engine.python.bindings import Binding, Role
+from assertls_engine.python.code import Code
 from assertls_engine.python.index import Global, Index, Symbol
 from assertls_engine.python.outline import Class, Function, Module
 from assertls_engine.python.statements import Statement
@@ -52,6 +53,15 @@ class Scope:
         """The scope in which one of the function's statements is evaluated."""
         blocks = self.function.code.blocks[position] if self.function else ()
         return Scope(self.index, self.module, self.function, position, blocks, self.instance)
+
+    @property
+    def code(self) -> Code | None:
+        return self.function.code if self.function else None
+
+    @property
+    def headers(self) -> list[Statement]:
+        """Those of the blocks around this point, the function's own first."""
+        return [self.function.code.statements[at] for at in self.blocks] if self.function else []
 
     def lookup(self, name: str) -> Variable | None:
         """The latest local binding of a name or of a dotted one such as `self.cart`."""

@@ -1,6 +1,5 @@
 """A test's statements as phrases, through which the shared code compares it with its siblings."""
 
-import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -10,7 +9,7 @@ from assertls_engine.memo import memoized
 from assertls_engine.phrases import Phrase, phrase_of
 from assertls_engine.python.bindings import Role
 from assertls_engine.python.code import Code
-from assertls_engine.python.forms import is_expectation, is_open
+from assertls_engine.python.forms import is_expected_name, is_open
 from assertls_engine.python.history import Event, events_of
 from assertls_engine.python.outline import Function
 from assertls_engine.scripts import Script, Scripts, Sibling
@@ -29,7 +28,7 @@ def as_sibling(name: str, code: Code) -> Sibling:
 
 
 def _phrases(code: Code, events: Sequence[Event]) -> tuple[Phrase, ...]:
-    given = (name for name in code.parameters if name != "self" and not is_expectation(ast.Name(name)))
+    given = (name for name in code.parameters if name != "self" and not is_expected_name(name))
     parameters = (phrase_of("parameter()").assigning(name) for name in given)
     return (*parameters, *chain.from_iterable(map(_said, events)))
 
@@ -41,7 +40,7 @@ def _said(event: Event) -> Iterator[Phrase]:
         yield replace(phrase_of(event.claim), checks=True, telling=telling)
         return
     bound = (each for each in event.statement.bindings if each.role in _GIVING)
-    named = [each.name for each in bound if not is_expectation(ast.Name(each.name))]
+    named = [each.name for each in bound if not is_expected_name(each.name)]
     if named:
         text = event.statement.text
         phrase = phrase_of(text if event.statement.opens else text.partition("=")[2].strip())

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from assertls_engine.python import library
 from assertls_engine.python.bindings import Role
 from assertls_engine.python.effects import Effects, effects_of_call
-from assertls_engine.python.forms import is_expectation
+from assertls_engine.python.forms import is_expected_name
 from assertls_engine.python.history import Event, last_action
 from assertls_engine.python.inference import definitions, infer
 from assertls_engine.python.meanings import MOCK, NONE, Instance, Meaning, type_name
 from assertls_engine.python.mocks import called_parts
 from assertls_engine.python.origins import parametrized
 from assertls_engine.python.scope import Scope, Variable
+from assertls_engine.python.statements import Statement
 from assertls_engine.python.syntax import dotted, is_spelled_out, last_name, parse_expression, steps
 from assertls_engine.targets import Clue
 
@@ -47,7 +48,7 @@ class Subjects:
             for call in self.action.calls:
                 self.effects.absorb(effects_of_call(scope.at(self.action.at), call))
             self.effects.writes |= _stores(self.action.node)
-            if any(map(_expects_raise, _headers(scope.at(self.action.at)))):
+            if any(map(_expects_raise, scope.at(self.action.at).headers)):
                 self.effects.writes.clear()
 
     def all(self) -> list[Subject]:
@@ -131,13 +132,13 @@ class Subjects:
         if variable.binding.role is Role.PARAMETER:
             return True
         if variable.at in self._scope.blocks:
-            return not _expects_raise(variable.statement.node)
-        still_open = _headers(self._scope)
-        return not any(_expects_raise(each) for each in _headers(variable.scope) if each not in still_open)
+            return not _expects_raise(variable.statement)
+        still_open = self._scope.headers
+        return not any(_expects_raise(each) for each in variable.scope.headers if each not in still_open)
 
     def _is_input(self, variable: Variable) -> bool:
         binding, function = variable.binding, self._scope.function
-        if is_expectation(ast.Name(binding.name)):
+        if is_expected_name(binding.name):
             return True
         if binding.role is Role.PARAMETER:
             columns = parametrized(self._scope, function) if function else {}
@@ -189,12 +190,8 @@ class Subjects:
         return watcher and self.action is not None and variable.at in self._scope.at(self.action.at).blocks
 
 
-def _headers(scope: Scope) -> list[ast.stmt | None]:
-    return [scope.function.code.statements[at].node for at in scope.blocks] if scope.function else []
-
-
-def _expects_raise(node: ast.stmt | None) -> bool:
-    items = node.items if isinstance(node, ast.With) else []
+def _expects_raise(header: Statement) -> bool:
+    items = header.node.items if isinstance(header.node, ast.With) else []
     return any(last_name(item.context_expr).startswith(("raises", "assertRaises")) for item in items)
 
 

@@ -1,24 +1,22 @@
 """Parses single expressions and statements, and answers the simplest questions about them."""
 
 import ast
-import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import tree_sitter
 import tree_sitter_python
 
 from assertls_engine.document import Syntax
 from assertls_engine.memo import memoized
-from assertls_engine.text import decode, encode
+from assertls_engine.text import Span, decode, encode, line_starts
 
 SYNTAX = Syntax("python", ".py", "#", tree_sitter.Language(tree_sitter_python.language()))
 
 # Analysis recurses over expressions, so one that is deeper than this counts as not understood.
 _MAX_NESTING = 80
 _FILE_NAME = "<assertls>"
-_LINE_BREAK = re.compile(rb"\r\n?|\n")
 # Before 3.11.8 the parser counts its depth in one variable for all threads.
 _PARSING = threading.Lock()
 
@@ -47,10 +45,14 @@ def parse_statement(text: str) -> ast.stmt | None:
 def cut(text: str, node: ast.expr) -> tuple[str, str, str]:
     """What comes before `node` in the `text` that it was parsed from, its source, and what follows."""
     data = encode(text)
-    starts = [0, *(line_break.end() for line_break in _LINE_BREAK.finditer(data))]
-    start = starts[node.lineno - 1] + node.col_offset
-    end = starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
-    return decode(data[:start]), decode(data[start:end]), decode(data[end:])
+    span = span_in(line_starts(data), node)
+    return decode(data[: span.start]), decode(data[span.start : span.end]), decode(data[span.end :])
+
+
+def span_in(lines: Sequence[int], node: ast.expr) -> Span:
+    """Where `node` lies in the text that it was parsed from, whose lines start at these offsets."""
+    end = lines[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
+    return Span(lines[node.lineno - 1] + node.col_offset, end)
 
 
 def segment(text: str, node: ast.expr) -> str:

@@ -140,7 +140,7 @@ class Finder:
 
     def _captured(self, subject: Subject) -> Iterator[Target]:
         """Reading captured output clears it, so it is offered only where nothing later reads it."""
-        code = self._scope.function.code if self._scope.function else None
+        code = self._scope.code
         later = code.statements[self._scope.position :] if code else ()
         if Clue.CHANGED in subject.clues and not any("readouterr" in each.text for each in later):
             read = f"{subject.name}.readouterr().{'err' if subject.written == {'err'} else 'out'}"
@@ -148,7 +148,7 @@ class Finder:
 
     def _drained(self, subject: Subject) -> Iterator[Target]:
         """The items of a new iterator that nothing later uses. It may be endless, so no run looks at them."""
-        code = self._scope.function.code if self._scope.function else None
+        code = self._scope.code
         if code is None or code.is_async or Clue.RETURNED not in subject.clues:
             return
         made = self._scope.lookup(subject.name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from assertls_engine.memo import memoized
 from assertls_engine.python.bindings import Role
-from assertls_engine.python.history import Event, events_of, last_action
+from assertls_engine.python.history import Event, events_after, last_action
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.syntax import dotted, last_name, parse_expression, steps, strings_in
 from assertls_engine.targets import Clue, Target, words_of
@@ -62,15 +62,14 @@ class Traits:
     def __init__(self, scope: Scope, events: Sequence[Event], comment: str) -> None:
         self._scope = scope
         self._events = events
-        code, action = scope.function.code if scope.function else None, last_action(events)
+        code, action = scope.code, last_action(events)
         since = [event for event in events if event.actual and (action is None or event.at > action.at)]
         self._previous = shape_of(since[-1].claim) if since else None
         self._probed = bool(since) and since[-1].covers != (since[-1].actual,)
         self._parents = {parent for event in since for parent in shape_of(event.claim).parents}
         covered = (shape_of(text) for event in since for text in event.covers)
         self._settled = {shape.path for shape in covered if shape.form in _WHOLE}
-        later = (event for event in (events_of(code) if code else ()) if event.at >= scope.position)
-        self._later = {name for event in later if event.acts for name in event.mentions}
+        self._later = {name for event in events_after(scope) if event.acts for name in event.mentions}
         self._said = words_of(" ".join(event.statement.text for event in events[-_LEAD:] if not event.form))
         self._prose = words_of(f"{comment} {code.doc if code else ''}")
         self._variables: dict[str, dict[str, float]] = {}

@@ -5,7 +5,7 @@ import re
 from enum import Enum, auto
 
 from assertls_engine.python.effects import Effects, effects_of_call, is_pure_step, uses_up
-from assertls_engine.python.history import events_of
+from assertls_engine.python.history import events_after, events_of
 from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import Routine
 from assertls_engine.python.outline import Class
@@ -19,8 +19,6 @@ _COMMANDS = words_of(
     put read recv remove rename request reset rmdir rmtree run save send set shutdown spawn start stop
     submit system terminate truncate unlink update upload urlopen write"""
 )
-
-
 _OUTWARD = _COMMANDS - words_of("add append clear create insert next pop reset run set start update")
 _REMOTE = re.compile(r"(?:requests|httpx|subprocess|shutil|socket|session|client|conn\w*|cursor)\.|^input$")
 # Without a receiver this is a local function, and no database's.
@@ -78,11 +76,11 @@ def _is_repeat(scope: Scope, node: ast.expr, writes: set[str]) -> bool:
 
 def _is_done_with(scope: Scope, node: ast.expr) -> bool:
     """Whether the test makes no further use of the objects in `node`, in a later round of a loop either."""
-    code = scope.function.code if scope.function else None
-    if code is None or any(code.statements[at].keyword in ("for", "while", "def") for at in scope.blocks[1:]):
+    code = scope.code
+    if code is None or any(header.keyword in ("for", "while", "def") for header in scope.headers[1:]):
         return False
     names = free_names(node)
-    for event in (each for each in events_of(code) if each.at >= scope.position):
+    for event in events_after(scope):
         if not names.isdisjoint(free_names(event.node)):
             return False
         names -= {
