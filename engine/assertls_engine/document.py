@@ -10,13 +10,12 @@ import tree_sitter
 from tree_sitter import Node, Tree
 
 from assertls_engine.errors import AssertlsError
-from assertls_engine.text import Edit, Span, apply_edits, decode, encode
+from assertls_engine.text import Edit, Span, apply_edits, blank, decode, encode
 
 MAX_BYTES = 5 * 1024 * 1024
 MAX_DEPTH = 500
 
 _LONE_CR = re.compile(rb"\r(?!\n)")
-_NOT_LINE_BREAK = re.compile(rb"[^\r\n]")
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Document:
 
     def blanked(self, span: Span) -> "Document":
         """The document with spaces in place of `span`. Every offset and line keeps its meaning."""
-        return self.edited(Edit(span, _NOT_LINE_BREAK.sub(b" ", self.data[span.start : span.end]).decode()))
+        return self.edited(Edit(span, blank(self.data[span.start : span.end]).decode()))
 
 
 def too_large(name: str) -> AssertlsError:
@@ -88,6 +87,11 @@ def span_of(node: Node) -> Span:
 
 def text_of(node: Node | None) -> str:
     return decode(node.text or b"") if node is not None else ""
+
+
+def parts_of(node: Node) -> list[Node]:
+    """The named children, without comments."""
+    return [each for each in node.named_children if not each.is_extra]
 
 
 def ancestors(node: Node) -> Iterator[Node]:

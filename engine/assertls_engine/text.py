@@ -9,8 +9,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
-_LINE_BREAK = re.compile(rb"\r\n|\r|\n")
+LINE_BREAK = re.compile(rb"\r\n|\r|\n")
+
+_NOT_LINE_BREAK = re.compile(rb"[^\r\n]")
 _INDENT = re.compile(rb"[ \t]*")
+_QUOTED = 60
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -24,6 +27,9 @@ class Span:
 
     def covers(self, other: "Span") -> bool:
         return self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +59,22 @@ def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
     return b"".join([*pieces, data[done:]])
 
 
+def blank(data: bytes) -> bytes:
+    """Spaces in place of all but the line ends."""
+    return _NOT_LINE_BREAK.sub(b" ", data)
+
+
+def quoted(code: str) -> str:
+    """Code for a message: between backticks, on one line, and cut if it is long."""
+    line = " ".join(code.replace("`", "'").split())
+    return f"`{line if len(line) <= _QUOTED else line[: _QUOTED - 3] + '...'}`"
+
+
 def line_at(data: bytes, offset: int) -> Span:
     """The line that holds `offset`, without its line end."""
     start = data.rfind(b"\n", 0, offset) + 1
     start = max(start, data.rfind(b"\r", start, offset) + 1)
-    line_break = _LINE_BREAK.search(data, offset)
+    line_break = LINE_BREAK.search(data, offset)
     return Span(start, line_break.start() if line_break else len(data))
 
 
@@ -79,5 +96,5 @@ def indent_at(data: bytes, offset: int) -> str:
 
 def newline_at(data: bytes, offset: int = 0) -> str:
     """The line end in use at `offset`, so that a file with mixed ends stays as it is."""
-    line_break = _LINE_BREAK.search(data, offset) or _LINE_BREAK.search(data)
+    line_break = LINE_BREAK.search(data, offset) or LINE_BREAK.search(data)
     return line_break.group().decode() if line_break else "\n"

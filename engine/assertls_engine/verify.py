@@ -165,11 +165,7 @@ def _with_other_sites(project: Project, document: Document, scenes: Sequence[Sce
     others = [
         project.scene_at(document, span.start)
         for span in scenes[0].site.test.placeholders
-        if not any(_overlap(scene.site.span, span) for scene in scenes)
+        if not any(scene.site.span.overlaps(span) for scene in scenes)
     ]
     # Two holes in one statement are one site.
     return list({scene.site.span: scene for scene in [*filter(None, others), *scenes]}.values())
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return first.covers(second) or max(first.start, second.start) < min(first.end, second.end)

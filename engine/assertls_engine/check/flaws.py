@@ -7,8 +7,6 @@ from assertls_engine.check.survey import Fix
 from assertls_engine.sites import TestCase
 from assertls_engine.text import Span
 
-_QUOTED = 60
-
 
 class Rule(StrEnum):
     MISSING = "missing-assertion"
@@ -43,9 +41,3 @@ class Flaw:
     test: TestCase | None = None
     fixes: tuple[Fix, ...] = ()
     """Alternatives, the likeliest first."""
-
-
-def quoted(code: str) -> str:
-    """Code for a message: on one line, and cut if it is long."""
-    line = " ".join(code.split())
-    return f"`{line if len(line) <= _QUOTED else line[: _QUOTED - 3] + '...'}`"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from assertls_engine.check.flaws import Flaw, Rule, quoted
+from assertls_engine.check.flaws import Flaw, Rule
 from assertls_engine.check.survey import Claim, Fix, Operand, Shape, Survey, Verb, swapping
 from assertls_engine.document import Document
 from assertls_engine.sites import HOLE, TestCase
-from assertls_engine.text import Edit, Span, indent_at, line_at
+from assertls_engine.text import Edit, Span, indent_at, line_at, quoted
 
 _EXPECTED = re.compile(r"(?:^|[._])(?:expect|exp(?![a-z])|want|golden)|Expected", re.ASCII)
 _ACTUAL = re.compile(r"(?:actual|got)(?![a-z])\w*|result|\w+Actual")

@@ -1,10 +1,10 @@
 """The findings that take a run of a test: stale assertions, conflicts, and tests that kill nothing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from assertls_engine.candidate import Candidate
-from assertls_engine.check.flaws import Flaw, Rule, quoted
+from assertls_engine.check.flaws import Flaw, Rule
 from assertls_engine.check.survey import Fix, Survey
 from assertls_engine.document import Document
 from assertls_engine.expect import Expectations
@@ -18,6 +18,7 @@ from assertls_engine.reconcile import reconcile
 from assertls_engine.sites import SiteKind
 from assertls_engine.suggest import Pipeline
 from assertls_engine.suggestion import Status, Suggestion
+from assertls_engine.text import quoted
 from assertls_engine.verify import refuse_if_never
 from assertls_engine.workspace import Workspace
 
@@ -132,10 +133,9 @@ def _mutated(workspace: Workspace, document: Document, survey: Survey, job: Job)
         f"The assertions of {test.name} notice none of {score.total} mutants. "
         f"One that survives: {score.survived[0].description}"
     )
-    flaw = Flaw(Rule.KILLS_NOTHING, test.name_span, message.rstrip(".") + ".", test)
     added = [quoted(each.assertion.text) for answer in found.answers for each in answer.suggestions]
     fixes = (Fix(f"Add {' and '.join(added)}", tuple(found.edits)),) if added else ()
-    return Trial([replace(flaw, fixes=fixes)])
+    return Trial([Flaw(Rule.KILLS_NOTHING, test.name_span, f"{message}.", test, fixes)])
 
 
 def _fix(title: str, suggestion: Suggestion) -> Fix:

@@ -48,6 +48,10 @@ class Verb(Enum):
     AT_LEAST = auto()
     OTHER = auto()
 
+    @property
+    def arity(self) -> int:
+        return 1 if self in (Verb.TRUE, Verb.FALSE, Verb.NULL, Verb.NOT_NULL) else 2
+
 
 @dataclass(frozen=True, slots=True)
 class Fix:

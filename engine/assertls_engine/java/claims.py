@@ -35,7 +35,6 @@ _MATCHERS = {
     "isNotEqualTo": Verb.DIFFERENT,
     **dict.fromkeys(("isGreaterThanOrEqualTo", "isAtLeast"), Verb.AT_LEAST),
 }
-_UNARY = (Verb.TRUE, Verb.FALSE, Verb.NULL, Verb.NOT_NULL)
 _OPERATORS = {"==": Verb.SAME, "!=": Verb.DIFFERENT, ">=": Verb.AT_LEAST}
 # The steps of a fluent assertion that only prepare a later one.
 _PREPARING = re.compile(
@@ -85,7 +84,7 @@ class _Reader:
         if name in _CLASSIC and not qualifier and name not in self._importer.own:
             # It is inherited or has a host of the project's own, so only the order is in doubt.
             verb, given = _CLASSIC[name], arguments(node)
-            if len(given) == _arity(verb):
+            if len(given) == verb.arity:
                 return self._classic(span, verb, given, None)
         if name == "verify" and self._importer.is_mockito(qualifier, name) and _is_statement(node):
             return Claim(span, Verb.OTHER, inert="it does not say which call to verify")
@@ -93,7 +92,7 @@ class _Reader:
         return Claim(span, Verb.OTHER) if asserts else None
 
     def _classic(self, span: Span, verb: Verb, given: list[Node], library: Library | None) -> Claim:
-        count = _arity(verb)
+        count = verb.arity
         if len(given) > count and library and library.message_first:
             # Three arguments are a message and two values, or two values and a tolerance.
             if count == 1 or len(given) == 4 or _is_text(given[0]):
@@ -165,13 +164,9 @@ class _Reader:
 
     def _matched(self, span: Span, matcher: str, values: list[Node], library: Library) -> Claim:
         verb = _MATCHERS.get(matcher)
-        if verb is None or len(values) != _arity(verb):
+        if verb is None or len(values) != verb.arity:
             return Claim(span, Verb.OTHER)
         return Claim(span, verb, [self._source.operand(each) for each in values], library)
-
-
-def _arity(verb: Verb) -> int:
-    return 1 if verb in _UNARY else 2
 
 
 def _is_text(node: Node) -> bool:

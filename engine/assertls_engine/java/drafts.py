@@ -13,7 +13,7 @@ from assertls_engine.document import MAX_BYTES, Document, too_large
 from assertls_engine.java.lexing import COMMENT, masked, next_code, previous_code, quoted_at, statement_end
 from assertls_engine.java.wrecks import wrecks
 from assertls_engine.sites import HOLE
-from assertls_engine.text import Edit, Span, decode, line_at
+from assertls_engine.text import Edit, Span, blank, decode, line_at
 
 _ASKING = re.compile(rb"/[/*][ \t]*assert\?")
 _HOLE = re.compile(HOLE.encode())
@@ -23,7 +23,6 @@ _NOT_SIMPLE = re.compile(
     rb"@|(?:if|else|for|while|do|try|catch|finally|switch|case|default|synchronized|class|interface|enum"
     rb"|record|public|protected|private|static|abstract|void)\b|[A-Z_\d]+\b\s*[,(}]|[^\w$]"
 )
-_NOT_LINE_BREAK = re.compile(rb"[^\r\n]")
 # A statement with a hole may start this far before it.
 _REACH = 4000
 
@@ -56,15 +55,13 @@ def draft_of(document: Document, typing: Span | None = None) -> Draft:
     clean = _blanked(document, mask, found + unfinished)
     if clean.tree.root_node.has_error:
         blanks = found + unfinished
-        more = [
-            s for s in _unfinished(document.data, mask) if not any(_overlap(s, blank) for blank in blanks)
-        ]
+        more = [s for s in _unfinished(document.data, mask) if not any(map(s.overlaps, blanks))]
         if more:
             unfinished += tuple(more)
             clean = _blanked(document, mask, found + unfinished)
         if lost := wrecks(clean, (*found, typing) if typing else found):
             found, unfinished = (
-                tuple(span for span in spans if not any(_overlap(span, wreck) for wreck in lost))
+                tuple(span for span in spans if not any(map(span.overlaps, lost)))
                 for spans in (found, unfinished)
             )
             unfinished += tuple(Span(each.start, min(each.end, len(mask))) for each in lost)
@@ -142,15 +139,11 @@ def _unfinished(data: bytes, mask: bytes) -> Iterator[Span]:
                 yield Span(start, done)
 
 
-def _overlap(first: Span, second: Span) -> bool:
-    return first.start < second.end and second.start < first.end
-
-
 def _blanked(document: Document, mask: bytes, spans: tuple[Span, ...]) -> Document:
     data = bytearray(document.data)
     missing = mask.count(b"{") - mask.count(b"}")
     for span in spans:
-        data[span.start : span.end] = _NOT_LINE_BREAK.sub(b" ", data[span.start : span.end])
+        data[span.start : span.end] = blank(bytes(data[span.start : span.end]))
         filler = _filler(mask, span)
         data[span.start : span.start + len(filler)] = filler
         missing -= mask.count(b"{", span.start, span.end) - mask.count(b"}", span.start, span.end)

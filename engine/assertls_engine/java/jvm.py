@@ -11,6 +11,7 @@ from assertls_engine.java.build.module import Module
 from assertls_engine.job import Job
 from assertls_engine.locks import free_folder
 from assertls_engine.observe.unfinished import Died, TimedOut
+from assertls_engine.plurals import plural
 from assertls_engine.process import Child, ChildDied, Message, turn
 from assertls_engine.storage import Cache
 
@@ -77,7 +78,7 @@ class Jvm:
                 if message.get("running"):
                     running, deadline = True, time.monotonic() + timeout
                 elif "compiling" in message:
-                    job.report(f"Compiling {message['compiling']} file{'s' * (message['compiling'] != 1)}")
+                    job.report(f"Compiling {plural(message['compiling'], 'file')}")
         except TimeoutError:
             self._stop()
             if running:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from assertls_engine.document import text_of
 from assertls_engine.java.declarations import CONSTRUCTOR, Member
 from assertls_engine.java.expressions import resolve, type_of
 from assertls_engine.java.frames import Frame, Frames
@@ -80,7 +81,7 @@ class _Code:
 
     def hazard(self, member: Member) -> str | None:
         scope = self.frames.body(member)
-        return scope and hazard_in(scope.document, scope.node)
+        return hazard_in(scope.document, scope.node) if scope else None
 
     def calls(self, scope: Scope) -> Iterator[Member]:
         frame = Frame(scope)
@@ -90,7 +91,7 @@ class _Code:
             if call := self.frames.call(frame, node):
                 yield call.member
         for node in find(scope.node, "method_reference"):
-            holder, _, name = (each.strip() for each in (node.text or b"").decode().rpartition("::"))
+            holder, _, name = (each.strip() for each in text_of(node).rpartition("::"))
             owner = scope.this if holder == "this" else scope.type_named(holder) if holder.isalnum() else None
             uses = scope.classes.members(owner, CONSTRUCTOR if name == "new" else name) if owner else []
             yield from (use.member for use in uses if scope.classes.in_project(use.member.owner))

@@ -12,6 +12,13 @@ LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_state
 
 _CALLABLES = frozenset({"lambda_expression", "method_declaration", "constructor_declaration"})
 _NOT_EXECUTED = COMMENTS | {"switch_label", "explicit_constructor_invocation", *CLASSES}
+_SPARED = (
+    "throw_statement",
+    "assert_statement",
+    "switch_label",
+    "modifiers",
+    "explicit_constructor_invocation",
+)
 _LOGGING = re.compile(r"(?i:\w*log(?:ger)?)\.(?:trace|debug|info|warn\w*|error|fine\w*|log)\(|System\.err\.")
 _NUMBERS = {"long": "L", "float": "F", "double": "D", "int": "", "integer": "", "short": "", "byte": ""}
 _RESULTS = {
@@ -68,9 +75,7 @@ def _results(value: Node) -> tuple[str, ...]:
 def _spared(node: Node) -> bool:
     if node.type == "expression_statement":
         return _LOGGING.match(text_of(node)) is not None
-    return node.type in ("throw_statement", "assert_statement", "switch_label", "modifiers") or (
-        node.type == "explicit_constructor_invocation"
-    )
+    return node.type in _SPARED
 
 
 NOTATION = Notation(

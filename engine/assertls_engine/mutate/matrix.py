@@ -12,6 +12,7 @@ from assertls_engine.mutate.sampling import in_order
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.run import Run, Step, Verdict
 from assertls_engine.options import Options
+from assertls_engine.plurals import plural
 from assertls_engine.sites import Site, SiteKind
 
 # An assertion's text at a site.
@@ -37,7 +38,7 @@ class Matrix:
         total, alive = self.score.total, [each for each in self.score.survived if each not in added]
         own = total - len(self.score.survived)
         more = f", and {len(added)} more with what is suggested" if added else ""
-        outcome = f"Of {total} mutant{'s' * (total != 1)}, the test kills {own} as it stands{more}."
+        outcome = f"Of {plural(total, 'mutant')}, the test kills {own} as it stands{more}."
         return [outcome, *(f"A mutant survives: {each.description}." for each in alive[:1]), *self.notes]
 
 

@@ -9,9 +9,7 @@ from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.observe.run import Run
 from assertls_engine.observe.unfinished import Died, TimedOut
-from assertls_engine.text import Edit, Span, line_number
-
-_QUOTED = 60
+from assertls_engine.text import Edit, Span, line_number, quoted
 
 
 class Operator(StrEnum):
@@ -55,9 +53,9 @@ class Mutant:
     def description(self) -> str:
         """As in "`a + b` becomes `a - b` in Cart.total (Cart.java:12)"."""
         document = self.subject.document
-        before = _quoted(document.text(self.edit.span))
+        before = quoted(document.text(self.edit.span))
         dropped = self.operator is Operator.STATEMENT
-        change = "is dropped" if dropped else f"becomes {_quoted(self.edit.text)}"
+        change = "is dropped" if dropped else f"becomes {quoted(self.edit.text)}"
         file = document.path.name if document.path else document.name
         return f"{before} {change} in {self.subject.name} ({file}:{self.line})"
 
@@ -109,8 +107,3 @@ class Score:
     @property
     def total(self) -> int:
         return len(self.noticed) + len(self.crashed) + len(self.survived)
-
-
-def _quoted(code: str) -> str:
-    line = " ".join(code.replace("`", "'").split())
-    return f"`{line[:_QUOTED]}...`" if len(line) > _QUOTED else f"`{line}`"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from assertls_engine.document import ancestors, descendants, span_of, text_of
+from assertls_engine.document import ancestors, descendants, parts_of, span_of, text_of
 from assertls_engine.mutate.mutant import Mutant, Operator, Subject
 from assertls_engine.text import Edit, decode
 
@@ -65,7 +65,7 @@ def mutants_of(subject: Subject, notation: Notation) -> list[Mutant]:
 
 def _changes(node: Node, notation: Notation) -> Iterator[tuple[Operator, Node, str]]:
     if (condition := notation.condition(node)) is not None:
-        for part in _parts(condition, notation):
+        for part in _simple_conditions(condition, notation):
             # A comparison is negated wherever it stands, by its operator.
             if not any(token.type in {*_OPPOSITES, *notation.opposites} for token in _tokens(part, notation)):
                 yield Operator.CONDITION, part, notation.negation.format(text_of(part))
@@ -80,29 +80,25 @@ def _changes(node: Node, notation: Notation) -> Iterator[tuple[Operator, Node, s
             if token.type in table:
                 yield operator, node, _swapped(node, token, table[token.type])
     if node.type == "return_statement":
-        for value in _operands(node):
+        for value in parts_of(node):
             yield from ((Operator.RETURN, value, result) for result in notation.results(value))
     yield from ((Operator.CONSTANT, node, other) for other in notation.constants(node))
     if notation.droppable(node):
         yield Operator.STATEMENT, node, notation.nothing
 
 
-def _parts(condition: Node, notation: Notation) -> Iterator[Node]:
-    """The simple conditions that `and` and `or` join."""
+def _simple_conditions(condition: Node, notation: Notation) -> Iterator[Node]:
+    """Those that `and` and `or` join."""
     joined = any(token.type in notation.connectives for token in _tokens(condition, notation))
     if joined or condition.type == "parenthesized_expression":
-        for operand in _operands(condition):
-            yield from _parts(operand, notation)
+        for operand in parts_of(condition):
+            yield from _simple_conditions(operand, notation)
     else:
         yield condition
 
 
 def _tokens(node: Node, notation: Notation) -> list[Node]:
     return [each for each in node.children if not each.is_named] if node.type in notation.operations else []
-
-
-def _operands(node: Node) -> list[Node]:
-    return [each for each in node.named_children if not each.is_extra]
 
 
 def _swapped(node: Node, token: Node, text: str) -> str:

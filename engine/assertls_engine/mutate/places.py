@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from tree_sitter import Node
 
-from assertls_engine.document import Document, ancestors, descendants
+from assertls_engine.document import Document, ancestors, descendants, parts_of
 from assertls_engine.language import Project, Scene
 from assertls_engine.sites import Site, SiteKind, TestCase
 from assertls_engine.text import Edit, Span, encode, indent_at, line_at, newline_at
@@ -29,10 +29,7 @@ class Places:
     scenes: list[Scene]
     """In source order, so the end comes last."""
     originals: Mapping[Site, Site]
-
-    def original(self, site: Site) -> Site:
-        """A scene's site in `source`."""
-        return self.originals[site]
+    """For each scene's site, the same in `source`."""
 
 
 def places_in(project: Project, document: Document, test: TestCase) -> Places | None:
@@ -41,7 +38,7 @@ def places_in(project: Project, document: Document, test: TestCase) -> Places | 
         return None
     missing = project.scene_at(document, test.name_span.start)
     missing = missing if missing and missing.site.kind is SiteKind.MISSING else None
-    ends = [missing.site] if missing else [_after(document, test, node) for node in _inside(body)[-1:]]
+    ends = [missing.site] if missing else [_after(document, test, node) for node in parts_of(body)[-1:]]
     if not ends:
         return None
     end = ends[0]
@@ -105,7 +102,7 @@ def _after(document: Document, test: TestCase, statement: Node) -> Site:
 def _turning_points(body: Node) -> Iterator[Node]:
     """The statements after which a value is lost, to a loop's next round or to an assignment."""
     for block in (node for node in descendants(body) if node.type == "block" and not _handled(node, body)):
-        statements = _inside(block)
+        statements = parts_of(block)
         # A statement that shares its line leaves no room for another.
         rows = {
             block.parent.start_point.row if block.parent else -1,
@@ -127,10 +124,6 @@ def _rebinds(statement: Node, block: Node) -> bool:
         return False
     earlier = takewhile(lambda node: node.start_byte < name.start_byte, descendants(block))
     return any(node.type == "identifier" and node.text == name.text for node in earlier)
-
-
-def _inside(block: Node) -> list[Node]:
-    return [node for node in block.named_children if not node.is_extra]
 
 
 def _statements(body: Node) -> Iterator[Node]:

@@ -21,6 +21,7 @@ from assertls_engine.suggestion import Answer, Status
 from assertls_engine.text import Edit
 from assertls_engine.verify import Verifier, refuse_if_never
 from assertls_engine.workspace import Workspace
+from assertls_engine.writing import edits_for
 
 Found = Mapping[Site, Sequence[Candidate]]
 
@@ -69,7 +70,8 @@ def strengthen(
     answers = _answers(places, scenes, chosen, Answer(None, notes=notes, score=matrix.score))
     sides = {site: [each for each in candidates if each.conflict] for site, candidates in found.items()}
     conflicts = _answers(places, scenes, sides, Answer(None))
-    return Strengthening(answers, _edits(document, scenes[-1], answers), matrix.score, notes, conflicts)
+    edits = edits_for(document, scenes[-1], [(each.site, each.suggestions) for each in answers if each.site])
+    return Strengthening(answers, edits, matrix.score, notes, conflicts)
 
 
 def _leaves_no_trace(scene: Scene) -> bool:
@@ -125,20 +127,10 @@ def _chosen(writable: Found, matrix: Matrix) -> Found:
 def _answers(places: Places, scenes: Sequence[Scene], found: Found, blank: Answer) -> tuple[Answer, ...]:
     answers = []
     for scene in (scene for scene in scenes if found.get(scene.site)):
-        site = places.original(scene.site)
+        site = places.originals[scene.site]
         suggestions = tuple(each.suggestion(places.source, scene, site) for each in found[scene.site])
         notes = (*dict.fromkeys(each.conflict for each in suggestions if each.conflict), *blank.notes)
         answers.append(
             replace(blank, site=site, suggestions=suggestions, notes=notes, focal=scene.focal_name)
         )
     return tuple(answers)
-
-
-def _edits(document: Document, scene: Scene, answers: Sequence[Answer]) -> tuple[Edit, ...]:
-    imports = {line for answer in answers for each in answer.suggestions for line in each.assertion.imports}
-    edits = (
-        answer.site.edit(document, [each.assertion.text for each in answer.suggestions])
-        for answer in answers
-        if answer.site is not None
-    )
-    return (*(scene.import_edits(sorted(imports)) if imports else ()), *edits)

@@ -38,7 +38,6 @@ _CALLED = {
     **dict.fromkeys(("assertNotEqual", "assertIsNot"), Verb.DIFFERENT),
     "assertGreaterEqual": Verb.AT_LEAST,
 }
-_UNARY = (Verb.TRUE, Verb.FALSE, Verb.NULL, Verb.NOT_NULL)
 _NUMPY = re.compile(r"assert_(?:array_)?(?:almost_)?equal|assert_allclose")
 _COMPARED = {
     ast.Eq: Verb.EQUAL,
@@ -107,7 +106,7 @@ def _assertion(source: Source, node: ast.stmt, numpy: frozenset[str]) -> Claim:
             if verb is Verb.TRUE and given:
                 message = given[1] if len(given) == 2 else None
                 return _with_message(source, _condition(source, given[0]), given[0], message, function)
-            count = 1 if verb in _UNARY else 2
+            count = (verb or Verb.EQUAL).arity
             ordered = verb is None and _NUMPY.fullmatch(name) and dotted(function).partition(".")[0] in numpy
             if (verb or ordered) and len(given) >= count:
                 operands = [source.operand(each) for each in given[:count]]

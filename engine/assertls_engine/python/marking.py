@@ -1,14 +1,11 @@
 """Writes the source that the probe runs: the buffer with a mark at each step's site."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assertls_engine.document import Document
 from assertls_engine.observe.run import Step
-from assertls_engine.text import apply_edits, decode, encode, line_number
-
-_LINE_BREAK = re.compile(rb"\r\n|\r|\n")
+from assertls_engine.text import LINE_BREAK, apply_edits, decode, encode, line_number
 
 
 @dataclass(frozen=True)
@@ -30,10 +27,10 @@ def mark(document: Document, steps: Sequence[Step]) -> Marked:
     for number, step in enumerate(steps):
         span = step.site.span
         # A site of several lines keeps them, inside the brackets.
-        held = len(_LINE_BREAK.findall(document.data, span.start, span.end))
+        held = len(LINE_BREAK.findall(document.data, span.start, span.end))
         edit = step.site.edit(document, [f"__assertls__[{number}" + "\n" * held + "]"])
         edits.append(edit)
         line = line_number(document.data, span.start) + 1
-        added.append((line, len(_LINE_BREAK.findall(encode(edit.text))) - held))
-    source = decode(_LINE_BREAK.sub(b"\n", apply_edits(document.data, edits)))
+        added.append((line, len(LINE_BREAK.findall(encode(edit.text))) - held))
+    source = decode(LINE_BREAK.sub(b"\n", apply_edits(document.data, edits)))
     return Marked(source.removeprefix("\ufeff"), tuple(sorted(added)))

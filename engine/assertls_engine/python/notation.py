@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from assertls_engine.document import ancestors, descendants, text_of
+from assertls_engine.document import ancestors, descendants, parts_of, text_of
 from assertls_engine.mutate.operators import Notation
 
 _BRANCHES = ("if_statement", "elif_clause", "while_statement")
@@ -28,7 +28,7 @@ def _condition(node: Node) -> Node | None:
     if node.type in _BRANCHES:
         condition = node.child_by_field_name("condition")
         return None if condition is None or condition.type == "true" else condition
-    operands = [each for each in node.named_children if not each.is_extra]
+    operands = parts_of(node)
     if node.type == "conditional_expression":
         return operands[1]
     return operands[0] if node.type == "if_clause" else None

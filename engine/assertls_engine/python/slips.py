@@ -7,13 +7,12 @@ from unittest import mock
 
 from rapidfuzz.distance import OSA
 
-from assertls_engine.check.flaws import quoted
 from assertls_engine.check.survey import Claim, Fix, Verb
 from assertls_engine.python.code import Code, continues
 from assertls_engine.python.operands import Source
 from assertls_engine.python.statements import Statement
 from assertls_engine.python.syntax import dotted, free_names, last_name
-from assertls_engine.text import Edit, Span, newline_at
+from assertls_engine.text import Edit, Span, newline_at, quoted
 
 # The blocks that can keep a failure from ending the test.
 GUARDS = ("try", "with", "def")

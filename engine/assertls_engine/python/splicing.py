@@ -1,13 +1,9 @@
 """Describes a mutant to the probe, which knows lines and names where the engine knows offsets."""
 
-import re
-
 from assertls_engine.document import ancestors, text_of
 from assertls_engine.mutate.mutant import Mutant
 from assertls_engine.process import Message
-from assertls_engine.text import apply_edits, decode, indent_at, line_number
-
-_LINE_END = re.compile(r"\r\n?")
+from assertls_engine.text import LINE_BREAK, apply_edits, decode, indent_at, line_number
 
 
 def spliced(mutant: Mutant) -> Message:
@@ -17,16 +13,16 @@ def spliced(mutant: Mutant) -> Message:
     classes = [each for each in ancestors(node) if each.type == "class_definition"]
     # The classes give `super()` and private names their meaning.
     names = [text_of(each.child_by_field_name("name")) for each in reversed(classes)]
-    headers = [f"{indent[:depth]}class {name}:" for depth, name in enumerate(names)] or ["if 1:"] * bool(
-        indent
-    )
+    headers = [f"{indent[:depth]}class {name}:" for depth, name in enumerate(names)]
+    if indent and not headers:
+        headers = ["if 1:"]
     above = [*headers, *[""] * (line_number(data, node.start_byte) - len(headers))]
-    text = decode(apply_edits(data[: node.end_byte], [mutant.edit])[node.start_byte :])
+    text = apply_edits(data[: node.end_byte], [mutant.edit])[node.start_byte :]
     whole = node.parent if node.parent and node.parent.type == "decorated_definition" else node
     return {
         "name": text_of(node.child_by_field_name("name")),
         "line": line_number(data, whole.start_byte) + 1,
-        "source": "\n".join([*above, indent + _LINE_END.sub("\n", text), ""]),
+        "source": "\n".join([*above, indent + decode(LINE_BREAK.sub(b"\n", text)), ""]),
     }
 
 
