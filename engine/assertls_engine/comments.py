@@ -10,8 +10,10 @@ PLACEHOLDER_COMMENT = re.compile(r"[ \t]*assert\?[ \t]*(.*?)\s*\Z", re.DOTALL)
 PLACEHOLDER_TAG = re.compile(rb"<AssertPlaceholder\d*>")
 
 _PRAGMA = re.compile(
-    r"noqa|type:|pragma|pylint|fmt:|nosec|pyright|ruff:|nopmd|nosonar|todo|fixme|assertls:|\$non-nls", re.I
+    r"noqa|type:|pragma|pylint|fmt:|nosec|pyright|ruff:|nopmd|nosonar|todo|fixme|\$non-nls", re.I
 )
+# It may follow the author's words, or stand between them and their site, where a quick fix puts it.
+_SUPPRESSION = re.compile(r"(?:\s*(?:#|//))?\s*\bassertls:.*")
 _STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 _ASSIGNED = re.compile(r"[^(=]*?(\w+)\s*(?::[^(=]*)?=(?!=)")
 _PREDICATE = re.compile(r"(?:should|must|expect(?:s|ed)?|is|returns)\b", re.IGNORECASE)
@@ -32,6 +34,8 @@ def words_near(document: Document, span: Span) -> str:
     while line.start and len(block) < _MAX_LINES:
         line = line_at(document.data, line.start - 1 - document.data.endswith(b"\r\n", 0, line.start))
         text = document.text(line).strip()
+        if _SUPPRESSION.fullmatch(text):
+            continue
         place = _STRING.sub(lambda string: " " * len(string[0]), text).find(mark)
         words = _words(text[place:], mark) if place >= 0 else ""
         if place > 0 and not block and _PREDICATE.match(words) and (assigned := _ASSIGNED.match(text)):
@@ -43,5 +47,5 @@ def words_near(document: Document, span: Span) -> str:
 
 
 def _words(comment: str, mark: str) -> str:
-    text = comment.lstrip(mark)
+    text = _SUPPRESSION.sub("", comment.lstrip(mark))
     return "" if PLACEHOLDER_COMMENT.match(text) or _PRAGMA.match(text.strip()) else text.strip()
