@@ -1,7 +1,7 @@
 """Everything that outlives a request: open documents, projects and the model."""
 
 import threading
-from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -14,6 +14,8 @@ from assertls_engine.options import Options
 from assertls_engine.predict.predictor import Predictor
 
 _EDITS_IN_AN_AGE = 200
+_FOR_THE_MODEL = attrgetter("model", "threads", "layers")
+_FOR_PROJECTS = attrgetter("classpath", "java", "python", "timeout")
 
 
 class Workspace:
@@ -91,11 +93,10 @@ class Workspace:
     def configure(self, options: Options) -> None:
         """Takes new options, and restarts only what depends on those that changed."""
         old, self.options = self.options, options
-        if (old.model, old.threads, old.layers) != (options.model, options.threads, options.layers):
+        if _FOR_THE_MODEL(old) != _FOR_THE_MODEL(options):
             self.predictor.close()
             self.predictor = Predictor(options)
-        unrelated = replace(old, model=options.model, effort=options.effort, run=options.run)
-        if replace(unrelated, threads=options.threads, layers=options.layers) != options:
+        if _FOR_PROJECTS(old) != _FOR_PROJECTS(options):
             self._close_projects()
         self.revision += 1
 
