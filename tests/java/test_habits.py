@@ -126,3 +126,13 @@ def test_one_intermediate_call_does_not_crowd_out_the_object(java):
         "Plan.java", f"class Plan {{ Made build() {{ return new Made(); }} }} class Made {{ {getters} }}"
     )
     assert "plan" in java.actuals("Plan plan = new Plan();\n$0")[:16]
+
+
+def test_a_resource_that_declares_nothing_leaves_the_habits_alone(java):
+    sibling = other('Store s = new Store(); s.put("a", 1); assertEquals(1, s.priceIn("a", "EUR"));')
+    body = 'Scanner in = new Scanner("");\nStore shop = new Store();\ntry (in) {\nshop.put("fig", 2);\n$0\n}'
+    assert 'shop.priceIn("fig", "EUR")' in java.actuals(body, members=sibling)
+
+
+def test_a_bare_call_on_a_literal_starts_from_no_variable(java):
+    assert "cart.size()" in java.actuals(NEW + 'cart.add("x");\n"a".lines().toList();\n$0')

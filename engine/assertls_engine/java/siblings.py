@@ -96,8 +96,9 @@ def _said(node: Node, library_of: LibraryOf) -> Iterator[Phrase]:
     if node.type != "expression_statement":
         declared = field_text(node, "type") or text_of(part(node, "catch_type"))
         for each in node.children_by_field_name("declarator") or [node]:
-            value = phrase_of(field_text(each, "value"))
-            yield value.assigning(field_text(each, "name"), "" if declared == "var" else declared)
+            name, value = field_text(each, "name"), phrase_of(field_text(each, "value"))
+            # The resource of `try (stream)` declares nothing.
+            yield value.assigning(name, "" if declared == "var" else declared) if name else value
     elif parsed := read_assertion(node, library_of):
         actual = examined(parsed)
         telling = bool(actual) and parsed.relation not in _UNTELLING and "\n" not in actual

@@ -141,7 +141,7 @@ class Finder:
 
     def _lookups(self, root: Root, step: Step, depth: int, changed: bool) -> Iterator[Target]:
         for text, given, passed_to in self._keys:
-            own = names_in(root.actual)[0] in passed_to
+            own = not passed_to.isdisjoint(names_in(root.actual)[:1])
             fits = (
                 step.key is not None
                 and text != root.actual
