@@ -32,6 +32,14 @@ def test_not_where_it_may_be_meant_for_something_else(bench, body):
     assert stated(bench, body) is None
 
 
+def test_not_if_it_is_named_after_something_else(bench):
+    bench.write("text.py", "def shout(word) -> str: ...")
+    source = "from text import *\ndef test_it(word, {0}):\n    assert shout(word) == $0"
+    for name, states in (("expected_shout", True), ("expected_size", False), ("expected_output", False)):
+        scene = bench.scene(source.format(name))
+        assert bool(scene.documented(scene.targets[0])) == states
+
+
 def test_not_of_another_type_or_with_rounding_inside(bench):
     assert stated(bench, "assert shout(word) == $0", "[('a', 1)]") is None
     assert stated(bench, "assert untyped(word) == $0", "[('a', [0.3])]") is None
