@@ -1,14 +1,13 @@
 """A test with whole assertions taken out, as the product gets it, and the same test with its answers in."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from assertls_engine.document import Document
 from assertls_engine.text import Edit, Span, apply_edits
-from bench.cases import Case
+from bench.cases import Case, by_test
 
 # More than this is a table of inputs, and one such test would outweigh all the others.
 MOST_PLACEHOLDERS = 10
@@ -63,12 +62,9 @@ class Blank:
 
 def whole_tests(cases: Sequence[Case]) -> list[Blank]:
     """The tests with several assertions. Their other checks, such as helpers and mocks, are taken out."""
-    tests: dict[object, list[Case]] = defaultdict(list)
-    for case in cases:
-        tests[case.path, case.classes, case.test].append(case)
     return [
         Blank(tuple(own))
-        for own in tests.values()
+        for own in by_test(cases)
         if 1 < len(own) <= MOST_PLACEHOLDERS
         and {edit.span for edit in own[0].later} >= {case.span for case in own[1:]}
     ]

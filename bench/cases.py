@@ -1,12 +1,15 @@
 """An assertion that a developer wrote, and the ways to take it away."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from assertls_engine.document import Document
 from assertls_engine.text import Edit, Span, apply_edits, line_number
+from assertls_engine.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -63,3 +66,20 @@ def sample(cases: Mapping[str, Sequence[Case]], n: int, seed: int) -> list[Case]
         shuffled = random.Random(f"{seed}/{project}").sample(list(found), len(found))
         ranked += [(place, project, case) for place, case in enumerate(shuffled)]
     return [case for _, _, case in sorted(ranked, key=lambda entry: entry[:2])[:n]]
+
+
+def by_test(cases: Iterable[Case]) -> list[list[Case]]:
+    tests: dict[object, list[Case]] = defaultdict(list)
+    for case in cases:
+        tests[case.path, case.classes, case.test].append(case)
+    return list(tests.values())
+
+
+@contextmanager
+def unsaved(workspace: Workspace, document: Document) -> Iterator[None]:
+    """The product sees `document` as an editor's buffer, which hides the released file."""
+    workspace.open(document)
+    try:
+        yield
+    finally:
+        workspace.close_document(document.name)

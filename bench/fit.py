@@ -12,7 +12,7 @@ from assertls_engine.targets import WEIGHTS
 from assertls_engine.workspace import Workspace
 from bench import corpus
 from bench.blanks import Blank
-from bench.cases import Case, sample
+from bench.cases import Case, sample, unsaved
 from bench.harness import Row, measure_each, share
 from bench.whole import place_among
 
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> Row:
     cases.sort(key=lambda case: case.key)
     with Workspace(Options(model="none")) as workspace:
         rows = measure_each("fit", args, cases, lambda case: case.key, lambda case: _site(workspace, case))
-    ranks = []
+    ranks: list[int | None] = []
     for release in chosen if chosen[1:] else ():
         weights = fitted([row for row in rows if row["project"] != release.name])
         ranks += (rank_under(weights, row) for row in rows if row["project"] == release.name)
@@ -96,10 +96,9 @@ def rank_under(weights: Mapping[str, float], row: Row) -> int | None:
 
 def _site(workspace: Workspace, case: Case) -> Row:
     blank = Blank((case,))
-    workspace.open(blank.document)
-    scene = workspace.project(blank.document).scene_at(blank.document, case.span.start)
-    targets = scene.targets if scene else ()
-    workspace.close_document(blank.document.name)
+    with unsaved(workspace, blank.document):
+        scene = workspace.project(blank.document).scene_at(blank.document, case.span.start)
+        targets = scene.targets if scene else ()
     return {
         "project": case.project,
         "targets": [dict(target.traits) for target in targets],

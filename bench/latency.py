@@ -8,9 +8,9 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from bench.editor.synthetic import LAYOUTS, generate, sites
+from bench.editor.typist import Buffer, Typist
 from bench.harness import Row, percentile
-from bench.synthetic import LAYOUTS, generate, sites
-from bench.typist import Buffer, Typist
 
 # Some pauses are long enough for diagnostics to start, which the next answer then competes with.
 _PAUSES_SECONDS = (0.05, 0.1, 0.15, 0.32)

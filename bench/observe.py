@@ -12,7 +12,8 @@ from assertls_engine.suggestion import Answer
 from assertls_engine.text import Edit, Span
 from assertls_engine.workspace import Workspace
 from bench import builds, corpus
-from bench.cases import Case
+from bench.cases import Case, unsaved
+from bench.edits import as_edits, as_stored
 from bench.harness import Row, measure_each, percentile, share, squeezed
 from bench.value_sites import value_cases
 
@@ -33,7 +34,7 @@ def run(args: argparse.Namespace) -> Row:
         )
     for release in chosen:
         written = [(case, row) for case, row in zip(cases, rows, strict=True) if row["edits"]]
-        changes = {case: _edits(row) for case, row in written if case.project == release.name}
+        changes = {case: as_edits(row["edits"]) for case, row in written if case.project == release.name}
         passed = builds.passing(release, changes, seeds=(1, 2))
         for case, row in written:
             if case in changes:
@@ -48,14 +49,11 @@ def run(args: argparse.Namespace) -> Row:
 def verified(workspace: Workspace, case: Case, effort: Effort) -> Answer:
     """The product's answer for the case with its value open, as an unsaved buffer."""
     document = case.without_value(keep_later=True)
-    workspace.open(document)
     try:
-        offset = case.span.start + len(case.open_value.partition("<exp>")[0].encode())
-        return suggest(workspace, document, offset, effort, Job(), run=True)
+        with unsaved(workspace, document):
+            return suggest(workspace, document, case.hole, effort, Job(), run=True)
     except AssertlsError as error:
         return Answer(None, notes=(str(error),))
-    finally:
-        workspace.close_document(document.name)
 
 
 def _measure(workspace: Workspace, case: Case, effort: Effort) -> Row:
@@ -84,12 +82,8 @@ def _measure(workspace: Workspace, case: Case, effort: Effort) -> Row:
             *best.import_edits,
             Edit(Span(best.edit.span.start, best.edit.span.end + shift), best.edit.text),
         ]
-        row["edits"] = [[edit.span.start, edit.span.end, edit.text] for edit in edits]
+        row["edits"] = as_stored(edits)
     return row
-
-
-def _edits(row: Row) -> list[Edit]:
-    return [Edit(Span(start, end), text) for start, end, text in row["edits"]]
 
 
 def _summary(rows: Sequence[Row]) -> Row:

@@ -5,9 +5,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from bench.editor.synthetic import LAYOUTS, add_stock, generate
 from bench.harness import Row
 from bench.latency import Sitting, summary
-from bench.synthetic import LAYOUTS, add_stock, generate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,10 +10,12 @@ from pathlib import Path
 from assertls_engine.text import Edit, apply_edits
 from bench import builds, corpus
 from bench.cases import Case
+from bench.edits import Changes
 from bench.harness import Row
+from bench.tools import call
 
 
-def verdicts(release: corpus.Release, changes: builds.Changes, controls: builds.Changes) -> dict[Case, Row]:
+def verdicts(release: corpus.Release, changes: Changes, controls: Changes) -> dict[Case, Row]:
     """For each case, its compiler `error` and whether it `passes`.
 
     A control is the same test without our assertions. Taking the developer's out can break a test, and
@@ -40,7 +42,7 @@ def verdicts(release: corpus.Release, changes: builds.Changes, controls: builds.
     }
 
 
-def _passing(release: corpus.Release, changes: builds.Changes) -> set[Case]:
+def _passing(release: corpus.Release, changes: Changes) -> set[Case]:
     """In as few builds as keep the changes apart."""
     rounds: list[dict[Case, Sequence[Edit]]] = []
     for case, edits in changes.items():
@@ -69,7 +71,7 @@ def _javac(release: corpus.Release, case: Case, source: bytes) -> str:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, case.path.name).write_bytes(source)
         flags = ["-J-XX:TieredStopAtLevel=1", "-proc:none", "-nowarn", "-encoding", "UTF-8", "--release", "8"]
-        done = corpus.call(["javac", *flags, "-cp", classpath, case.path.name], Path(folder), check=False)
+        done = call(["javac", *flags, "-cp", classpath, case.path.name], Path(folder), check=False)
     return done.stderr if done.returncode else ""
 
 
@@ -86,5 +88,5 @@ def _undefined(source: bytes) -> set[str]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "test.py").write_bytes(source)
         flags = ["--isolated", "--no-cache", "--exit-zero", "--select=F821", "--output-format=concise"]
-        report = corpus.call([sys.executable, "-m", "ruff", "check", *flags, "test.py"], Path(folder)).stdout
+        report = call([sys.executable, "-m", "ruff", "check", *flags, "test.py"], Path(folder)).stdout
     return {line.partition("F821")[2] for line in report.splitlines()} - {""}

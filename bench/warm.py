@@ -10,6 +10,7 @@ from bench import builds, corpus
 from bench.cases import Case
 from bench.harness import Row, measure_each, percentile
 from bench.observe import verified
+from bench.tools import call
 from bench.value_sites import value_cases
 
 _WARM_UP = 5
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> Row:
 def _measure(workspace: Workspace, case: Case) -> Row:
     release = corpus.RELEASES[case.project]
     started = time.perf_counter()
-    cold = corpus.call(builds.cold_command(release, case), release.root, check=False)
+    cold = call(builds.cold_command(release, case), release.root, check=False)
     between = time.perf_counter()
     answer = verified(workspace, case, Effort.INSTANT)
     return {

@@ -9,11 +9,11 @@ from itertools import groupby
 
 from assertls_engine.options import Effort
 from assertls_engine.storage import cache_dir
-from assertls_engine.text import Edit, Span
 from bench.bugs.attempts import Product
 from bench.bugs.discovery import Bug, bugs_of
 from bench.bugs.judge import Failure, on_both
 from bench.bugs.releases import SERIES, Pair
+from bench.edits import Stored, as_edits
 from bench.harness import Row, measure_each, share
 
 
@@ -55,11 +55,11 @@ def _measure(product: Product, bug: Bug, args: argparse.Namespace) -> Row:
     return row
 
 
-def _verdicts(pair: Pair, edits: Mapping[Bug, list[tuple[int, int, str]]]) -> dict[Bug, str]:
+def _verdicts(pair: Pair, edits: Mapping[Bug, list[Stored]]) -> dict[Bug, str]:
     digest = hashlib.sha256(json.dumps([pair.name, *edits.values()]).encode()).hexdigest()[:16]
     stored = cache_dir("bench", "bugs", "verdicts") / f"{digest}.json"
     if not stored.exists():
-        changes = {bug.case: [Edit(Span(*at), text) for *at, text in own] for bug, own in edits.items()}
+        changes = {bug.case: as_edits(own) for bug, own in edits.items()}
         fixed, buggy = on_both(pair, changes)
         stored.write_text(json.dumps([_verdict(fixed.get(case), buggy.get(case)) for case in changes]))
     return dict(zip(edits, json.loads(stored.read_text()), strict=True))

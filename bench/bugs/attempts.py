@@ -12,6 +12,8 @@ from assertls_engine.text import Edit, Span, apply_edits, decode, indent_at
 from assertls_engine.workspace import Workspace
 from bench.bugs.discovery import Bug, removal
 from bench.bugs.releases import Pair
+from bench.cases import unsaved
+from bench.edits import as_stored
 from bench.harness import Row
 
 ASSERTIONS = 3
@@ -44,7 +46,7 @@ class Product(ExitStack):
         assert len(written) <= ASSERTIONS
         return {
             "ours": written,
-            "edits": [[edit.span.start, edit.span.end, edit.text] for edit in edits],
+            "edits": as_stored(edits),
             **_said(filling),
         }
 
@@ -67,12 +69,9 @@ class Product(ExitStack):
             self._workspaces[root] = self.enter_context(Workspace(options))
         workspace, path = self._workspaces[root], root / bug.case.path
         document = replace(document, name=str(path), path=path)
-        workspace.open(document)
-        try:
+        with unsaved(workspace, document):
             within = Span(bug.case.span.start, bug.case.span.start)
             return fill(workspace, document, self._effort, Job(), run=True, within=within, mutate=mutate)
-        finally:
-            workspace.close_document(document.name)
 
 
 def _said(filling: Filling) -> Row:

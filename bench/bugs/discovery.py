@@ -3,7 +3,6 @@
 import json
 import random
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,7 +14,7 @@ from assertls_engine.likeness import jaccard
 from assertls_engine.text import Edit, Span, apply_edits, line_number
 from bench.bugs.judge import Failure, on_both
 from bench.bugs.releases import Pair, Series, Version
-from bench.cases import Case
+from bench.cases import Case, by_test
 from bench.harness import squeezed
 
 PER_PAIR = 5
@@ -112,10 +111,7 @@ def _cases(release: Version) -> list[Case]:
 
 
 def _by_test(cases: Sequence[Case]) -> dict[Case, list[Case]]:
-    grouped: dict[object, list[Case]] = defaultdict(list)
-    for case in cases:
-        grouped[case.path, case.classes, case.test].append(case)
-    return {assertions[0]: assertions for assertions in grouped.values()}
+    return {assertions[0]: assertions for assertions in by_test(cases)}
 
 
 def _first_failing(assertions: Sequence[Case], failures: Sequence[Failure]) -> Case | None:

@@ -4,18 +4,15 @@ import os
 import re
 import shutil
 import tempfile
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree import ElementTree
 
-from assertls_engine.text import Edit, apply_edits
 from bench.bugs.releases import Pair, Version
 from bench.cases import Case
-from bench.corpus import call
-
-Changes = Mapping[Case, Sequence[Edit]]
+from bench.edits import Changes, write_changes
+from bench.reports import executions, pytest_command
+from bench.tools import call
 
 _SECONDS = 30
 _QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
@@ -68,31 +65,17 @@ def on_both(pair: Pair, changes: Changes) -> tuple[Results, Results]:
     return fixed, buggy
 
 
-def _write(root: Path, changes: Changes) -> list[Path]:
-    edits: dict[Path, set[Edit]] = defaultdict(set)
-    for case, own in changes.items():
-        edits[case.path].update(own)
-    documents = {case.path: case.document for case in changes if changes[case]}
-    for path, document in documents.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_bytes(apply_edits(document.data, edits[path]).decode().encode(document.encoding))
-    return [root / path for path in documents]
-
-
 def _pytest(pair: Pair, root: Path, changes: Changes) -> Results:
-    _write(root, changes)
+    write_changes(root, changes)
     env = {**os.environ, "PYTHONHASHSEED": "4001", "PYTHONPATH": str((root / pair.code).parent)}
     env["PYTEST_TIMEOUT"] = str(_SECONDS)
-    names = " or ".join(sorted({case.test for case in changes}))
-    flags = ["-o", "addopts=", "--continue-on-collection-errors", "--tb=short"]
-    chosen = ["--junitxml=TEST-pytest.xml", "-k", names, *sorted({str(case.path) for case in changes})]
-    call([pair.fixed.python, "-m", "pytest", "-q", *flags, *chosen], root, env, check=False)
+    call([*pytest_command(pair.fixed.python, changes), "--tb=short"], root, env, check=False)
     return _results(root, changes)
 
 
 def _compiles(release: Version, folder: Path, changes: Changes) -> bool:
     """Only edited files are compiled: the release publishes the classes of its tests."""
-    files = _write(folder / "sources", changes)
+    files = write_changes(folder / "sources", changes)
     classpath = os.pathsep.join([str(release.jar("tests")), *release.classpath])
     flags = [*(f"-J{flag}" for flag in _QUICK_START), "-proc:none", "-encoding", "UTF-8", "-d", "classes"]
     return not files or not call(["javac", *flags, "-cp", classpath, *files], folder, check=False).returncode
@@ -117,23 +100,11 @@ def _junit(pair: Pair, code: Version, folder: Path, changes: Changes) -> Results
 
 def _results(reports: Path, cases: Collection[Case]) -> Results:
     results: Results = {}
-    for owners, name, failure in _rows(reports):
-        for case in cases:
-            if name == case.test and {case.path.stem, *case.classes} <= owners:
-                failures = results.setdefault(case, [])
-                if failure is not None:
-                    lines = re.findall(rf"\b{re.escape(case.path.name)}:(\d+)", failure.text or "")
-                    message = f"{failure.get('type', '')} {failure.get('message', '')}".strip()
-                    failures.append(Failure(message[:300], frozenset(map(int, lines))))
+    for execution in executions(reports):
+        for case in filter(execution.is_of, cases):
+            failures = results.setdefault(case, [])
+            if (failure := execution.failure) is not None:
+                lines = re.findall(rf"\b{re.escape(case.path.name)}:(\d+)", failure.text or "")
+                message = f"{failure.get('type', '')} {failure.get('message', '')}".strip()
+                failures.append(Failure(message[:300], frozenset(map(int, lines))))
     return results
-
-
-def _rows(reports: Path) -> Iterator[tuple[set[str], str, ElementTree.Element | None]]:
-    for report in reports.glob("TEST-*.xml"):
-        # JUnit copies control characters from a message into its report, where XML forbids them.
-        text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", report.read_text("utf-8", "replace"))
-        for test in ElementTree.fromstring(text).iter("testcase"):
-            if test.find("skipped") is None:
-                failure = next((each for each in test if each.tag in ("failure", "error")), None)
-                owners = set(re.split(r"[.$]", test.get("classname", "")))
-                yield owners, re.split(r"[(\[]", test.get("name", ""))[0], failure

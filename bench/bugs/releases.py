@@ -2,18 +2,15 @@
 
 import shutil
 import sys
-import tarfile
-import tempfile
-import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
 from assertls_engine.storage import cache_dir
-from bench.corpus import MAVEN, Release, call
+from bench.corpus import Release
+from bench.tools import DEPENDENCY_PLUGIN, MAVEN, SOURCE_JARS, call, python_in, unpack_sdist, unpack_sources
 
-_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 _JAVA_NEEDS = (
     "org.junit.platform:junit-platform-console-standalone:1.13.4",
     "org.junit-pioneer:junit-pioneer:1.9.1",
@@ -51,7 +48,7 @@ class Version(Release):
 
     @property
     def python(self) -> Path:
-        return self.root.parent / "venv" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+        return python_in(self.root.parent / "venv")
 
     @property
     def classpath(self) -> list[str]:
@@ -153,12 +150,8 @@ def _once(folder: Path, make: Callable[[], object]) -> None:
 def _unpack_jars(release: Version) -> None:
     if not all(Path(jar).exists() for jar in [*release.classpath, str(release.jar("test-sources"))]):
         _download_jars(SERIES[release.name])
-    for classifier, side in (("sources", "main"), ("test-sources", "test")):
-        with zipfile.ZipFile(release.jar(classifier)) as jar:
-            for name in jar.namelist():
-                if not name.startswith("META-INF/") and not name.endswith("/") and "_generated/" not in name:
-                    kind = "java" if name.endswith(".java") else "resources"
-                    jar.extract(name, release.root / "src" / side / kind)
+    for classifier, side in SOURCE_JARS.items():
+        unpack_sources(release.jar(classifier), release.root / "src" / side)
 
 
 def _download_jars(series: Series) -> None:
@@ -172,7 +165,7 @@ def _download_jars(series: Series) -> None:
     item = "<groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version><classifier>{}</classifier>"
     wanted = [*own, *((*need.split(":"), "") for need in _JAVA_NEEDS)]
     items = "".join(f"<artifactItem>{item.format(*each)}</artifactItem>" for each in wanted)
-    group, plugin, version = _PLUGIN.split(":")
+    group, plugin, version = DEPENDENCY_PLUGIN.split(":")
     folder = cache_dir("bench", "bugs", "jars")
     (folder / "pom.xml").write_text(
         "<project><modelVersion>4.0.0</modelVersion><groupId>bench</groupId><artifactId>bugs</artifactId>"
@@ -180,22 +173,15 @@ def _download_jars(series: Series) -> None:
         f"<artifactId>{plugin}</artifactId><version>{version}</version><configuration>"
         f"<artifactItems>{items}</artifactItems></configuration></plugin></plugins></build></project>"
     )
-    call([*MAVEN, f"{_PLUGIN}:copy", "-DoutputDirectory=."], folder)
+    call([*MAVEN, f"{DEPENDENCY_PLUGIN}:copy", "-DoutputDirectory=."], folder)
 
 
 def _unpack_sdist(release: Version) -> None:
     folder = release.root.parent
-    pip: list[str | Path] = [release.python, "-m", "pip", "-q"]
 
     def install() -> None:
         call([sys.executable, "-m", "venv", folder / "venv"], folder)
-        call([*pip, "install", *_PYTHON_NEEDS.split()], folder)
+        call([release.python, "-m", "pip", "-q", "install", *_PYTHON_NEEDS.split()], folder)
 
     _once(folder / "venv", install)
-    with tempfile.TemporaryDirectory(dir=folder) as name:
-        downloads = Path(name)
-        flags = ["--no-deps", "--no-build-isolation", "--no-binary", release.name]
-        call([*pip, "download", *flags, f"{release.name}=={release.version}"], downloads)
-        with tarfile.open(next(downloads.glob("*.tar.gz"))) as tar:
-            tar.extractall(downloads / "unpacked", filter="data")
-        next((downloads / "unpacked").iterdir()).rename(release.root)
+    unpack_sdist(release.python, release.name, release.version, release.root, "--no-build-isolation")

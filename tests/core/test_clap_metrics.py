@@ -1,6 +1,6 @@
 import pytest
 
-from bench import clap
+from bench.whole import clap
 
 SAME = [
     ("python", "self.assertEqual(x, 'a')", 'self.assertEqual(\n    "a",\n    x,\n)'),

@@ -7,8 +7,9 @@ from assertls_engine.job import Job
 from assertls_engine.options import Effort, Options
 from assertls_engine.text import Edit, Span, apply_edits
 from assertls_engine.workspace import Workspace
-from bench import fit, java_sites, python_sites, whole
+from bench import fit, whole
 from bench.blanks import Blank, whole_tests
+from bench.corpus import java_sites, python_sites
 
 JAVA = {
     "pom.xml": "<project/>",

@@ -1,6 +1,6 @@
 from contextlib import closing
 
-from bench.plain import Plain
+from bench.speed.plain import Plain
 from tests.predict.greeter import TEXT
 
 

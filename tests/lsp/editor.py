@@ -6,7 +6,7 @@ import threading
 
 import psutil
 
-from bench.stdio import ServerProcess
+from bench.editor.stdio import ServerProcess
 from tests.lsp.texts import position, spans
 from tests.processes import alive, until
 

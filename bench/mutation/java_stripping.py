@@ -7,11 +7,10 @@ from tree_sitter import Node
 
 from assertls_engine.document import Document, ancestors, descendants, span_of, text_of
 from assertls_engine.text import Edit, Span, apply_edits, indent_at
+from bench.corpus.java_sites import LITERAL, TEST, field
 
-_TEST = re.compile(r"@(Test|ParameterizedTest|RepeatedTest)\b")
 _CHECK = re.compile(r"assert\w*|fail|verify\w*")
 _CALLS = ("method_invocation", "object_creation_expression")
-_LITERAL = re.compile(r"""["'\d-]|(true|false|null|[A-Z_.]+)$""")
 # The place of the argument that each assertion is about.
 _ACTUALS = {
     **dict.fromkeys(("True", "False", "Null", "NotNull", "DoesNotThrow"), 0),
@@ -46,7 +45,7 @@ def stripped(document: Document, *, keep_calls: bool) -> bytes:
             text = f"\n{indent_at(document.data, call.start_byte)}".join(kept)
             alone = statement.parent is not None and statement.parent.type != "block"
             edits.append(Edit(span_of(statement), f"{{ {text} }}" if alone else text))
-        if any("Throw" in _field(call, "name") for call in checks):
+        if any("Throw" in field(call, "name") for call in checks):
             edits.append(_may_throw(test))
     return apply_edits(document.data, edits)
 
@@ -61,7 +60,7 @@ def _methods(document: Document) -> list[Node]:
 
 
 def _tests(document: Document) -> list[Node]:
-    return [method for method in _methods(document) if _TEST.search(text_of(method.named_children[0]))]
+    return [method for method in _methods(document) if TEST.search(text_of(method.named_children[0]))]
 
 
 def _helpers(document: Document) -> set[str]:
@@ -69,28 +68,28 @@ def _helpers(document: Document) -> set[str]:
     tests = _tests(document)
     others = [method for method in _methods(document) if method not in tests]
     names: set[str] = set()
-    while more := {_field(method, "name") for method in others if _checks(method, names)} - names:
+    while more := {field(method, "name") for method in others if _checks(method, names)} - names:
         names |= more
     return names
 
 
 def _checks(method: Node, helpers: set[str]) -> list[Node]:
     calls = (node for node in descendants(method) if node.type == "method_invocation")
-    return [call for call in calls if _CHECK.fullmatch(name := _field(call, "name")) or name in helpers]
+    return [call for call in calls if _CHECK.fullmatch(name := field(call, "name")) or name in helpers]
 
 
 def _is_plain(call: Node) -> bool:
-    nested = any(_CHECK.fullmatch(_field(node, "name")) for node in ancestors(call) if node.type == call.type)
+    nested = any(_CHECK.fullmatch(field(node, "name")) for node in ancestors(call) if node.type == call.type)
     own = call.parent is not None and call.parent.type == "expression_statement"
-    return own and not nested and _field(call, "name").removeprefix("assert") in _ACTUALS
+    return own and not nested and field(call, "name").removeprefix("assert") in _ACTUALS
 
 
 def _actual(call: Node) -> Node:
-    name, listed = _field(call, "name").removeprefix("assert"), call.child_by_field_name("arguments")
+    name, listed = field(call, "name").removeprefix("assert"), call.child_by_field_name("arguments")
     arguments = [node for node in (listed.named_children if listed else []) if not node.is_extra]
     actual = arguments[_ACTUALS[name]]
-    swapped = name.endswith(("Equals", "Same")) and _LITERAL.match(text_of(actual))
-    return arguments[0] if swapped and not _LITERAL.match(text_of(arguments[0])) else actual
+    swapped = name.endswith(("Equals", "Same")) and LITERAL.match(text_of(actual))
+    return arguments[0] if swapped and not LITERAL.match(text_of(arguments[0])) else actual
 
 
 def _statements(node: Node) -> Iterator[str]:
@@ -113,7 +112,3 @@ def _may_throw(test: Node) -> Edit:
     assert parameters is not None
     assert body is not None
     return Edit(Span(parameters.end_byte, body.start_byte), " throws Exception ")
-
-
-def _field(node: Node, name: str) -> str:
-    return text_of(node.child_by_field_name(name))

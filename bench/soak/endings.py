@@ -1,6 +1,6 @@
 """Ends the editor or the server while tests hang, and counts the processes that stay.
 
-Run as a module, it is the editor: it starts the server and the tests, then waits to be told to exit.
+`edit` is the editor: in a process of its own, it starts the server and the tests, then waits to exit.
 """
 
 import contextlib
@@ -13,9 +13,9 @@ from pathlib import Path
 
 import psutil
 
+from bench.editor.synthetic import LAYOUTS, sites
+from bench.editor.typist import Buffer, Typist
 from bench.harness import Row
-from bench.synthetic import LAYOUTS, sites
-from bench.typist import Buffer, Typist
 
 ENDINGS = (
     "editor exits",
@@ -31,12 +31,13 @@ HANGS = {
     "python": '__import__("subprocess").Popen(["sleep", "600"]); __import__("time").sleep(600)',
 }
 _PATIENCE_SECONDS = 15
+_EDITOR = f"import json, sys; from {__name__} import edit; edit(*json.loads(sys.argv[1]))"
 
 
 def end(ending: str, root: Path, tests: Mapping[str, Path], arguments: Sequence[str]) -> Row:
     plan = json.dumps([ending, str(root), {name: str(path) for name, path in tests.items()}, arguments])
-    command = [sys.executable, "-m", "bench.endings", plan]
-    pipe, home = subprocess.PIPE, Path(__file__).parent.parent
+    command = [sys.executable, "-c", _EDITOR, plan]
+    pipe, home = subprocess.PIPE, Path(__file__).parents[2]
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=home) as editor:
         assert editor.stdin is not None and editor.stdout is not None
         server, keeper = (psutil.Process(int(pid)) for pid in editor.stdout.readline().split())
@@ -75,7 +76,7 @@ def is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def _edit(ending: str, root: str, tests: Mapping[str, str], arguments: Sequence[str]) -> None:
+def edit(ending: str, root: str, tests: Mapping[str, str], arguments: Sequence[str]) -> None:
     typist = Typist(Path(root), [*arguments, "--timeout", "600"])
     for language, path in tests.items():
         buffer, indent = Buffer(typist, Path(path), language), LAYOUTS[language].indent
@@ -101,7 +102,3 @@ def _sleepers(server: psutil.Process) -> int:
         return sum(child.name() == "sleep" for child in server.children(recursive=True))
     except psutil.Error:
         return 0
-
-
-if __name__ == "__main__":
-    _edit(*json.loads(sys.argv[1]))

@@ -18,7 +18,7 @@ _METHODS = tree_sitter.Query(_SYNTAX.grammar, "(method_declaration (modifiers) b
 _STATEMENTS = tree_sitter.Query(_SYNTAX.grammar, "(expression_statement (method_invocation)) @it")
 _CHECKS = tree_sitter.Query(_SYNTAX.grammar, "[(method_invocation) (assert_statement)] @it")
 _CHECK = re.compile(r"(?:[\w.]+\.)?(?:assert|verify)\w*\s*\(|assert\b")
-_TEST = re.compile(r"@(Test|ParameterizedTest|RepeatedTest)\b")
+TEST = re.compile(r"@(Test|ParameterizedTest|RepeatedTest)\b")
 _TWO_SIDED = ("assertEquals", "assertArrayEquals")
 _ONE_SIDED = {"assertTrue": "true", "assertFalse": "false", "assertNull": "null"}
 _JUNIT = re.compile(
@@ -26,20 +26,20 @@ _JUNIT = re.compile(
     r"ThrowsExactly|DoesNotThrow|InstanceOf)"
 )
 _LAMBDA = re.compile(r"\A\(\)\s*->\s*(?:\{\s*([^;]*);\s*\}|([^{].*))\Z", re.DOTALL)
-_LITERAL = re.compile(r"""["'\d-]|(true|false|null|[A-Z_.]+)$""")
+LITERAL = re.compile(r"""["'\d-]|(true|false|null|[A-Z_.]+)$""")
 
 
 def cases(project: str, root: Path) -> Iterator[Case]:
     for path in sorted((root / "src/test/java").rglob("*.java")):
         document = read_document(path, _SYNTAX)
         for method in _found(_METHODS, document.tree.root_node):
-            if _TEST.search(text_of(method.named_children[0])):
+            if TEST.search(text_of(method.named_children[0])):
                 yield from _cases_of(project, path.relative_to(root), document, method)
 
 
 def _cases_of(project: str, path: Path, document: Document, method: Node) -> Iterator[Case]:
     types = [node for node in ancestors(method) if node.type == "class_declaration"]
-    classes = tuple(_field(node, "name") for node in reversed(types))
+    classes = tuple(field(node, "name") for node in reversed(types))
     every = [node for node in _found(_STATEMENTS, method) if _name(node).startswith("assert")]
     outer = [node for node in every if not any(other in every for other in ancestors(node))]
     removals = _removals(method)
@@ -47,7 +47,7 @@ def _cases_of(project: str, path: Path, document: Document, method: Node) -> Ite
         name = _name(statement)
         if _JUNIT.fullmatch(name):
             later = tuple(edit for edit in removals if edit.span.start >= statement.end_byte)
-            head = (project, path, document, classes, _field(method, "name"), span_of(statement))
+            head = (project, path, document, classes, field(method, "name"), span_of(statement))
             yield Case(*head, *_parts(statement), name == "assertNotNull", later)
 
 
@@ -70,10 +70,10 @@ def _parts(statement: Node) -> tuple[str, str, str]:
     name = _name(statement)
     listed = call.child_by_field_name("arguments")
     arguments = [text_of(node) for node in (listed.named_children if listed else []) if not node.is_extra]
-    owner = _field(call, "object") and _field(call, "object") + "."
+    owner = field(call, "object") and field(call, "object") + "."
     if name in _TWO_SIDED:
         expected, actual, *rest = arguments
-        if _LITERAL.match(actual) and not _LITERAL.match(expected):
+        if LITERAL.match(actual) and not LITERAL.match(expected):
             expected, actual = actual, expected
         return actual, expected, f"{owner}{name}({', '.join(['<exp>', actual, *rest])});"
     if name in _ONE_SIDED:
@@ -89,8 +89,8 @@ def _found(query: tree_sitter.Query, node: Node) -> list[Node]:
 
 
 def _name(statement: Node) -> str:
-    return _field(statement.named_children[0], "name")
+    return field(statement.named_children[0], "name")
 
 
-def _field(node: Node, name: str) -> str:
+def field(node: Node, name: str) -> str:
     return text_of(node.child_by_field_name(name))

@@ -11,10 +11,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from bench.corpus import Release, call
-from bench.generators import pynguin_suite
+from bench.corpus import Release
+from bench.corpus.libraries import LIBRARIES, copy_package
+from bench.generated.pynguin import pynguin_suite
 from bench.harness import Row, measure_each, share
-from bench.libraries import LIBRARIES, copy_package
+from bench.tools import call
 
 # Pynguin calls them with random input, so these are modules that touch no file and no network.
 _MODULES = (
@@ -58,16 +59,7 @@ def _measure(module: str, args: argparse.Namespace) -> Row:
         before = _outcomes(release, file, source, 1)
         started = time.perf_counter()
         flags = ["--missing", "--mutate" if args.mutate else "--run", "--write", "--json", "--model", "none"]
-        command = [
-            sys.executable,
-            "-m",
-            "assertls",
-            "fill",
-            *flags,
-            "--python",
-            str(release.python),
-            file.name,
-        ]
+        command = [sys.executable, "-m", "assertls", "fill", *flags, f"--python={release.python}", file.name]
         report = json.loads(call(command, file.parent, check=False).stdout)
         seconds = time.perf_counter() - started
         filled = file.read_text("utf-8")

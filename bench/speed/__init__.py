@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Row:
     # OpenMP reads these as it loads, and both sides are to wait for their threads in the same way.
     os.environ.update(THREADING | os.environ)
-    from bench.plain import Plain
+    from bench.speed.plain import Plain
 
     options = Options(model=args.model, threads=max(args.threads, 1))
     file = model_file(options)

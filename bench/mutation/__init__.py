@@ -19,11 +19,13 @@ from assertls_engine.options import Effort, Options
 from assertls_engine.storage import cache_dir
 from assertls_engine.text import apply_edits
 from assertls_engine.workspace import Workspace
-from bench import corpus, mutation_speed
+from bench import corpus
+from bench.cases import unsaved
 from bench.harness import Row, measure_each
-from bench.mutation_judge import Judge, Suite
+from bench.mutation import speed
+from bench.mutation.judge import Judge, Suite
 
-_JUDGES = {"java": "bench.mutation_pit", "python": "bench.cosmic"}
+_JUDGES = {"java": "bench.mutation.pit", "python": "bench.mutation.cosmic"}
 _SIDES = ("developers", "stripped", "run", "mutate")
 # So that a busy machine gives the same assertions. `--speed` measures the time.
 _BUDGET = 600
@@ -42,7 +44,7 @@ def run(args: argparse.Namespace) -> Row:
     judge: Judge = importlib.import_module(_JUDGES[args.language]).JUDGE
     releases = corpus.releases(args.language, args.projects) if args.projects else judge.releases
     if args.speed:
-        return mutation_speed.measure(releases, args.n, args.seed)
+        return speed.measure(releases, args.n, args.seed)
     eligible = [suite for release in releases for suite in judge.suites(release)]
     drawn = sorted(eligible, key=lambda suite: random.Random(f"{args.seed}/{suite.key}").random())
     suites = [suite for suite in drawn if suite.key in args.suites] if args.suites else drawn[: args.n]
@@ -92,14 +94,11 @@ def _measure(workspaces: _Workspaces, judge: Judge, suite: Suite, side: str, *, 
     if side in ("developers", "stripped"):
         return _ruled(judge, suite, released if side == "developers" else stripped)
     workspace = workspaces.of(suite)
-    workspace.open(stripped)
-    started = time.perf_counter()
-    try:
+    with unsaved(workspace, stripped):
+        started = time.perf_counter()
         filling = fill(
             workspace, stripped, Effort.INSTANT, Job(), run=True, missing=True, mutate=side == "mutate"
         )
-    finally:
-        workspace.close_document(stripped.name)
     seconds = round(time.perf_counter() - started)
     filled = _with(released, apply_edits(stripped.data, filling.edits))
     return {**_ruled(judge, suite, filled), "seconds": seconds}

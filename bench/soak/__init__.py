@@ -14,11 +14,11 @@ from pathlib import Path
 
 import psutil
 
-from bench.endings import ENDINGS, HANGS, end, is_alive, survivors
+from bench.editor.stdio import Json
+from bench.editor.synthetic import LAYOUTS, add_stock, generate, sites
+from bench.editor.typist import Buffer, Typist
 from bench.harness import Row
-from bench.stdio import Json
-from bench.synthetic import LAYOUTS, add_stock, generate, sites
-from bench.typist import Buffer, Typist
+from bench.soak.endings import ENDINGS, HANGS, end, is_alive, survivors
 
 _FILES, _LINES = 20, 60
 _IN_FLIGHT = 6

@@ -11,14 +11,16 @@ from assertls_engine.job import Job
 from assertls_engine.options import Effort, Options
 from assertls_engine.suggest import suggest
 from assertls_engine.suggestion import Answer, Suggestion
-from assertls_engine.text import Edit, Span
+from assertls_engine.text import Edit
 from assertls_engine.workspace import Workspace
-from bench import clap, corpus
+from bench import corpus
 from bench.blanks import Blank, whole_tests
-from bench.cases import Case, sample
+from bench.cases import Case, sample, unsaved
+from bench.edits import as_edits, as_stored
 from bench.harness import Row, measure_each, percentile, share, squeezed
 from bench.value_sites import sound_sample
 from bench.verdicts import verdicts
+from bench.whole import clap
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +52,7 @@ def run(args: argparse.Namespace) -> Row:
             for blank, row in zip(blanks, rows, strict=True)
             if row["edits"] and row["project"] == release.name
         }
-        changes = {blank.first: _edits(row) for blank, row in written.items()}
+        changes = {blank.first: as_edits(row["edits"]) for blank, row in written.items()}
         judged = verdicts(release, changes, {blank.first: blank.released_edits([]) for blank in written})
         for blank, row in written.items():
             row |= judged[blank.first]
@@ -65,22 +67,19 @@ def run(args: argparse.Namespace) -> Row:
 
 
 def measure(workspace: Workspace, blank: Blank, args: argparse.Namespace) -> Row:
-    """The product sees the test as an unsaved buffer, which hides the released file."""
     started = time.perf_counter()
-    workspace.open(blank.document)
     try:
-        answers, edits = (_filled if blank.cases[1:] else _suggested)(workspace, blank, args)
+        with unsaved(workspace, blank.document):
+            answers, edits = (_filled if blank.cases[1:] else _suggested)(workspace, blank, args)
     except AssertlsError as error:
         answers, edits = [Answer(None, notes=(str(error),))] * len(blank.cases), []
-    finally:
-        workspace.close_document(blank.document.name)
     ms = round((time.perf_counter() - started) * 1000)
     sites = [_site(case, answer) for case, answer in zip(blank.cases, answers, strict=True)]
     edits = blank.released_edits(edits) if any(site["ours"] for site in sites) else []
     return {
         "project": blank.first.project,
         "sites": sites,
-        "edits": [[edit.span.start, edit.span.end, edit.text] for edit in edits],
+        "edits": as_stored(edits),
         "ms": ms,
     }
 
@@ -145,10 +144,6 @@ def _counts(suggestion: Suggestion, case: Case) -> bool:
     """A bare not-null check compiles and passes for free, so it counts only if the developer wrote one."""
     check = suggestion.assertion.check
     return suggestion.writable and (case.not_null or not check or check.relation is not Relation.NOT_NULL)
-
-
-def _edits(row: Row) -> list[Edit]:
-    return [Edit(Span(start, end), text) for start, end, text in row["edits"]]
 
 
 def _summary(rows: Sequence[Row], args: argparse.Namespace) -> Row:

@@ -21,11 +21,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from assertls_engine.errors import AssertlsError
-from bench.check_sources import SUITES, sources_of
+from bench.check.suites import SUITES, sources_of
 from bench.corpus import RELEASES, Release, Role
 from bench.harness import Row, measure_each, percentile, share
 
-LABELS = Path(__file__).with_name("check_labels.jsonl")
+LABELS = Path(__file__).with_name("labels.jsonl")
 _FILES = 1000
 _TEST_FILES = {"java": ("*.java", b"@Test"), "python": ("test*.py", b"def test")}
 

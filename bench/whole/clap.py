@@ -1,7 +1,7 @@
 """CLAP's metrics (arXiv 2407.21429, section 4.2): how close an assertion is to the developer's.
 
 The paper counts 34 groups of equivalent forms and lists none in its text. Here two forms are equivalent
-only if they state the same relation between the same expressions; see `bench/claims.py`.
+only if they state the same relation between the same expressions; see `claims.py`.
 """
 
 import re
@@ -10,8 +10,8 @@ from statistics import fmean
 
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from bench import claims
 from bench.harness import Row, share, squeezed
+from bench.whole import claims
 
 _LITERAL_OR_BREAK = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\s*\n\s*""")
 _TRUTHS = {"java": ("assertTrue({});", "assertFalse({});"), "python": ("assert {}", "assert not ({})")}

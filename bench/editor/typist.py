@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import psutil
 
-from bench.stdio import Json, ServerProcess
+from bench.editor.stdio import Json, ServerProcess
 
 
 class Typist:

@@ -11,11 +11,11 @@ from pathlib import Path
 from assertls_engine.document import Document
 from assertls_engine.sources import source_files
 from assertls_engine.storage import cache_dir
-from bench import python_stripping
-from bench.corpus import RELEASES, Release, call
-from bench.generators import python_with
-from bench.libraries import LIBRARIES, import_root
-from bench.mutation_judge import Judge, Ruling, Suite
+from bench.corpus import RELEASES, Release
+from bench.corpus.libraries import LIBRARIES, import_root
+from bench.mutation import python_stripping
+from bench.mutation.judge import Judge, Ruling, Suite
+from bench.tools import call, python_with
 
 _COSMIC_RAY = "cosmic-ray==8.9.0"
 _SCRIPTS = Path(__file__).parent / "cosmic_scripts"

@@ -6,9 +6,8 @@ import tempfile
 from pathlib import Path
 
 from assertls_engine.storage import cache_dir
-from bench.corpus import MAVEN, Release, Role, call
-
-_COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"
+from bench.corpus import Release, Role
+from bench.tools import SOURCE_JARS, download_artifact, unpack_sdist
 
 SUITES = (
     Release("commons-math3", "java", "3.6.1", "org.apache.commons"),
@@ -29,24 +28,18 @@ def sources_of(release: Release) -> Path:
     if not root.exists():
         print(f"Downloading {release.name} {release.version}", file=sys.stderr)
         with tempfile.TemporaryDirectory(dir=root.parent) as folder:
-            (_java if release.language == "java" else _python)(release, Path(folder)).rename(root)
+            unpacked = Path(folder, "root")
+            if release.language == "java":
+                _unpack_jars(release, unpacked)
+            else:
+                unpack_sdist(Path(sys.executable), release.name, release.version, unpacked)
+            unpacked.rename(root)
     return root
 
 
-def _java(release: Release, folder: Path) -> Path:
-    root = folder / "root"
-    for classifier, side in (("sources", "main"), ("test-sources", "test")):
-        artifact = f"{release.group}:{release.name}:{release.version}:jar:{classifier}"
-        call([*MAVEN, _COPY, f"-Dartifact={artifact}", "-DoutputDirectory=."], folder)
-        shutil.unpack_archive(
-            folder / f"{release.root.name}-{classifier}.jar", root / "src" / side / "java", "zip"
-        )
+def _unpack_jars(release: Release, root: Path) -> None:
+    for classifier, side in SOURCE_JARS.items():
+        download_artifact(f"{release.group}:{release.name}:{release.version}:jar:{classifier}", root.parent)
+        jar = root.with_name(f"{release.root.name}-{classifier}.jar")
+        shutil.unpack_archive(jar, root / "src" / side / "java", "zip")
     (root / "pom.xml").write_text("<project/>\n")
-    return root
-
-
-def _python(release: Release, folder: Path) -> Path:
-    download = [sys.executable, "-m", "pip", "-q", "download", "--no-deps", "--no-binary", release.name]
-    call([*download, f"{release.name}=={release.version}"], folder)
-    shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "root", filter="data")
-    return next((folder / "root").iterdir())

@@ -12,9 +12,10 @@ from assertls_engine.document import Document
 from assertls_engine.files import read_document
 from assertls_engine.java.syntax import SYNTAX
 from assertls_engine.storage import cache_dir
-from bench import mutation_strip
-from bench.corpus import MAVEN, RELEASES, Release, call
-from bench.mutation_judge import Judge, Ruling, Suite
+from bench.corpus import RELEASES, Release
+from bench.mutation import java_stripping
+from bench.mutation.judge import Judge, Ruling, Suite
+from bench.tools import DEPENDENCY_PLUGIN, MAVEN, call
 
 _TOOLS = (
     ("org.pitest", "pitest-command-line", "1.17.4"),
@@ -24,6 +25,7 @@ _TOOLS = (
     ("org.junit.platform", "junit-platform-engine", "1.11.2"),
     ("org.junit.jupiter", "junit-jupiter", "5.11.2"),
 )
+_CONSOLE = "org.junit.platform.console.ConsoleLauncher"
 _QUICK = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m")
 _TESTS = range(3, 21)
 _ASSERTIONS = range(10, 101)
@@ -40,12 +42,10 @@ class Pit:
         for test in sorted(tests.rglob("*Test.java")):
             source = Path("src/main/java", test.relative_to(tests)).with_stem(test.stem.removesuffix("Test"))
             if (release.root / source).is_file():
-                document, code = (
-                    read_document(test, SYNTAX),
-                    read_document(release.root / source, SYNTAX).text(),
-                )
+                document = read_document(test, SYNTAX)
+                code = read_document(release.root / source, SYNTAX).text()
                 if (
-                    len(mutation_strip.strippable(document)) in _TESTS
+                    len(java_stripping.strippable(document)) in _TESTS
                     and self.assertions(document) in _ASSERTIONS
                     and len(re.findall(r"^[^*\n]*;", code, re.MULTILINE)) in _STATEMENTS
                     and not _NETWORK.search(code + document.text())
@@ -54,10 +54,10 @@ class Pit:
         return found
 
     def stripped(self, document: Document, *, keep_calls: bool) -> bytes:
-        return mutation_strip.stripped(document, keep_calls=keep_calls)
+        return java_stripping.stripped(document, keep_calls=keep_calls)
 
     def assertions(self, document: Document) -> int:
-        return len(mutation_strip.assertions(_judged(document)))
+        return len(java_stripping.assertions(_judged(document)))
 
     def rule(self, suite: Suite, document: Document) -> Ruling:
         root = suite.release.root
@@ -68,30 +68,10 @@ class Pit:
             # The release hides PIT's own copy of it, and the tools' JUnit hides the release's.
             *built, libraries = suite.release.classpath
             classpath = os.pathsep.join([name, *built, _tools(), libraries])
-            options = [f"-J{option}" for option in _QUICK]
-            call(
-                [
-                    "javac",
-                    *options,
-                    "-proc:none",
-                    "-encoding",
-                    "UTF-8",
-                    "-cp",
-                    classpath,
-                    suite.test.name,
-                    "-d",
-                    ".",
-                ],
-                folder,
-            )
+            options = [*(f"-J{option}" for option in _QUICK), "-proc:none", "-encoding", "UTF-8"]
+            call(["javac", *options, "-cp", classpath, suite.test.name, "-d", "."], folder)
             java = ["java", *_QUICK, "-cp", classpath]
-            console = [
-                "org.junit.platform.console.ConsoleLauncher",
-                "execute",
-                "--details=summary",
-                "-c",
-                test,
-            ]
+            console = [_CONSOLE, "execute", "--details=summary", "-c", test]
             failed = re.search(r"(\d+) tests failed", call([*java, *console], root, check=False).stdout)
             pit = {
                 "reportDir": name,
@@ -111,7 +91,7 @@ class Pit:
 
 
 def _judged(document: Document) -> Document:
-    return Document(document.name, document.path, SYNTAX, mutation_strip.without_others(document))
+    return Document(document.name, document.path, SYNTAX, java_stripping.without_others(document))
 
 
 @cache
@@ -123,8 +103,7 @@ def _tools() -> str:
         needs = "".join(f"<dependency>{coordinates.format(*tool)}</dependency>" for tool in _TOOLS)
         own = "<modelVersion>4.0.0</modelVersion>" + coordinates.format("bench", "pit", 1)
         (folder / "pom.xml").write_text(f"<project>{own}<dependencies>{needs}</dependencies></project>")
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
-        call([*MAVEN, goal, f"-Dmdep.outputFile={classpath}"], folder)
+        call([*MAVEN, f"{DEPENDENCY_PLUGIN}:build-classpath", f"-Dmdep.outputFile={classpath}"], folder)
     return classpath.read_text().strip()
 
 

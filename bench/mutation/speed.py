@@ -8,7 +8,7 @@ from assertls_engine.job import Job
 from assertls_engine.options import Effort, Options
 from assertls_engine.suggest import suggest
 from assertls_engine.workspace import Workspace
-from bench.cases import Case, sample
+from bench.cases import Case, sample, unsaved
 from bench.corpus import Release
 from bench.harness import Row, percentile, share
 
@@ -46,13 +46,11 @@ def measure(releases: Sequence[Release], n: int, seed: int) -> Row:
 def _ranking_time(workspace: Workspace, case: Case) -> float | None:
     """The whole request, with the runs that find the assertions. No site is asked about twice."""
     document = case.without_assertion()
-    workspace.open(document)
-    started = time.perf_counter()
     try:
-        answer = suggest(workspace, document, case.span.start, Effort.INSTANT, Job(), mutate=True)
+        with unsaved(workspace, document):
+            started = time.perf_counter()
+            answer = suggest(workspace, document, case.span.start, Effort.INSTANT, Job(), mutate=True)
     except AssertlsError:
         return None
-    finally:
-        workspace.close_document(document.name)
     enough = answer.score is not None and answer.score.total == _MUTANTS
     return round(time.perf_counter() - started, 2) if enough else None

@@ -2,23 +2,25 @@
 
 import argparse
 import shutil
-import subprocess
 import sys
-import tarfile
-import zipfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from assertls_engine.errors import AssertlsError
 from assertls_engine.storage import cache_dir
-from bench import java_sites, python_sites
 from bench.cases import Case
-
-_DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
-# A source jar lacks the files that the licence audit and the site's metadata would need.
-MAVEN = ("mvn", "-B", "-q", "-Drat.skip", "-Djacoco.skip", "-Danimal.sniffer.skip", "-Dbuildnumber.skip")
+from bench.corpus import java_sites, python_sites
+from bench.tools import (
+    DEPENDENCY_PLUGIN,
+    MAVEN,
+    SOURCE_JARS,
+    call,
+    download_artifact,
+    python_in,
+    unpack_sdist,
+    unpack_sources,
+)
 
 
 class Role(StrEnum):
@@ -48,7 +50,7 @@ class Release:
 
     @property
     def python(self) -> Path:
-        return self.root / ".venv" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+        return python_in(self.root / ".venv")
 
     @property
     def classpath(self) -> list[str]:
@@ -128,59 +130,23 @@ def releases(
     ]
 
 
-def call(
-    command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None, *, check: bool = True
-) -> subprocess.CompletedProcess[str]:
-    try:
-        done = subprocess.run(
-            command,
-            cwd=cwd,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
-    except OSError as error:
-        raise AssertlsError(f"Cannot start {command[0]}: {error.strerror}. Install it.") from error
-    if check and done.returncode:
-        raise AssertlsError(f"{command[0]} failed in {cwd}:\n{(done.stdout + done.stderr)[-2000:]}")
-    return done
-
-
 def _prepare_java(release: Release) -> None:
     root = release.root
     downloads = root / "downloads"
     downloads.mkdir(parents=True)
     for packaging in ("pom", "jar:sources", "jar:test-sources"):
-        artifact = f"{release.group}:{release.name}:{release.version}:{packaging}"
-        call(
-            [*MAVEN, f"{_DEPENDENCY_PLUGIN}:copy", f"-Dartifact={artifact}", "-DoutputDirectory=."], downloads
-        )
+        download_artifact(f"{release.group}:{release.name}:{release.version}:{packaging}", downloads)
     stem = f"{release.name}-{release.version}"
-    for classifier, side in (("sources", "main"), ("test-sources", "test")):
-        with zipfile.ZipFile(downloads / f"{stem}-{classifier}.jar") as jar:
-            for name in jar.namelist():
-                # The jar also holds what an annotation processor generates, and the build does that again.
-                if not name.startswith("META-INF/") and not name.endswith("/") and "_generated/" not in name:
-                    jar.extract(
-                        name, root / "src" / side / ("java" if name.endswith(".java") else "resources")
-                    )
+    for classifier, side in SOURCE_JARS.items():
+        unpack_sources(downloads / f"{stem}-{classifier}.jar", root / "src" / side)
     (downloads / f"{stem}.pom").rename(root / "pom.xml")
     shutil.rmtree(downloads)
     output = "-Dmdep.outputFile=target/classpath.txt"
-    call([*MAVEN, "test-compile", f"{_DEPENDENCY_PLUGIN}:build-classpath", output], root)
+    call([*MAVEN, "test-compile", f"{DEPENDENCY_PLUGIN}:build-classpath", output], root)
 
 
 def _prepare_python(release: Release) -> None:
-    folder = release.root.parent
-    pinned = f"{release.name}=={release.version}"
-    call([sys.executable, "-m", "venv", release.root / ".venv"], folder)
-    pip: list[str | Path] = [release.python, "-m", "pip", "-q"]
-    call([*pip, "download", "--no-deps", "--no-binary", release.name, pinned], folder)
-    archive = folder / f"{release.root.name}.tar.gz"
-    with tarfile.open(archive) as tar:
-        tar.extractall(folder, filter="data")
-    archive.unlink()
+    call([sys.executable, "-m", "venv", release.root / ".venv"], release.root.parent)
+    unpack_sdist(release.python, release.name, release.version, release.root)
     if release.role is not Role.FITTING:
-        call([*pip, "install", "-e", ".", *release.needs], release.root)
+        call([release.python, "-m", "pip", "-q", "install", "-e", ".", *release.needs], release.root)
