@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -100,7 +101,7 @@ def test_a_generated_suite_is_filled_around_the_tests_that_cannot_be(fill):
 
 def test_mutate_writes_only_the_calls_that_kill_something(fill):
     calls = "".join(f"    s.weigh({item})\n" for item in (3, 4, -1))
-    status, report, _ = fill(
+    status, report, err = fill(
         f"import stack\ndef test_0():\n    s = stack.Stack()\n{calls}", "--missing", "--mutate"
     )
     assert (
@@ -111,6 +112,14 @@ def test_mutate_writes_only_the_calls_that_kill_something(fill):
     kills = [each["kills"] for site in report["files"][0]["sites"] for each in site["suggestions"]]
     assert status == 0
     assert 0 < max(kills) < report["mutants"]["killed"] <= sum(kills)
+    run, *shares = map(int, re.findall(r"\d+", err.splitlines()[-1]))
+    assert run == sum(shares) == report["mutants"]["run"]
+
+
+def test_the_summary_counts_only_the_files_that_have_tests(fill, capfd):
+    fill(PAIR)
+    assert main(["fill", ".", "--missing", "--model", "none"]) == 0
+    assert "2 tests in 1 file:" in capfd.readouterr().err
 
 
 def test_an_interrupt_keeps_the_tests_that_are_finished(fill, monkeypatch):

@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--since", metavar="REF", help="check only the tests that changed since a git ref")
     parser.add_argument(
         "--ignore",
-        metavar="RULE",
+        metavar="RULE,...",
         action="append",
         default=[],
         type=_rules,

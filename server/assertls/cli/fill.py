@@ -55,6 +55,7 @@ def _survey(workspace: Workspace, paths: Sequence[Path], missing: bool, tally: T
             document = inputs.load(path)
             tests = workspace.project(document).tests(document)
             tally.tests.update("waiting" if is_due(test, missing=missing) else "checked" for test in tests)
+            tally.test_files += bool(tests)
             yield path
 
 

@@ -19,6 +19,7 @@ _TESTS = {
     "broken": "could not run",
     "waiting": "not reached",
 }
+_MUTANTS = ("run", "killed", "survived")
 
 
 class Tally:
@@ -29,6 +30,7 @@ class Tally:
         self.assertions = 0
         self.tests: Counter[str] = Counter()
         """Each test is under one of the keys of `_TESTS`."""
+        self.test_files = 0
         self.mutants: Counter[str] = Counter()
         self.errors: list[str] = []
         self.files: list[dict[str, object]] = []
@@ -63,7 +65,7 @@ class Tally:
             complain(error)
 
     def as_json(self) -> dict[str, object]:
-        counts = {name: self.mutants[name] for name in ("run", "killed", "survived")}
+        counts = {name: self.mutants[name] for name in _MUTANTS}
         return {
             "files": self.files,
             "filled": self.filled.total(),
@@ -76,21 +78,21 @@ class Tally:
         }
 
     def summary(self, files: int, *, missing: bool) -> str:
-        where = plural(files, "file")
         if not (self.filled or self.left or self.interrupted or (missing and self.tests.total())):
-            return f"No placeholders in {where}; mark a site with an `assert?` comment."
+            return f"No placeholders in {plural(files, 'file')}; mark a site with an `assert?` comment."
         statuses = ", ".join(f"{count} {status}" for status, count in self.filled.most_common())
         lines = [f"{self.filled.total()} filled{f' ({statuses})' if statuses else ''}, {self.left} left."]
         if missing:
             parts = ", ".join(
                 f"{self.tests[name]} {text}" for name, text in _TESTS.items() if self.tests[name]
             )
-            added = plural(self.assertions, "assertion")
+            where, added = plural(self.test_files, "file"), plural(self.assertions, "assertion")
             lines.append(f"{plural(self.tests.total(), 'test')} in {where}: {parts}. {added} added.")
         if self.mutants:
+            run, killed, survived = (self.mutants[name] for name in _MUTANTS)
             lines.append(
-                f"{plural(self.mutants['run'], 'mutant run')}: the new assertions kill "
-                f"{self.mutants['killed']}, and {self.mutants['survived']} survive."
+                f"{plural(run, 'mutant run')}: the tests killed {run - killed - survived} already, "
+                f"the new assertions kill {killed}, and {survived} survive."
             )
         if self.interrupted:
             lines.append("Interrupted. What was finished is kept; run the command again for the rest.")
