@@ -75,7 +75,7 @@ class Chooser:
         pipeline = Pipeline(self._workspace, self._document, scenes, Effort.INSTANT, self._job, run=True)
         *around, last = (_fill_site(pipeline, scene, ()) for scene in scenes)
         # The run went on after each exception, which the test does only where an assertion expects it.
-        needed = [each for each in around if each.answer.suggestions and _raises(each.answer.suggestions[-1])]
+        needed = [each for each in around if _throws(each.answer)]
         if not all(each.written for each in needed):
             return [outcome]
         usable = [each for each in (last, *reversed(around)) if each.written and each not in needed]
@@ -138,14 +138,13 @@ def _in_conflict(answer: Answer) -> bool:
     return any(suggestion.conflict for suggestion in answer.suggestions)
 
 
-def _raises(suggestion: Suggestion) -> bool:
-    check = suggestion.assertion.check
-    return check is not None and check.relation is Relation.RAISES
+def _throws(answer: Answer) -> bool:
+    return any(each.assertion.relation is Relation.RAISES for each in answer.suggestions[-1:])
 
 
 def _says_little(suggestion: Suggestion) -> bool:
-    check = suggestion.assertion.check
-    return check is not None and (check.relation.weak or check.relation is Relation.NULL)
+    relation = suggestion.assertion.relation
+    return relation is not None and (relation.weak or relation is Relation.NULL)
 
 
 def _telling(suggestion: Suggestion) -> bool:

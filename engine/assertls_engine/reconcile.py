@@ -37,7 +37,7 @@ def reconcile(
     if verdict.passed:
         best = observed if observed and not observed.weak else expected
         return [replace(best, status=Status.CONFIRMED, evidence=evidence, warning="")]
-    if verdict.broken and not (observed and _raises(observed.assertion)):
+    if verdict.broken and not (observed and observed.assertion.relation is Relation.RAISES):
         return alone
     conflict = (
         f'{expected.intent.who or _WHO[expected.intent.source]} says "{expected.intent.quote}", but '
@@ -66,12 +66,9 @@ def _agree(expected: Candidate, observed: Assertion) -> bool:
     return error == 0 or (kind is Kind.FLOAT and places >= 2 and error <= Decimal("0.5").scaleb(-places))
 
 
-def _raises(assertion: Assertion) -> bool:
-    return assertion.check is not None and assertion.check.relation is Relation.RAISES
-
-
 def _outcome(observed: Candidate | None, message: str) -> str:
     if observed is None or observed.weak:
         return f"the run says: {message.rstrip('.')}"
     assertion = observed.assertion
-    return f"in a run `{assertion.actual}` {'throws' if _raises(assertion) else 'is'} {assertion.expected}"
+    verb = "throws" if assertion.relation is Relation.RAISES else "is"
+    return f"in a run `{assertion.actual}` {verb} {assertion.expected}"

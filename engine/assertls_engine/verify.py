@@ -98,7 +98,7 @@ class Verifier:
             return None
         candidates = Verifier(self._project, document, [call], self._model, 1).candidates(call, 1, ())
         seen = candidates[-1].assertion if candidates else None
-        if seen and seen.check and seen.check.relation is Relation.RAISES:
+        if seen and seen.relation is Relation.RAISES:
             self._model.notes.append("The call above throws, so the assertion wraps it.")
             if foretold and foretold not in seen.text:
                 warning = f"The comment names {foretold}, but the call throws {seen.expected}."
@@ -108,7 +108,7 @@ class Verifier:
         elif foretold is not None:
             self._model.notes.append("The call above does not throw, which may be a bug.")
             return None
-        elif seen is None or scene.targets or (seen.check and seen.check.relation is Relation.NULL):
+        elif seen is None or scene.targets or seen.relation is Relation.NULL:
             return None
         before = site.before if site.kind is SiteKind.WORDS else call.site.before
         span = Span(call.site.span.start, site.span.end)

@@ -1,11 +1,15 @@
 """Suites written for this test in the style of Randoop and of EvoSuite, under EvoSuite's real runner."""
 
+import pytest
+
 from assertls_engine.files import read_document
 from assertls_engine.fill import fill
 from assertls_engine.java.syntax import SYNTAX
 from assertls_engine.job import Job
 from assertls_engine.options import Effort
 from tests.java_runs.sandbox import pom
+
+pytestmark = pytest.mark.needs("mvn")
 
 RUNTIME = "org.evosuite:evosuite-standalone-runtime:1.0.6"
 TALLY = """package shop;

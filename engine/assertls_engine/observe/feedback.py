@@ -65,7 +65,7 @@ def _stable_verdict(experiment: Experiment, scene: Scene, assertion: Assertion) 
 
 def _states_the_words(site: Site, assertion: Assertion) -> bool:
     """Whether the claim is the author's. "The sum of the prices" leaves the value to the model."""
-    guessed = assertion.check is not None and assertion.check.relation is Relation.EQUALS
+    guessed = assertion.relation is Relation.EQUALS
     return site.kind is SiteKind.WORDS and (not guessed or makes_claim(site.words))
 
 
@@ -73,13 +73,9 @@ def _evades(assertion: Assertion, failures: Sequence[tuple[Assertion, Verdict]])
     """A repeat is no mend, and the plain opposite of a failed claim would approve whatever happened."""
     return any(
         failed.text == assertion.text
-        or (not verdict.broken and failed.actual == assertion.actual and _is_yes_or_no(failed))
+        or (not verdict.broken and failed.actual == assertion.actual and failed.relation in _YES_OR_NO)
         for failed, verdict in failures
     )
-
-
-def _is_yes_or_no(assertion: Assertion) -> bool:
-    return assertion.check is not None and assertion.check.relation in _YES_OR_NO
 
 
 def _passed(experiment: Experiment, candidate: Candidate, *, mended: bool) -> Candidate:

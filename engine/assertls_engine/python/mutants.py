@@ -14,6 +14,7 @@ from assertls_engine.python.meanings import Routine, class_of
 from assertls_engine.python.notation import NOTATION
 from assertls_engine.python.outline import Class, Function
 from assertls_engine.python.scope import Scope
+from assertls_engine.reasons import WRITES
 
 
 def brood_at(scope: Scope, focal: Function | Class | None) -> Brood:
@@ -91,7 +92,7 @@ def _hazard(scope: Scope, function: Function) -> str | None:
     """The probe's fence stops writes as they happen, but it cannot see a database's native driver."""
     calls = ((here, node) for here, node in _nodes(scope, function) if isinstance(node, ast.Call))
     reasons = (stability.hazard_of(here, call) for here, call in calls)
-    return next((reason for reason in reasons if reason and reason != stability.WRITES), None)
+    return next((reason for reason in reasons if reason and reason != WRITES), None)
 
 
 def _nodes(scope: Scope, function: Function) -> Iterator[tuple[Scope, ast.AST]]:

@@ -4,7 +4,7 @@ import ast
 
 from assertls_engine.check.survey import Operand, Shape
 from assertls_engine.python.statements import HOLE_NAME, Statement
-from assertls_engine.python.syntax import dotted, is_literal, operand, segment
+from assertls_engine.python.syntax import dotted, is_literal, operand, segment, span_in
 from assertls_engine.text import Span, decode, encode, line_starts
 
 
@@ -18,9 +18,8 @@ class Source:
         self._lines = line_starts(self._data) if "\n" in self._text or "\r" in self._text else [0]
 
     def span(self, node: ast.expr) -> Span:
-        start = self._lines[node.lineno - 1] + node.col_offset
-        end = self._lines[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
-        return Span(self.whole.start + start, self.whole.start + end)
+        span = span_in(self._lines, node)
+        return Span(self.whole.start + span.start, self.whole.start + span.end)
 
     def text(self, node: ast.expr, *, whole: bool = False) -> str:
         """With `whole`, in parentheses if an operator beside it would split it."""

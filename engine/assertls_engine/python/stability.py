@@ -30,7 +30,6 @@ _FIXING = {
 _PATCHING = re.compile(
     r"(?:patch[\w.]*|setattr|setenv|delenv|setitem|chdir)\(.*|environ\[.*\] *=(?!=)", re.DOTALL
 )
-WRITES = reasons.WRITES
 _HAZARDS = {
     reasons.CONTAINERS: r"(docker|testcontainers|python_on_whales|kubernetes)\..*",
     reasons.PROCESSES: r"""(subprocess|multiprocessing|pexpect|sh)\.(?!Completed|Called|cpu_count).*
