@@ -74,6 +74,16 @@ def test_a_test_that_kills_nothing_gets_the_assertion_that_would(project):
     assert project.findings("--mutate", *PYTHON) == []
 
 
+def test_the_survivor_that_is_named_is_one_that_the_fix_kills(project):
+    project.write("shop.py", "def price(count):\n    spare = count + 1\n    return count * 3\n")
+    tests = "def test_bare():\n    price(4)\ndef test_broken():\n    price(None)\n    assert price(1) == 3\n"
+    project.write("test_shop.py", f"from shop import price\n{tests}")
+    _, out, notes = project.run(".", "--mutate", "--ignore", "missing-assertion", *PYTHON)
+    assert "test_bare has no assertion to notice any of" in out
+    assert "(shop.py:3)" in out
+    assert "test_broken failed at line 5: TypeError" in notes
+
+
 def test_each_test_that_ends_its_process_is_named(project):
     body = "():\n    os._exit(3)\n    assert os.sep\n"
     project.write("test_exits.py", f"import os\ndef test_one{body}def test_two{body}")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from assertls.cli.main import main
-from assertls_engine.fill import Filler
+from assertls_engine.choice import Chooser
 
 STACK = """\
 class Stack:
@@ -76,14 +76,14 @@ def fill(tmp_path, monkeypatch, capfd):
 
 
 def before_test_b(monkeypatch, action):
-    original = Filler.fill
+    original = Chooser.fill
 
     def interfering(filler, test):
         if test.name == "test_b":
             action()
         return original(filler, test)
 
-    monkeypatch.setattr(Filler, "fill", interfering)
+    monkeypatch.setattr(Chooser, "fill", interfering)
 
 
 def test_a_generated_suite_is_filled_around_the_tests_that_cannot_be(fill):
@@ -133,12 +133,12 @@ def test_an_interrupt_keeps_the_tests_that_are_finished(fill, monkeypatch):
 
 
 def test_a_fault_of_our_own_costs_one_test(fill, monkeypatch):
-    original = Filler._together
+    original = Chooser._together
 
     def faulty(filler, scenes, **options):
         return [][0] if scenes[0].site.test.name == "test_a" else original(filler, scenes, **options)
 
-    monkeypatch.setattr(Filler, "_together", faulty)
+    monkeypatch.setattr(Chooser, "_together", faulty)
     status, report, _ = fill(PAIR)
     assert (status, report["filled"]) == (2, 1)
     assert "test_a with IndexError" in report["errors"][0]

@@ -1,5 +1,6 @@
 """The findings that take a run of a test: stale assertions, conflicts, and tests that kill nothing."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from assertls_engine.mutate.strengthen import strengthen
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.run import Verdict
 from assertls_engine.options import Effort
+from assertls_engine.plurals import plural
 from assertls_engine.reconcile import reconcile
 from assertls_engine.sites import SiteKind
 from assertls_engine.suggest import Pipeline
@@ -23,6 +25,8 @@ from assertls_engine.verify import refuse_if_never
 from assertls_engine.workspace import Workspace
 
 _MESSAGE = 200
+# How every runner opens the report of a failure.
+_THE_TEST = re.compile(r"\Athe test\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ def trial(workspace: Workspace, document: Document, survey: Survey, job: Job, *,
         return Trial()
     run = _Run(workspace, document, survey, job)
     flaws = list(run.flaws())
-    notes = [f"{survey.test.name} did not pass: {run.failure}"] if run.failure else []
+    notes = [_THE_TEST.sub(survey.test.name, run.failure)] if run.failure else []
     if mutate and not (flaws or notes or survey.test.placeholders):
         return _mutated(workspace, document, survey, job)
     return Trial(flaws, notes)
@@ -129,13 +133,21 @@ def _mutated(workspace: Workspace, document: Document, survey: Survey, job: Job)
         return Trial(notes=[f"{test.name} was not mutated. {' '.join(found.notes)}"])
     if score.noticed or not score.survived:
         return Trial()
-    message = (
-        f"The assertions of {test.name} notice none of {score.total} mutants. "
-        f"One that survives: {score.survived[0].description}"
+    suggestions = [each for answer in found.answers for each in answer.suggestions]
+    # The example should be one that the fix then kills.
+    survivor = min(
+        score.survived, key=lambda mutant: not any(mutant in (s.killed or ()) for s in suggestions)
     )
-    added = [quoted(each.assertion.text) for answer in found.answers for each in answer.suggestions]
-    fixes = (Fix(f"Add {' and '.join(added)}", tuple(found.edits)),) if added else ()
-    return Trial([Flaw(Rule.KILLS_NOTHING, test.name_span, f"{message}.", test, fixes)])
+    total = plural(score.total, "mutant")
+    blind = (
+        f"{test.name} has no assertion to notice any of {total}"
+        if survey.unchecked
+        else f"The assertions of {test.name} notice none of {total}"
+    )
+    added = " and ".join(quoted(each.assertion.text) for each in suggestions)
+    fixes = (Fix(f"Add {added}", found.edits),) if added else ()
+    message = f"{blind}. One that survives: {survivor.description}."
+    return Trial([Flaw(Rule.KILLS_NOTHING, test.name_span, message, test, fixes)])
 
 
 def _fix(title: str, suggestion: Suggestion) -> Fix:

@@ -45,7 +45,7 @@ class Experiment:
 
     def unreached(self) -> str:
         cause = self.last.failure.rstrip(".") or "A branch or an empty loop passes it by"
-        return f"The run does not reach the site. {cause}."
+        return f"The run does not reach the site. {cause[0].upper()}{cause[1:]}."
 
 
 def _idle(scene: Scene) -> Step:
