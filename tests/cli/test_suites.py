@@ -11,6 +11,7 @@ import pytest
 
 from assertls.cli.main import main
 from assertls_engine.choice import Chooser
+from assertls_engine.fill import Filler
 
 STACK = """\
 class Stack:
@@ -76,14 +77,14 @@ def fill(tmp_path, monkeypatch, capfd):
 
 
 def before_test_b(monkeypatch, action):
-    original = Chooser.fill
+    original = Filler.fill
 
     def interfering(filler, test):
         if test.name == "test_b":
             action()
         return original(filler, test)
 
-    monkeypatch.setattr(Chooser, "fill", interfering)
+    monkeypatch.setattr(Filler, "fill", interfering)
 
 
 def test_a_generated_suite_is_filled_around_the_tests_that_cannot_be(fill):
