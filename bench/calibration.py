@@ -9,7 +9,7 @@ from assertls_engine.suggest import suggest
 from assertls_engine.suggestion import Status
 from assertls_engine.workspace import Workspace
 from bench import corpus
-from bench.cases import Case
+from bench.cases import Case, unsaved
 from bench.harness import Row, measure_each, share
 from bench.stored import reusing
 from bench.value_sites import value_cases
@@ -48,9 +48,8 @@ def run(args: argparse.Namespace) -> Row:
 
 def _measure(workspace: Workspace, case: Case) -> Row:
     document = case.without_value(keep_later=False)
-    workspace.open(document)
-    answer = suggest(workspace, document, case.hole, Effort.QUICK, Job())
-    workspace.close_document(document.name)
+    with unsaved(workspace, document):
+        answer = suggest(workspace, document, case.hole, Effort.QUICK, Job())
     best = next((each for each in answer.suggestions[:1] if each.status is Status.PREDICTED), None)
     return {
         "developer": case.text,

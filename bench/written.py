@@ -6,12 +6,13 @@ from assertls_engine.text import Edit, Span
 from bench.blanks import Blank
 from bench.cases import Case
 from bench.corpus import RELEASES
+from bench.edits import as_edits, as_stored
 from bench.harness import Row
 from bench.verdicts import verdicts
 
 
 def written(text: str, imports: Iterable[Edit] = ()) -> Row:
-    return {"text": text, "imports": [[edit.span.start, edit.span.end, edit.text] for edit in imports]}
+    return {"text": text, "imports": as_stored(imports)}
 
 
 def passes(cases: Sequence[Case], assertions: Sequence[Row | None]) -> list[bool]:
@@ -26,5 +27,4 @@ def passes(cases: Sequence[Case], assertions: Sequence[Row | None]) -> list[bool
 
 def _edits(case: Case, row: Row) -> list[Edit]:
     placeholder = Span(case.span.start, case.span.start + len("<AssertPlaceholder>"))
-    imports = [Edit(Span(start, end), text) for start, end, text in row["imports"]]
-    return Blank((case,)).released_edits([*imports, Edit(placeholder, row["text"])])
+    return Blank((case,)).released_edits([*as_edits(row["imports"]), Edit(placeholder, row["text"])])

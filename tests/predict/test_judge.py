@@ -43,7 +43,7 @@ def test_the_likeliest_whole_value_speaks_for_a_perspective():
     assert (prediction.value, prediction.confidence) == ("1", pytest.approx(0.3))
 
 
-@pytest.mark.parametrize(("share", "value", "confidence"), [(0.4, "null", 0.4), (0.2, "1", 0.4)])
+@pytest.mark.parametrize(("share", "value", "confidence"), [(0.8, "null", 2 / 3), (0.4, "1", 0.375)])
 def test_null_is_read_from_its_own_assertion(share, value, confidence):
     question = replace(TEXT, null=("null", "assertThat(text).isNull()"))
     model = Scripted(said("1", 0.5), verdict={"Null()": share, "EqualTo(": 1 - share})

@@ -19,6 +19,8 @@ from assertls_prompts import Prompt
 
 SAMPLES = 5
 _LEAST = 1e-9
+# SmolLM2 expects null about twice as often as developers assert it.
+_NULL_BIAS = 2
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ def _null_shares(
     common = question.lead[: Prefix.similarity(*forms)]
     options = [form.removeprefix(common) for form in forms]
     requests = [Choice(view.prompt.extended(common), options) for view in perspectives]
-    return [shares[0] for shares in model.choose(requests, job)]
+    return [null / (null + _NULL_BIAS * value) for null, value in model.choose(requests, job)]
 
 
 def _chances(question: Question, samples: Sequence[Sample], null: float) -> dict[str, float]:
