@@ -139,7 +139,8 @@ def test_jupiter_with_its_parts_resolved_and_then_without_a_launcher(sandbox_wit
     built.write("pom.xml", pom(f"org.junit.jupiter:junit-jupiter-api:{version}"))
     assert built.texts(text, "count") == ["7"]
     tests = known_set(built.root / TEST_FILE)
-    assert f"{cache}/java/jars/junit-jupiter-engine-{version}.jar" in tests.extras
+    [engine] = cache.glob(f"java/builds/*/junit-jupiter-engine-{version}.jar")
+    assert str(engine) in tests.extras
     jars = [
         jar for jar in (*tests.runtime, *tests.extras) if jar.endswith(".jar") and "-launcher-" not in jar
     ]
