@@ -1,7 +1,5 @@
 """Keeps a mutant from acting outside its test. It guards against accidents, and native code gets past it."""
 
-# ruff: noqa: PTH
-
 from __future__ import annotations
 
 import contextlib

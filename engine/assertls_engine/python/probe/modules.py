@@ -1,7 +1,5 @@
 """Makes imports see unsaved text, caches bytecode outside the project, and knows when a file has changed."""
 
-# ruff: noqa: PTH
-
 from __future__ import annotations
 
 import contextlib
