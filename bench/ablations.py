@@ -6,8 +6,8 @@ The product's own runner executes each one, since only the arms' differences are
 import argparse
 from dataclasses import replace
 
-from assertls_engine.candidate import Candidate
 from assertls_engine.checks import Assertion
+from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.expect import Expectations
 from assertls_engine.job import Job
@@ -18,7 +18,7 @@ from assertls_engine.options import Effort, Options
 from assertls_engine.suggest import suggest
 from assertls_engine.workspace import Workspace
 from bench import corpus
-from bench.cases import Case
+from bench.cases import Case, unsaved
 from bench.harness import Row, measure_each, share, squeezed
 from bench.stored import reusing
 from bench.value_sites import sound_sample
@@ -47,29 +47,29 @@ def run(args: argparse.Namespace) -> Row:
 
 
 def _measure(workspace: Workspace, case: Case) -> Row:
-    document, job = case.without_assertion(), Job()
-    workspace.open(document)
-    project = workspace.project(document)
-    model = Expectations(workspace.predictor, Effort.QUICK, job)
+    document = case.without_assertion()
     try:
-        scene = project.scene_at(document, case.span.start)
-        if scene is None:
-            return {}
-        experiment = Experiment(project.runner(document), document, [scene], job)
-        shown = suggest(workspace, document, case.span.start, Effort.QUICK, job).suggestions
-        ours = shown[0].assertion if shown and shown[0].writable else None
-        proposed = model.proposed(scene, "")
-        arms = (
-            ours,
-            _without_grammar(model, scene, ours),
-            _first(proposed),
-            _first([each for each in [settle(experiment, model, scene, "", proposed)] if each] or proposed),
-        )
-        return {arm: _judged(experiment, case, each) for arm, each in zip(_ARMS, arms, strict=True) if each}
+        with unsaved(workspace, document):
+            return _arms(workspace, case, document)
     except AssertlsError as error:
         return {"error": str(error)}
-    finally:
-        workspace.close_document(document.name)
+
+
+def _arms(workspace: Workspace, case: Case, document: Document) -> Row:
+    project, job = workspace.project(document), Job()
+    scene = project.scene_at(document, case.span.start)
+    if scene is None:
+        return {}
+    model = Expectations(workspace.predictor, Effort.QUICK, job)
+    experiment = Experiment(project.runner(document), document, [scene], job)
+    shown = suggest(workspace, document, case.span.start, Effort.QUICK, job).suggestions
+    ours = shown[0].assertion if shown and shown[0].writable else None
+    unconstrained = _without_grammar(model, scene, ours)
+    proposed = model.proposed(scene, "")
+    first = proposed[0].assertion if proposed else None
+    settled = settle(experiment, model, scene, "", proposed)
+    arms = (ours, unconstrained, first, settled.assertion if settled else first)
+    return {arm: _judged(experiment, case, each) for arm, each in zip(_ARMS, arms, strict=True) if each}
 
 
 def _without_grammar(model: Expectations, scene: Scene, ours: Assertion | None) -> Assertion | None:
@@ -82,10 +82,6 @@ def _without_grammar(model: Expectations, scene: Scene, ours: Assertion | None) 
         return None
     check = scene.answer(ours.check.target, prediction.value)
     return scene.render(check or replace(ours.check, expected=prediction.value))
-
-
-def _first(candidates: list[Candidate]) -> Assertion | None:
-    return candidates[0].assertion if candidates else None
 
 
 def _judged(experiment: Experiment, case: Case, assertion: Assertion) -> Row:

@@ -21,7 +21,7 @@ from assertls_engine.options import Effort, Options
 from assertls_engine.predict.question import Question
 from assertls_engine.workspace import Workspace
 from bench import corpus
-from bench.cases import Case, sample
+from bench.cases import Case, sample, unsaved
 from bench.harness import Row, measure_each, percentile, share, squeezed
 from bench.stored import model_file
 
@@ -84,10 +84,9 @@ def _trials(workspace: Workspace, cases: Sequence[Case]) -> Iterator[Trial]:
     number = 0
     for case in cases:
         document = case.without_value(keep_later=False)
-        workspace.open(document)
-        scene = workspace.project(document).scene_at(document, case.hole)
-        question = scene.question(scene.targets[0]) if scene and scene.targets else None
-        workspace.close_document(document.name)
+        with unsaved(workspace, document):
+            scene = workspace.project(document).scene_at(document, case.hole)
+            question = scene.question(scene.targets[0]) if scene and scene.targets else None
         if scene and question:
             number += 1
             yield Trial(number, case, scene, question)

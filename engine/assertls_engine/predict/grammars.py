@@ -1,6 +1,6 @@
 """Grammars that hold in any language, for when nothing better is known of what comes next."""
 
-import json
+from assertls_engine.predict.terminals import terminal
 
 _NESTING = r"""
 nested ::= quoted | "(" inner ")" | "[" inner "]" | "{" inner "}"
@@ -17,4 +17,4 @@ SENTENCE = r"""value ::= ([^.`"\n] | "`" [^`\n]* "`" | "\"" [^"\n]* "\"" | "." [
 
 def statement(comment: str) -> str:
     """One line with its brackets and quotes closed, then a line break or the opening of a comment."""
-    return r"""value ::= (nested | [^"'(){}\[\]\r\n])+ ("\n" | """ + f"{json.dumps(comment)}){_NESTING}"
+    return r"""value ::= (nested | [^"'(){}\[\]\r\n])+ ("\n" | """ + f"{terminal(comment)}){_NESTING}"
