@@ -52,9 +52,13 @@ def test_a_conflict_outlasts_the_filling_of_other_sites_but_not_a_change_to_its_
     assert [each["code"] for each in editor.diagnostics()] == ["placeholder"]
 
 
-def test_a_conflict_goes_when_the_code_changes(editor, shops):
+def test_a_conflict_goes_when_the_code_changes_but_not_on_late_news_of_an_older_change(editor, shops):
     conflict_in(editor)
     changes = [{"uri": (shops / PYTHON.source).as_uri(), "type": 2}]
+    editor.server.notify("workspace/didChangeWatchedFiles", {"changes": changes})
+    assert "conflict" in editor.hover()
+    assert conflicts(editor)
+    (shops / PYTHON.source).touch()
     editor.server.notify("workspace/didChangeWatchedFiles", {"changes": changes})
     assert until(lambda: conflicts(editor), lambda found: not found) == []
 

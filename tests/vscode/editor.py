@@ -4,10 +4,13 @@ import contextlib
 import json
 from urllib.parse import urlencode
 
+from playwright.sync_api import Error as PageError
+
 from tests.lsp.projects import JAVA, PYTHON
 from tests.processes import offspring, until
 
 EDITOR = ".editor-group-container.active .monaco-editor"
+MENU_MS = 10_000
 RESTRICTED = '[id="status.workspaceTrust"]'
 GHOST = ".ghost-text-decoration, .ghost-text-decoration-preview, .suggest-preview-text"
 # The editor recycles its line elements, so their order in the page is not their order on screen.
@@ -73,13 +76,24 @@ class Editor:
 
     def act(self, title):
         """Picks a code action, and returns the titles of all that were offered."""
-        self.press("Control+.")
-        row = self.page.locator(".action-widget .monaco-list-row", has_text=title).first
-        # A shield over the menu swallows clicks until the mouse has moved.
-        row.hover(force=True)
-        offered = self.page.locator(".action-widget").first.inner_text()
-        row.click()
-        return offered
+        menu = self.page.locator(".action-widget").first
+        row = menu.locator(".monaco-list-row", has_text=title).first
+
+        def attempt():
+            # VS Code gives up its request for the menu when diagnostics arrive, and a user would ask again.
+            self.press("Control+.")
+            try:
+                # A shield over the menu swallows clicks until the mouse has moved.
+                row.hover(force=True, timeout=MENU_MS)
+                offered = menu.inner_text(timeout=MENU_MS)
+                row.click(timeout=MENU_MS)
+            except PageError:
+                instead = self.page.locator(".action-widget").all_inner_texts()
+                self.press("Escape")
+                return instead
+            return offered
+
+        return until(attempt, lambda offered: isinstance(offered, str))
 
     def command(self, title):
         self.press("F1")

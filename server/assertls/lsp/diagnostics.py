@@ -1,7 +1,9 @@
 """What the static check finds, and the conflicts that runs have found."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from lsprotocol import types
 
@@ -33,6 +35,7 @@ class Conflict:
     answer: Answer
     sides: tuple[Suggestion, ...]
     """The intent, then what the run showed."""
+    found: float = field(default_factory=time.time)
 
 
 class Diagnostics:
@@ -69,9 +72,14 @@ class Diagnostics:
             and (span := snapshot.moved(conflict.span, conflict.version))
         ]
 
-    def drop_conflicts(self, stale: Callable[[str], bool]) -> list[str]:
-        """Forgets the conflicts of some documents, and returns the URIs of those that had any."""
-        return [uri for uri in list(self._conflicts) if stale(uri) and self._conflicts.pop(uri)]
+    def drop_conflicts(self, *, but: str | None = None, before: float = math.inf) -> list[str]:
+        """Forgets the conflicts found before a time, and returns the URIs of the documents that had any."""
+        known = self._conflicts
+        self._conflicts = {
+            uri: [conflict for conflict in conflicts if uri == but or conflict.found > before]
+            for uri, conflicts in known.items()
+        }
+        return [uri for uri in known if len(self._conflicts[uri]) < len(known[uri])]
 
     def flaws(self, snapshot: Snapshot) -> Sequence[Flaw] | None:
         """Those that were published for this very version, so that moving the cursor costs no new check."""

@@ -1,6 +1,7 @@
 """Learns of changes on disk: from the client's file watchers, or else by looking now and then."""
 
 import contextlib
+import math
 import os
 import time
 from pathlib import Path
@@ -17,6 +18,8 @@ from assertls_engine.listing import Listing
 _WATCHED = (*SUFFIXES, FILE_NAME, ".toml", ".cfg", ".ini", "pom.xml", ".gradle", ".gradle.kts")
 _LEAST_PAUSE_SECONDS = 2.0
 _PAUSE_FACTOR = 100
+# A file system's clock is coarser than the program's.
+_STAMP_SECONDS = 0.1
 
 
 def path_of(uri: str) -> Path | None:
@@ -40,6 +43,15 @@ def matters(path: Path, root: Path | None) -> bool:
     if any(part.startswith(".") or part == "__pycache__" for part in parts):
         return False
     return path.name.endswith(_WATCHED) or not (path.suffix or path.is_file())
+
+
+def changed_by(path: Path) -> float:
+    """The latest time at which the file may have been written, moved or deleted."""
+    try:
+        status = path.stat()
+    except OSError:
+        return math.inf
+    return max(status.st_mtime, status.st_ctime) + _STAMP_SECONDS
 
 
 class Poller:

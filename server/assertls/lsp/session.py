@@ -1,6 +1,7 @@
 """All state of one connection, and what follows when a document, a file or a setting changes."""
 
 import asyncio
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from weakref import WeakSet
@@ -99,9 +100,10 @@ class Session:
             self.reconfigure()
         # Saving a buffer tells nothing new, and some editors save at every pause.
         unseen = changed - {snapshot.document.path for snapshot in self.snapshots.values()}
-        if any(path.suffix for path in unseen):
+        if files := [path for path in unseen if path.suffix]:
             self.advisor.forget()
-            self._drop_conflicts()
+            # The news of a change may come after a run that has already seen it.
+            self._drop_conflicts(before=max(map(disk.changed_by, files)))
 
     def reconfigure(self) -> None:
         loaded = self.configuration.load()
@@ -127,9 +129,9 @@ class Session:
         """The answer at hand was made without it."""
         self.advisor.forget()
 
-    def _drop_conflicts(self, but: str | None = None) -> None:
+    def _drop_conflicts(self, but: str | None = None, before: float = math.inf) -> None:
         """The change may be the very fix, and only another run could tell."""
-        for uri in self.diagnostics.drop_conflicts(lambda uri: uri != but):
+        for uri in self.diagnostics.drop_conflicts(but=but, before=before):
             self._review(uri, 0)
 
     def _review(self, uri: str, delay: float) -> None:
