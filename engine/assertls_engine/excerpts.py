@@ -1,14 +1,18 @@
 """Cuts source code down to what a prompt shows."""
 
+import math
 import re
+from itertools import accumulate
 
 from assertls_engine.sites import Site
 from assertls_engine.text import Edit, Span, apply_edits, decode
 
 LINE_LENGTH = 200
+PREFIX_LENGTH = 2400
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _PREFIX_LINES = 40
+_GAP_STEP = 8
 _SUFFIX_LINES = 8
 
 
@@ -25,11 +29,21 @@ def head(code: str, count: int, comment: str) -> str:
 
 
 def prefix_of(code: str, comment: str) -> str:
-    """Of a test above the site, the signature, the first statements and the latest ones."""
+    """Of a test above the site, the signature, the first statements and the latest ones.
+
+    The gap grows in steps, since the model has to read again all that follows it whenever it does.
+    """
     lines = code.split("\n")
-    start = _PREFIX_LINES // 4
-    kept = [*lines[:start], f"    {comment} ...", *lines[start + 1 - _PREFIX_LINES :]]
-    return code if len(lines) <= _PREFIX_LINES else "\n".join(kept)
+    if len(lines) <= _PREFIX_LINES and len(code) <= PREFIX_LENGTH:
+        return code
+    lengths = accumulate(len(line) + 1 for line in lines[: _PREFIX_LINES // 4])
+    start = sum(length <= PREFIX_LENGTH // 4 for length in lengths)
+    least = max(1, math.ceil((len(lines) + 1 - _PREFIX_LINES) / _GAP_STEP))
+    for resume in range(start + least * _GAP_STEP, len(lines), _GAP_STEP):
+        code = "\n".join([*lines[:start], f"    {comment} ...", *lines[resume:]])
+        if len(code) <= PREFIX_LENGTH:
+            break
+    return code
 
 
 def suffix_of(code: str, margin: str, comment: str) -> str:

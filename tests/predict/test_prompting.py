@@ -1,9 +1,11 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from assertls_engine.excerpts import prefix_of
 from assertls_engine.predict import perspectives
 from assertls_engine.predict.prompting import clip, prompt
 from assertls_engine.predict.question import Example
@@ -59,6 +61,15 @@ def test_a_long_test_keeps_its_start_and_the_lines_before_the_site():
     assert len(text) < 3000
     assert "void test() {\n    step0();" in text
     assert text.endswith("step4999();\n    assert")
+
+
+@pytest.mark.parametrize("width", [5, 80, 180])
+def test_a_further_line_of_a_long_test_mostly_extends_the_prompt(width):
+    lines = ["void test() {", *(f"    {'x' * width}({number});" for number in range(120))]
+    prefixes = [prefix_of("\n".join(lines[:count]), "//") for count in range(41, 122)]
+    texts = [prompt("code", replace(CONTEXT, prefix=prefix)).prefill.rstrip() for prefix in prefixes]
+    assert all(text.endswith(line) for text, line in zip(texts, lines[40:], strict=True))
+    assert sum(not later.startswith(earlier) for earlier, later in pairwise(texts)) <= 10
 
 
 @settings(derandomize=True, database=None, deadline=None)

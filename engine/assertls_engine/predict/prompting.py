@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
+from assertls_engine.excerpts import PREFIX_LENGTH
 from assertls_engine.predict.question import Context, Example
 from assertls_prompts import Prompt, render
 
 # In characters. On a CPU a model reads some hundreds of them a second.
-_FOCAL, _FIXTURE, _TEST, _SUFFIX, _EXAMPLE, _LINE = 1100, 800, 2400, 400, 1000, 400
+_FOCAL, _FIXTURE, _SUFFIX, _EXAMPLE, _LINE = 1100, 800, 400, 1000, 400
 _GAP = "..."
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
@@ -17,7 +18,7 @@ def prompt(name: str, context: Context, **values: object) -> Prompt:
         context,
         focal=clip(_lean(context), _FOCAL, head=0.7),
         fixture=clip(context.fixture, _FIXTURE, head=0.7),
-        prefix=clip(context.prefix, _TEST, head=0.3),
+        prefix=clip(context.prefix, PREFIX_LENGTH, head=0.3),
         suffix=clip(context.suffix, _SUFFIX, head=1.0),
     )
     return render(name, site=site, **values)
