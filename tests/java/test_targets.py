@@ -435,3 +435,35 @@ def test_an_injected_setting_comes_last(java):
     actuals = java.actuals("Reply reply = fetch(port);\n$0", members=members)
     assert actuals[-1] == "port"
     assert "calls" in actuals
+
+
+def test_an_iterator_that_looks_ahead_may_still_be_asked_if_it_has_more(java):
+    java.write(
+        "Lexer.java",
+        """
+        public class Lexer implements java.util.Iterator<String> {
+            private int read, at;
+            public boolean hasNext() { return ++read < 9; }
+            public boolean hasWord() { return ++read < 9; }
+            public String next() { return "" + at++; }
+        }
+        """,
+    )
+    scene = java.scene('Lexer lexer = new Lexer();\nassertEquals("0", lexer.next());\n$0')
+    assert [each.actual for each in scene.targets if each.actual != "lexer"] == ["lexer.hasNext()"]
+
+
+@pytest.mark.parametrize("action", ['getCart().add("a");', "resetFull();"])
+def test_a_fixture_behind_a_getter_of_the_test_class(java, action):
+    java.write(
+        "Base.java",
+        """
+        abstract class Base {
+            private Cart cart;
+            Cart getCart() { return cart; }
+            void resetFull() { cart = new Cart(); }
+        }
+        """,
+    )
+    body = f"assertEquals(0, getCart().size());\n{action}\n$0"
+    assert "getCart().size()" in java.actuals(body, extends=" extends Base")[:3]

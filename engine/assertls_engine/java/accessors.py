@@ -90,6 +90,20 @@ ACCESSORS = {
     "java.util.Locale": ("toString",),
     "java.util.UUID": ("toString",),
 }
+# Whoever implements these may look ahead or fill a cache, but must not let the caller notice.
+_PROMISED = {
+    "java.util.Collection": ("size", "isEmpty", "contains", "containsAll"),
+    "java.util.Map": ("size", "isEmpty", "containsKey", "containsValue", "keySet", "values", "entrySet"),
+    "java.util.Map.Entry": ("getKey", "getValue"),
+    "java.util.Iterator": ("hasNext",),
+    "java.util.ListIterator": ("hasPrevious", "nextIndex", "previousIndex"),
+    "java.util.Enumeration": ("hasMoreElements",),
+}
+
+
+def promising(method: str) -> list[str]:
+    """The interfaces whose contract makes a method of this name a mere question."""
+    return [interface for interface, methods in _PROMISED.items() if method in methods]
 
 
 def only_reads(owner: str, method: str) -> bool:

@@ -153,6 +153,10 @@ class Effects:
         if scope is None or body is None or [each.type for each in parts(body)] == ["throw_statement"]:
             return _by_name(member)
         called = self.called(scope, body)
+        reads = frozenset(_fields_named(scope, body)).union(*(effect.reads for effect in called))
+        throws = bool(find(body, "throw_statement"))
+        if any(self._classes.is_a(Type(member.owner), each) for each in accessors.promising(member.name)):
+            return Effect(reads, throws=throws)
         writes: set[str] = set()
         touches = {field for effect in called for field in effect.touches}
         changed = set()
@@ -169,12 +173,8 @@ class Effects:
                 changed.add(origin)
             elif origin is not None:
                 writes |= change.fields | through
-        reads = {*_fields_named(scope, body), *(field for effect in called for field in effect.reads)}
-        throws = bool(find(body, "throw_statement"))
         distance = min(distances, default=0)
-        return Effect(
-            frozenset(reads), frozenset(writes), frozenset(changed), frozenset(touches), throws, distance
-        )
+        return Effect(reads, frozenset(writes), frozenset(changed), frozenset(touches), throws, distance)
 
     def _of_assignment(self, scope: Scope, left: Node) -> Change:
         if left.type == "identifier" and scope.local(text_of(left)):

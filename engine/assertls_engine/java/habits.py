@@ -137,6 +137,10 @@ class Habits:
         variables = map(self._scope.variable, phrase.slots)
         if any(each and not (each.field and each.field.static and each.name.isupper()) for each in variables):
             return True
+        root, path = split_path(actual)
+        if path and root.startswith("get") and root.endswith("()") and not phrase.slots:
+            # What a getter of the test's class gives is as much this test's as a field is.
+            return True
         own = any(slot in self._analogies.roles for slot in phrase.slots)
         return bool(phrase.members) and (own or not self._scripts.shapes[phrase.shape])
 

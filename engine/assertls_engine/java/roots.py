@@ -9,9 +9,10 @@ from itertools import islice, takewhile
 from tree_sitter import Node
 
 from assertls_engine.document import text_of
-from assertls_engine.java.effects import SOMETHING, Effects
+from assertls_engine.java import accessors
+from assertls_engine.java.effects import SOMETHING, Effects, depends_on
 from assertls_engine.java.expressions import resolve, type_of
-from assertls_engine.java.flow import usable
+from assertls_engine.java.flow import may_call, usable
 from assertls_engine.java.history import Event, History, last_call, names_in, value_of
 from assertls_engine.java.paths import SCALARS
 from assertls_engine.java.scope import Scope, Variable
@@ -30,6 +31,7 @@ _FACTORY = re.compile(
 )
 _BINDERS = ("catch_formal_parameter", "enhanced_for_statement", "lambda_expression")
 _ROOTS = 8
+_HELD = 2
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,25 @@ class Roots:
         order = [name for name in dict.fromkeys([*mentioned, *variables]) if name in variables]
         kept = (variables[name] for name in order if self._is_subject(variables[name], name in mentioned))
         roots = [self._root(variable) for variable in islice(kept, _ROOTS)]
-        return [*self._captured(), *self._discarded(), *roots]
+        held = (self._held(name) for name in dict.fromkeys(mentioned) if name not in variables)
+        return [*self._captured(), *self._discarded(), *roots, *islice(filter(None, held), _HELD)]
+
+    def _held(self, name: str) -> Root | None:
+        """The object behind a getter of the test's class, which is how a base class shares its fixture."""
+        getters = (use for use in self._scope.unqualified(name) if use.member.parameters == ())
+        use = next(getters, None) if accessors.looks_like_getter("", name) else None
+        if use is None or use.member.static or not use.type.known or not may_call(self._scope, use.member):
+            return None
+        if use.type.name == "void" or not self._effects.harmless(use.member):
+            return None
+        actions = self._history.actions
+        changing = [action for action in actions if name in action.changed]
+        reads = self._effects.of(use.member).reads
+        touches = frozenset().union(*(action.touches for action in changing))
+        if not changing and any(depends_on(reads, action.touches) for action in actions[:1]):
+            touches = SOMETHING
+        clues = frozenset({Clue.RECENT} if name in self._recent else ())
+        return Root(f"{name}()", use.type, clues, touches=touches)
 
     def _is_subject(self, variable: Variable, mentioned: bool) -> bool:
         if field := variable.field:

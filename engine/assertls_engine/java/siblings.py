@@ -20,7 +20,7 @@ from assertls_engine.scripts import Script, Scripts, Sibling
 # An assertion of these kinds does not show that its expression has a value worth stating.
 _UNTELLING = (Relation.RAISES, Relation.NOT_NULL)
 _DECLARATIONS = ("resource", "formal_parameter", "catch_formal_parameter", "enhanced_for_statement")
-_PATH = re.compile(r"(?:this\.)?([a-z_$][\w$]*)((?:[.\[].*)?)", re.DOTALL)
+_PATH = re.compile(r"(?:this\.)?([a-z_$][\w$]*(?:\(\))?)((?:[.\[].*)?)", re.DOTALL)
 _TOKEN = re.compile(rb'"[^"\n]*"|[\w$]+')
 _IMPLIED = {"isPresent": ".isPresent()", "isNotPresent": ".isPresent()", "isNotEmpty": ".isEmpty()"}
 
@@ -61,7 +61,7 @@ def examined(assertion: Parsed) -> str:
 
 
 def split_path(actual: str) -> tuple[str, str]:
-    """The variable that an expression starts with, and the rest; both empty if it starts otherwise."""
+    """The variable or getter that an expression starts with, and the rest; both empty if it starts otherwise."""
     match = _PATH.fullmatch(actual)
     return (match[1], match[2]) if match else ("", "")
 
