@@ -10,7 +10,7 @@ import textwrap
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from assertls_engine.errors import AssertlsError
@@ -18,6 +18,7 @@ from assertls_engine.java.questions import equality, nullness, truth
 from assertls_engine.job import Job
 from assertls_engine.llm.opening import open_model
 from assertls_engine.options import Effort, Options
+from assertls_engine.predict.grammars import CONSTANT
 from assertls_engine.predict.predictor import Predictor
 from assertls_engine.predict.question import Context, Example, Question
 from assertls_engine.suggestion import SURE
@@ -31,6 +32,7 @@ _QUESTIONS: dict[str, Callable[[Context, str], Question]] = {
     "null": nullness,
 }
 _CALLED = re.compile(r"(?<![@\w])(\w+)\s*\(")
+_LITERAL = re.compile(r'-?[\d.]+|"(?:\\.|[^"\\])*"')
 
 
 @dataclass(frozen=True)
@@ -111,8 +113,10 @@ def question_of(one: Input, inputs: Sequence[Input]) -> Question:
     context = Context(
         "java", "//", "JUnit", _name(focal), focal, "", one.test_name, prefix, indent, "", examples
     )
-    # The inputs come without types or a scope, so there is no grammar of the values that compile.
-    return _QUESTIONS[one.kind](context, one.actual)
+    question = _QUESTIONS[one.kind](context, one.actual)
+    # The product's grammars need types and a scope, which the inputs lack. Like them, this one has no
+    # calls, unless the developer swapped the sides and the call is what is missing.
+    return question if _LITERAL.fullmatch(one.actual) else replace(question, grammar=CONSTANT)
 
 
 def summary(rows: Sequence[Row]) -> Row:

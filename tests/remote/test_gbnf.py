@@ -42,7 +42,9 @@ def advanced(vocabulary, grammar, character):
     return grammar
 
 
-@pytest.mark.parametrize("rules", [LITERALS, grammars.ARGUMENT, grammars.SENTENCE, grammars.statement("//")])
+@pytest.mark.parametrize(
+    "rules", [LITERALS, grammars.ARGUMENT, grammars.CONSTANT, grammars.SENTENCE, grammars.statement("//")]
+)
 def test_what_is_left_after_any_start_is_what_llama_cpp_allows(vocabulary, rules):
     chance = random.Random(0)
     for _ in range(10):

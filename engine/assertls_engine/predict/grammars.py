@@ -11,6 +11,13 @@ quoted ::= "\"" ([^"\\\r\n] | "\\" [^\r\n])* "\"" | "'" ([^'\\\r\n] | "\\" [^\r\
 ARGUMENT = r"""value ::= (nested | [^"'(){}\[\],; \r\n]) (nested | [^"'(){}\[\],;\r\n])*""" + _NESTING
 """One expression on one line, with its brackets and quotes closed."""
 
+_CONSTANT = r"""
+value ::= part (" "? [-+*/%<>|&]+ " "? part)*
+part ::= "-"? (quoted | [a-zA-Z0-9_$.]+ | "(" value ")") | "new " [a-zA-Z0-9_.<>]+ nested (" "? nested)?
+"""
+CONSTANT = _CONSTANT + _NESTING
+"""Literals, names, new objects and arithmetic. Given a call, a small model repeats the one under test."""
+
 SENTENCE = r"""value ::= ([^.`"\n] | "`" [^`\n]* "`" | "\"" [^"\n]* "\"" | "." [0-9a-zA-Z])+ ("." | "\n")"""
 """Prose up to the end of its line or a full stop, unless that is part of quoted code or of a number."""
 
