@@ -93,7 +93,8 @@ def test_no_finished_sample_is_no_prediction():
 def test_reasoning_about_a_method_serves_its_other_tests():
     model = Scripted(said(" joining.", 0.5), said(" Ada.", 0.5), said(" Bob is", 0.5, finished=False))
     reasoner = Reasoner()
-    other = replace(CONTEXT, prefix="void greetsBob() {")
-    thoughts = [reasoner.thoughts(model, context, Job()) for context in (CONTEXT, CONTEXT, other)]
+    other = replace(TEXT, context=replace(CONTEXT, prefix="void greetsBob() {"))
+    thoughts = [reasoner.thoughts(model, question, Job()) for question in (TEXT, TEXT, other)]
     method = "The method `Greeter.greet` works by joining."
-    assert thoughts == [[method, "In this test, Ada."]] * 2 + [[method, "In this test, Bob is..."]]
+    asked = "What is `text` now? Since"
+    assert thoughts == [[method, f"{asked} Ada."]] * 2 + [[method, f"{asked} Bob is..."]]

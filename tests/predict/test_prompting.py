@@ -24,7 +24,7 @@ def flat(text):
     [
         perspectives.code(TEXT).prompt,
         perspectives.reasoning(TEXT, ["So."]).prompt,
-        prompt("reasoning_test", CONTEXT, method="So."),
+        prompt("reasoning_test", CONTEXT, method="So.", actual="text"),
         prompt("consult", CONTEXT),
         prompt("judge", CONTEXT, actual="text", candidates=["1", "2"]),
         prompt("propose", CONTEXT, **REQUEST, plan=""),
@@ -89,7 +89,8 @@ def test_retrieval_goes_by_code_and_the_one_shot_example_by_class_and_name():
     assert most_similar(context, "text").name == "other"
     assert namesake(context).name == "greetsBob"
     assert namesake(replace(CONTEXT, examples=(twin, stranger))).name == "greetsAdam"
-    assert perspectives.retrieval(replace(TEXT, context=replace(CONTEXT, examples=()))) is None
+    unrelated = Example("parses", "void parses() {}", same_class=False)
+    assert perspectives.retrieval(replace(TEXT, context=replace(CONTEXT, examples=(unrelated,)))) is None
 
 
 def test_a_long_method_loses_its_comments_before_its_code():

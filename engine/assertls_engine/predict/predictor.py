@@ -145,7 +145,7 @@ class Predictor:
 
     def _deliberate(self, model: Model, question: Question, job: Job) -> Prediction | None:
         start = time.monotonic()
-        thoughts = self._reasoner.thoughts(model, question.context, job)
+        thoughts = self._reasoner.thoughts(model, question, job)
         views = perspectives.every(question, thoughts)
         opinions = perspectives.ask(model, question, views, perspectives.SAMPLES, job)
         prediction = decide(model, question, opinions, job)

@@ -6,24 +6,24 @@ from assertls_engine.llm.requests import Sampling
 from assertls_engine.predict.grammars import SENTENCE
 from assertls_engine.predict.memory import Memory
 from assertls_engine.predict.prompting import one_line, prompt
-from assertls_engine.predict.question import Context
+from assertls_engine.predict.question import Context, Question
 from assertls_prompts import Prompt
 
 _SENTENCE_TOKENS = 32
 
 
 class Reasoner:
-    """The first two stages of the reasoning perspective, which many questions share."""
+    """The first two stages of the reasoning perspective, of which the first is shared by all tests of a method."""
 
     def __init__(self) -> None:
         self._thoughts: Memory[str] = Memory()
 
-    def thoughts(self, model: Model, context: Context, job: Job) -> list[str]:
-        """What the method under test does, if it is known, and what the test does."""
-        method = ""
+    def thoughts(self, model: Model, question: Question, job: Job) -> list[str]:
+        """What the method under test does, if it is known, and what follows for the value in this test."""
+        context, method = question.context, ""
         if context.focal:
             method = self._thought(model, context.focal, prompt("reasoning_method", context), context, job)
-        about_test = prompt("reasoning_test", context, method=method)
+        about_test = prompt("reasoning_test", context, method=method, actual=one_line(question.actual))
         return [
             thought
             for thought in (method, self._thought(model, about_test, about_test, context, job))

@@ -14,14 +14,19 @@ _NAME_WEIGHT = 0.15
 
 
 def most_similar(context: Context, actual: str) -> Example | None:
-    """By the Jaccard index of its tokens and those of the test so far, as AssertMate has it."""
+    """By the Jaccard index of its tokens and those of the test so far, as AssertMate has it.
+
+    A test of another class must name the method under test, or it is not worth the time to read it.
+    """
+    method = context.focal_name.rpartition(".")[2]
+    related = (each for each in context.examples if each.same_class or method in each.source)
     ours = set(_TOKEN.findall(f"{context.prefix} {actual}"))
 
     def similarity(example: Example) -> float:
         theirs = set(_TOKEN.findall(example.source))
         return jaccard(ours, theirs) + _NAME_WEIGHT * _likeness(example, context)
 
-    best = max(context.examples, key=similarity, default=None)
+    best = max(related, key=similarity, default=None)
     return shortened(best) if best is not None else None
 
 
