@@ -467,3 +467,15 @@ def test_a_fixture_behind_a_getter_of_the_test_class(java, action):
     )
     body = f"assertEquals(0, getCart().size());\n{action}\n$0"
     assert "getCart().size()" in java.actuals(body, extends=" extends Base")[:3]
+
+
+@pytest.mark.parametrize(
+    ("body", "offered"),
+    [
+        ('List<String> names = new ArrayList<>(List.of("a", "b"));\nnames.set(1, "c");', "names.get(1)"),
+        ('Queue<String> names = new ArrayDeque<>();\nnames.offer("a");', "names.peek()"),
+        ('ListIterator<String> names = List.of("a").listIterator();\nnames.next();', "names.nextIndex()"),
+    ],
+)
+def test_what_the_contract_of_a_container_lets_one_ask(java, body, offered):
+    assert offered in java.actuals(f"{body}\n$0")[:5]

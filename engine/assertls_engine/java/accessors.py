@@ -63,7 +63,9 @@ ACCESSORS = {
     "java.util.Collection": ("size", "isEmpty"),
     "java.util.Map": ("size", "isEmpty"),
     "java.util.Map.Entry": ("getKey", "getValue"),
+    "java.util.Queue": ("size", "peek"),
     "java.util.Iterator": ("hasNext",),
+    "java.util.ListIterator": ("hasNext", "hasPrevious", "nextIndex", "previousIndex"),
     "java.util.Enumeration": ("hasMoreElements",),
     "java.util.BitSet": ("cardinality",),
     "java.util.Date": ("getTime",),
@@ -95,6 +97,7 @@ _PROMISED = {
     "java.util.Collection": ("size", "isEmpty", "contains", "containsAll"),
     "java.util.Map": ("size", "isEmpty", "containsKey", "containsValue", "keySet", "values", "entrySet"),
     "java.util.Map.Entry": ("getKey", "getValue"),
+    "java.util.Queue": ("peek",),
     "java.util.Iterator": ("hasNext",),
     "java.util.ListIterator": ("hasPrevious", "nextIndex", "previousIndex"),
     "java.util.Enumeration": ("hasMoreElements",),
@@ -110,6 +113,8 @@ def only_reads(owner: str, method: str) -> bool:
     """Whether a call leaves its receiver as it was. `owner` is empty if the receiver's type is unknown."""
     # A getter that takes a lock gives it back.
     if _IMMUTABLE.fullmatch(owner) or (owner.startswith(_LOCKS) and method.lower().endswith("lock")):
+        return True
+    if owner in promising(method):
         return True
     if _NEVER_READ.fullmatch(owner):
         return method in _STATUS

@@ -145,10 +145,16 @@ class Habits:
         return bool(phrase.members) and (own or not self._scripts.shapes[phrase.shape])
 
     def _is_vouched(self, actual: str) -> bool:
-        """Whether two tests use it as a query. If it starts from no variable, this test alone will do."""
+        """Whether two tests use it as a query.
+
+        This test alone will do if it has the very expression, or if that starts from no variable.
+        """
         phrase = phrase_of(actual)
-        here = any(each.telling and each.shape == phrase.shape for each in self._scripts.own.phrases)
-        return (here and bool(phrase.pieces[0])) or here + self._scripts.shapes[phrase.shape] >= _VOUCHERS
+        here = [
+            each.text for each in self._scripts.own.phrases if each.telling and each.shape == phrase.shape
+        ]
+        alone = actual in here or bool(here and phrase.pieces[0])
+        return alone or bool(here) + self._scripts.shapes[phrase.shape] >= _VOUCHERS
 
     def _holds(self, steps: list[Node]) -> bool:
         """Whether a path compiles and finds what it looks for.

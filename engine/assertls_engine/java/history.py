@@ -116,7 +116,12 @@ class History:
         return known
 
     def _filled(self) -> list[tuple[str, int]]:
-        """The lists that the test has just added to."""
+        """The lists that the test has just added to, or in which it has just set an element."""
+        for event in self.actions[:1]:
+            call = last_call(event.node)
+            given = arguments(call) if call is not None and field_text(call, "name") in ("set", "add") else []
+            if call is not None and len(given) == 2 and isinstance(index := number_of(given[0]), int):
+                return [(field_text(call, "object"), index + 1)]
         added: dict[str, int] = {}
         for event in self.actions:
             call = last_call(event.node)

@@ -61,7 +61,7 @@ def examined(assertion: Parsed) -> str:
 
 
 def split_path(actual: str) -> tuple[str, str]:
-    """The variable or getter that an expression starts with, and the rest; both empty if it starts otherwise."""
+    """The variable or getter that an expression starts with, and the rest; else both are empty."""
     match = _PATH.fullmatch(actual)
     return (match[1], match[2]) if match else ("", "")
 

@@ -13,7 +13,7 @@ _SENTENCE_TOKENS = 32
 
 
 class Reasoner:
-    """The first two stages of the reasoning perspective, of which the first is shared by all tests of a method."""
+    """The first two stages of the reasoning perspective. All tests of a method share the first."""
 
     def __init__(self) -> None:
         self._thoughts: Memory[str] = Memory()

@@ -1,4 +1,4 @@
-"""Converts a model of the Llama or Granite architecture from safetensors to a quantized GGUF file."""
+"""Converts a model of the Llama architecture, or a near one, from safetensors to a quantized GGUF file."""
 
 import ctypes
 import json
@@ -27,8 +27,17 @@ _TYPES = {
     "F16": (np.float16, gguf.GGMLQuantizationType.F16),
     "BF16": (np.uint16, gguf.GGMLQuantizationType.BF16),
 }
+_ARCHITECTURES = ("llama", "granite", "smollm3")
+_LLAMA_3 = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*"
+    r"|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 # llama.cpp knows a tokenizer's splitting rules by name. The keys are the steps in `tokenizer.json`.
-_SPLITTERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
+_SPLITTERS = {
+    ("Digits", "ByteLevel"): "smollm",
+    ("ByteLevel",): "gpt-2",
+    (_LLAMA_3, "ByteLevel"): "llama-bpe",
+}
 # Four bits cost a small model too much accuracy, and it is fast enough with eight.
 _SMALL = 10**9
 _QUANTIZED = re.compile(rb"\[ *(\d+)/ *(\d+)\]")
@@ -53,8 +62,8 @@ def convert(source: Path, plain: Path, target: Path, progress: Callable[[float],
     """Goes by way of `plain`, an unquantized GGUF file, which is the caller's to delete."""
     config, tokenizer = _read(source / "config.json"), _read(source / "tokenizer.json")
     architecture = config.get("model_type")
-    if architecture not in ("llama", "granite"):
-        raise _unsupported(source, f"its architecture is {architecture}, not llama or granite")
+    if architecture not in _ARCHITECTURES:
+        raise _unsupported(source, f"its architecture is {architecture}, not {' or '.join(_ARCHITECTURES)}")
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
     if rope.get("rope_type", rope.get("type", "default")) != "default":
         raise _unsupported(source, "it scales its positions")
@@ -109,9 +118,12 @@ def _describe(writer: gguf.GGUFWriter, config: Json) -> None:
 
 def _add_vocabulary(writer: gguf.GGUFWriter, source: Path, tokenizer: Json, size: int) -> None:
     splitting = tokenizer.get("pre_tokenizer") or {}
-    steps = tuple(step.get("type", "") for step in splitting.get("pretokenizers", [splitting]))
+    steps = tuple(
+        step.get("pattern", {}).get("Regex") or step.get("type", "")
+        for step in splitting.get("pretokenizers", [splitting])
+    )
     if tokenizer["model"].get("type") != "BPE" or steps not in _SPLITTERS:
-        raise _unsupported(source, "its tokenizer is not of the GPT-2 or SmolLM kind")
+        raise _unsupported(source, "its tokenizer is not of the GPT-2, Llama 3 or SmolLM kind")
     tokens = {index: (text, gguf.TokenType.NORMAL) for text, index in tokenizer["model"]["vocab"].items()}
     for added in tokenizer.get("added_tokens", ()):
         kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
