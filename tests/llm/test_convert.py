@@ -1,6 +1,7 @@
 import gguf
 import pytest
 
+from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
 from assertls_engine.llm.store import import_model
 from tests.llm.tiny import write_tiny
@@ -19,3 +20,12 @@ def test_a_granite_model_keeps_its_four_factors(tmp_path, monkeypatch):
     fields = gguf.GGUFReader(import_model(folder, None, Job()).path).fields
     names = ("attention.scale", "embedding_scale", "residual_scale", "logit_scale")
     assert [fields[f"granite.{name}"].contents() for name in names] == pytest.approx([0.125, 12, 0.22, 8])
+
+
+def test_a_smollm3_model_converts_only_with_the_layers_that_llama_cpp_assumes(tmp_path, cache):
+    usual = write_tiny(tmp_path / "usual", model_type="smollm3", no_rope_layer_interval=4)
+    fields = gguf.GGUFReader(import_model(usual, None, Job()).path).fields
+    assert fields["general.architecture"].contents() == "smollm3"
+    other = write_tiny(tmp_path / "other", model_type="smollm3", no_rope_layer_interval=2)
+    with pytest.raises(AssertlsError, match="every fourth"):
+        import_model(other, None, Job())

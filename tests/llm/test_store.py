@@ -9,14 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from gguf import GGUFReader
 from huggingface_hub import constants
 
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
-from assertls_engine.llm.catalogue import locate, offer
+from assertls_engine.llm.catalogue import entry_named, locate, offer
 from assertls_engine.llm.store import import_model, pull
 from assertls_engine.options import Options
-from tests.llm.tiny import tiny_files, write_tiny
+from tests.llm.tiny import CHAT, sharded, tiny_files, write_tiny
 
 QWEN = "qwen2.5-coder-1.5b"
 WEIGHTS = b"GGUF" + bytes(range(256)) * 4096
@@ -161,6 +162,18 @@ def test_auto_falls_to_the_next_entry_and_converts_it(hub, cache):
     assert model.path.read_bytes().startswith(b"GGUF")
     assert f"The hub refuses {QWEN}; trying the next model" in reports
     assert not list(cache.rglob("*.safetensors"))
+
+
+def test_a_model_in_two_parts_is_fetched_with_its_chat_format(hub, tiny):
+    entry = entry_named("smollm3-3b")
+    files = tiny_files(model_type="smollm3") | {"tokenizer_config.json": b'{"eos_token": "<|im_end|>"}'}
+    files |= sharded(files.pop("model.safetensors"), entry.weights)
+    hub.files = {"SmolLM3-3B": files | {"chat_template.jinja": CHAT.encode()}}
+    reports = []
+    model = GGUFReader(pull(entry.name, Job(lambda *report: reports.append(report))).path)
+    assert {(f"Downloading smollm3-3b, part {part} of 2", 1.0) for part in (1, 2)} <= set(reports)
+    assert len(model.tensors) == len(GGUFReader(tiny.path).tensors)
+    assert model.fields["tokenizer.chat_template"].contents() == CHAT
 
 
 def test_auto_keeps_what_is_present_when_the_hub_cannot_be_asked(hub, cache, monkeypatch):

@@ -55,6 +55,17 @@ def write_tiny(folder, **changes):
     return folder
 
 
+def sharded(weights, names):
+    """Files of these names, with the tensors of `weights` dealt out to them."""
+    end = 8 + int.from_bytes(weights[:8], "little")
+    tensors = list(json.loads(weights[8:end]).items())
+    headers = [json.dumps(dict(tensors[start :: len(names)])).encode() for start in range(len(names))]
+    return {
+        name: struct.pack("<Q", len(header)) + header + weights[end:]
+        for name, header in zip(names, headers, strict=True)
+    }
+
+
 def _weights(vocabulary):
     square = ("self_attn.q_proj", "self_attn.o_proj", "mlp.gate_proj", "mlp.up_proj", "mlp.down_proj")
     shapes = {

@@ -29,6 +29,10 @@ class Entry:
     repository: str
     gguf: str | None = None
     """The file to download, or None if the model is published as safetensors."""
+    weights: tuple[str, ...] = ("model.safetensors",)
+    """The files to convert, if it is."""
+    settings: tuple[str, ...] = ("config.json", "tokenizer.json", "tokenizer_config.json")
+    """The small files that go with them."""
 
 
 def _qwen(size: str, billions: float, megabytes: int) -> Entry:
@@ -46,6 +50,14 @@ def _smollm(size: str, billions: float, megabytes: int) -> Entry:
 ENTRIES = (
     _qwen("14b", 14.7, 9000),
     _qwen("7b", 7.6, 4700),
+    Entry(
+        "smollm3-3b",
+        3.1,
+        6150 * 10**6,
+        "HuggingFaceTB/SmolLM3-3B",
+        weights=("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"),
+        settings=(*Entry.settings, "chat_template.jinja"),
+    ),
     _qwen("1.5b", 1.5, 1100),
     _smollm("1.7b", 1.7, 3420),
     _smollm("360m", 0.36, 725),

@@ -18,7 +18,6 @@ from assertls_engine.options import Options
 from assertls_engine.process import ChildDied
 from assertls_engine.storage import Cache
 
-_SAFETENSORS_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 _UNFINISHED = Cache("models/partial", version=1, megabytes=10_000)
 
 
@@ -82,7 +81,7 @@ def _pull(entry: Entry, job: Job) -> ModelFile:
             if entry.gguf is not None:
                 made = _download(entry, entry.gguf, folder, job)
             else:
-                for file in _SAFETENSORS_FILES:
+                for file in (*entry.settings, *entry.weights):
                     _download(entry, file, folder, job)
                 made = _convert(folder, folder, entry.name, job)
             receipts.store(made, model.path)
@@ -91,14 +90,16 @@ def _pull(entry: Entry, job: Job) -> ModelFile:
 
 def _download(entry: Entry, file: str, folder: Path, job: Job) -> Path:
     reported = -1
+    files = entry.weights if entry.gguf is None else (entry.gguf,)
 
     def advance(done: int, total: int) -> None:
         nonlocal reported
         job.check()
         percent = 100 * done // max(total, done, 1)
-        if percent != reported and not file.endswith(".json"):
+        if percent != reported and file in files:
             reported = percent
-            job.report(f"Downloading {entry.name}", percent / 100)
+            part = f", part {files.index(file) + 1} of {len(files)}" if len(files) > 1 else ""
+            job.report(f"Downloading {entry.name}{part}", percent / 100)
 
     job.check()
     return download(entry.repository, file, folder, advance)

@@ -28,6 +28,8 @@ _TYPES = {
     "BF16": (np.uint16, gguf.GGMLQuantizationType.BF16),
 }
 _ARCHITECTURES = ("llama", "granite", "smollm3")
+# SmolLM3 is Llama without positions in some layers. llama.cpp does not read from the file in which.
+_NO_ROPE_EVERY = 4
 _LLAMA_3 = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*"
     r"|\s*[\r\n]+|\s+(?!\S)|\s+"
@@ -67,6 +69,8 @@ def convert(source: Path, plain: Path, target: Path, progress: Callable[[float],
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
     if rope.get("rope_type", rope.get("type", "default")) != "default":
         raise _unsupported(source, "it scales its positions")
+    if architecture == "smollm3" and config.get("no_rope_layer_interval", _NO_ROPE_EVERY) != _NO_ROPE_EVERY:
+        raise _unsupported(source, "other layers than every fourth go without positions")
     tensors: dict[str, LocalTensor] = {}
     for shard in sorted(source.glob("*.safetensors")):
         with SafetensorsLocal(shard) as found:
