@@ -43,12 +43,26 @@ def test_the_likeliest_whole_value_speaks_for_a_perspective():
     assert (prediction.value, prediction.confidence) == ("1", pytest.approx(0.3))
 
 
-@pytest.mark.parametrize(("share", "value", "confidence"), [(0.8, "null", 2 / 3), (0.4, "1", 0.375)])
-def test_null_is_read_from_its_own_assertion(share, value, confidence):
+def null_or(samples, share):
     question = replace(TEXT, null=("null", "assertThat(text).isNull()"))
-    model = Scripted(said("1", 0.5), verdict={"Null()": share, "EqualTo(": 1 - share})
-    (opinion,) = perspectives.ask(model, question, [perspectives.code(question)], 1, Job())
-    assert (opinion.value, opinion.evidence.confidence) == (value, pytest.approx(confidence))
+    model = Scripted(samples, verdict={"Null()": share, "EqualTo(": 1 - share})
+    opinions = perspectives.ask(model, question, [perspectives.code(question)], 1, Job())
+    return decide(model, question, opinions, Job())
+
+
+@pytest.mark.parametrize(("share", "value", "chance"), [(0.8, "null", 2 / 3), (0.4, "1", 0.375)])
+def test_null_is_read_from_its_own_assertion(share, value, chance):
+    prediction = null_or(said("1", 0.5), share)
+    assert (prediction.value, prediction.evidence[0].confidence) == (value, pytest.approx(chance))
+
+
+def test_null_is_doubted_as_any_choice_is():
+    assert null_or(said("1", 0.5), 8 / 9).confidence == pytest.approx(2 / 3)
+
+
+def test_null_is_no_answer_where_the_model_expects_a_value():
+    assert null_or(said('"a long text"', 0.001), 0.1).value == '"a long text"'
+    assert null_or(said('"an endless', 0.001, finished=False), 0.1) is None
 
 
 def test_the_judge_is_not_asked_when_they_agree():

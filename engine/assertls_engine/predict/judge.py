@@ -1,7 +1,7 @@
 """Makes one prediction of the perspectives' opinions: by consensus, or else through the Judge."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from assertls_engine.job import Job
@@ -27,13 +27,13 @@ def decide(model: Model, question: Question, opinions: Sequence[Opinion], job: J
     even = _DOUBT / len(candidates)
     # The Judge's sentence takes longer than all the samples, so it is not asked where it cannot matter.
     if all(support[rival] * (even + 1 - _DOUBT) < support[candidates[0]] * even for rival in candidates[1:]):
-        return Prediction(candidates[0], _confidence(question, support[candidates[0]]), evidence)
+        return Prediction(candidates[0], _confidence(question, candidates[0], support), evidence)
     job.report("Judging between the perspectives")
     reason, shares = hear(model, question, candidates, job)
     value = max(candidates, key=lambda one: support[one] * (even + (1 - _DOUBT) * shares[one]))
     favourite = max(candidates, key=shares.__getitem__)
     verdict = Evidence("judge", favourite, shares[favourite], reason)
-    return Prediction(value, _confidence(question, support[value]), (*evidence, verdict))
+    return Prediction(value, _confidence(question, value, support), (*evidence, verdict))
 
 
 def support_of(opinions: Sequence[Opinion]) -> dict[str, float]:
@@ -43,15 +43,17 @@ def support_of(opinions: Sequence[Opinion]) -> dict[str, float]:
     return dict(sorted(support.items(), key=lambda item: -item[1]))
 
 
-def _confidence(question: Question, support: float) -> float:
+def _confidence(question: Question, value: str, support: Mapping[str, float]) -> float:
     """A free value's probability is about its chance of being right.
 
     A choice's share overstates it, since the model had no way to write anything else: the square root
-    of its odds is nearer.
+    of its odds is nearer. Null is a choice too, between its own assertion and that of a value.
     """
-    if not question.choices or support <= 0.5:
-        return support
-    return 1 / (1 + math.sqrt(max(0.0, 1 - support) / support))
+    share = support[value]
+    chosen = question.choices or (question.null and value == question.null[0])
+    if not chosen or share <= 0.5:
+        return share
+    return 1 / (1 + math.sqrt(max(0.0, 1 - share) / share))
 
 
 def hear(model: Model, question: Question, candidates: list[str], job: Job) -> tuple[str, dict[str, float]]:

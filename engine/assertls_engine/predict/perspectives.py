@@ -21,6 +21,9 @@ SAMPLES = 5
 _LEAST = 1e-9
 # SmolLM2 expects null about twice as often as developers assert it.
 _NULL_BIAS = 2
+# Null's share where the model finds it as likely as all values together. Below that it is no answer:
+# a share however small would beat a long value, whose probability is spread over many spellings.
+_NULL_PREFERRED = 1 / (1 + _NULL_BIAS)
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,7 @@ def _null_shares(
 def _chances(question: Question, samples: Sequence[Sample], null: float) -> dict[str, float]:
     """The probability of each whole value. The paper ranks by the mean over its tokens, under which a
     small model's long copies of the test beat its right answers."""
-    chances = {question.null[0]: null} if question.null and null else {}
+    chances = {question.null[0]: null} if question.null and null >= _NULL_PREFERRED else {}
     for sample in samples:
         if sample.finished and sample.text.strip() not in ("", question.actual):
             # One text can be spelled with different tokens.
