@@ -15,7 +15,7 @@ from bench.stored import reusing
 from bench.value_sites import value_cases
 from bench.written import passes, written
 
-_THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9)
+_THRESHOLDS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.9)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

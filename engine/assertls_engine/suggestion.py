@@ -8,8 +8,8 @@ from assertls_engine.mutate.mutant import Mutant, Score
 from assertls_engine.sites import Site
 from assertls_engine.text import Edit
 
-# Below this, ghost text stops at the hole. `python -m bench paper` shows how often the rest is right.
-SURE = 0.8
+# Below this, ghost text stops at the hole. `python -m bench calibration` shows how often the rest passes.
+SURE = 0.75
 
 
 class Status(StrEnum):
