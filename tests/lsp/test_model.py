@@ -55,7 +55,7 @@ def test_the_next_assertion_is_ready_after_an_accept(predicting):
     assert "cart.third()" in until(editor.hover, lambda hover: "Code generation" in hover).splitlines()[1]
 
 
-@pytest.mark.parametrize(("confidence", "text"), [(0.79, "assert n == "), (0.8, "assert n == 1")])
+@pytest.mark.parametrize(("confidence", "text"), [(0.74, "assert n == "), (0.75, "assert n == 1")])
 def test_an_unsure_value_stops_at_the_hole(confidence, text):
     document, span = Document("untitled:1", None, Workspace.syntax_of("python", ""), b"as"), Span(0, 2)
     site = Site(SiteKind.WHOLE, TestCase("test", (), span, span, asserts=False), span, "", typed="as")
