@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="auto")
     parser.add_argument("--effort", type=Effort, choices=(Effort.QUICK, Effort.FULL), default=Effort.QUICK)
     parser.add_argument("--threads", type=int, default=cores(), help="for both sides")
-    parser.add_argument("--llama-server", default="llama-server", help="the program")
+    parser.add_argument("--llama-server", default="llama-server", help="the program, best built for this CPU")
     parser.add_argument("--window", type=int, default=3000, help="how many bytes of the file it reads")
 
 
