@@ -24,7 +24,7 @@ from bench.stored import reusing
 from bench.value_sites import sound_sample
 
 _ARMS = ("product", "no_grammar", "no_targets", "no_targets_with_feedback")
-_MEASURES = ("compiles", "passes", "developers_target")
+_MEASURES = ("evaluates", "passes", "developers_target")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,7 +88,7 @@ def _judged(experiment: Experiment, case: Case, assertion: Assertion) -> Row:
     verdict = experiment.verdict(experiment.scenes[0], assertion, second=False)
     return {
         "text": assertion.text,
-        "compiles": not verdict.broken,
+        "evaluates": not verdict.broken,
         "passes": verdict.passed,
         "developers_target": squeezed(assertion.actual) == squeezed(case.actual),
     }
