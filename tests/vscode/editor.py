@@ -52,8 +52,7 @@ class Editor:
         above = source[: source.index("$0")].split("\n")
         file = self.folder / shop.language / shop.test
         file.write_text(source.replace("$0", ""))
-        self.press("Control+p")
-        self._pick(f"{file}:{len(above)}:{len(above[-1]) + 1}", file.name)
+        self._ask("Control+p", f"{file}:{len(above)}:{len(above[-1]) + 1}", file.name)
         until(self.text, lambda text: text == file.read_text())
         self.wait_for_server()
 
@@ -96,8 +95,7 @@ class Editor:
         return until(attempt, lambda offered: isinstance(offered, str))
 
     def command(self, title):
-        self.press("F1")
-        self._pick(f">{title}", title)
+        self._ask("F1", f">{title}", title)
 
     @contextlib.contextmanager
     def configured(self, **settings):
@@ -151,9 +149,22 @@ class Editor:
         until(self._settings_file.read_text, lambda saved: saved == text)
         self.command("View: Close Editor")
 
-    def _pick(self, query, option):
-        self.page.locator(".quick-input-box input").fill(query)
-        self.page.locator(".quick-input-list").get_by_role("option", name=option).first.click()
+    def _ask(self, key, query, option):
+        def attempt():
+            # The box closes when an editor takes the focus late, and a user would open it again.
+            self.press(key)
+            try:
+                self._pick(query, option, MENU_MS)
+            except PageError as error:
+                self.press("Escape")
+                return error
+            return None
+
+        until(attempt, lambda error: error is None)
+
+    def _pick(self, query, option, timeout=None):
+        self.page.locator(".quick-input-box input").fill(query, timeout=timeout)
+        self.page.locator(".quick-input-list").get_by_role("option", name=option).first.click(timeout=timeout)
 
 
 def sees(read, wanted):
