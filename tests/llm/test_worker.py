@@ -83,7 +83,20 @@ def test_a_shared_prefix_is_computed_once(worker):
     assert worker.cost([*prefix, 6, 7]) == 2
 
 
-def test_a_cancelled_prefill_keeps_what_it_finished(worker):
+def test_a_batch_that_is_under_way_is_finished(worker):
+    tokens = [21, *range(10, 210)]
+    start = worker.network.computed
+    checks = iter([False])
+    worker.cancel = lambda: next(checks, True)
+    with pytest.raises(Cancelled):
+        worker.cost(tokens)
+    worker.cancel = lambda: False
+    assert worker.network.computed - start == 64
+    assert worker.cost(tokens) == len(tokens) - 64
+
+
+def test_a_slow_batch_is_given_up_and_those_before_it_are_kept(worker, monkeypatch):
+    monkeypatch.setattr("assertls_engine.llm.worker.network._BATCH_SECONDS", 0)
     tokens = [20, *range(10, 210)] * 3
     start = worker.network.computed
     checks = iter([False] * 3)

@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ SEQUENCES = 48
 
 # A cancelled prefill keeps its finished batches, and on a CPU larger ones are no faster.
 _CPU_BATCH, _GPU_BATCH = 64, 512
+# The next request mostly starts with the same tokens, so a cancelled batch may go on for this long.
+_BATCH_SECONDS = 5.0
 _FULL, _ABORTED = 1, 2
 _LOG_ERROR = 4
 _FUNCTION = re.compile(r"^\w+: ")
@@ -56,8 +59,9 @@ class Network:
     def __init__(self, path: str, threads: int, layers: int, cancelled: Callable[[], bool]) -> None:
         """`layers` is the number to put on a GPU."""
         self._cancelled = cancelled
+        self._due = 0.0
         # llama.cpp holds a callback by its address only, so it must be kept alive here.
-        self._abort = llama_cpp.ggml_abort_callback(lambda _data: cancelled())
+        self._abort = llama_cpp.ggml_abort_callback(lambda _: time.monotonic() >= self._due and cancelled())
         llama_cpp.llama_log_set(_LOG, ctypes.c_void_p())
         _errors.clear()
         _assigned.clear()
@@ -103,6 +107,7 @@ class Network:
         _errors.clear()
         threads = self._throttle.threads()
         llama_cpp.llama_set_n_threads(self._context, threads, threads)
+        self._due = time.monotonic() + _BATCH_SECONDS
         status = llama_cpp.llama_decode(self._context, batch)
         if status == _ABORTED:
             raise Cancelled
