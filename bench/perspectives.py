@@ -44,13 +44,12 @@ def _values(model: Model, question: Question) -> dict[str, str]:
     opinions = perspectives.ask(model, question, views, perspectives.SAMPLES, job)
     values = {"quick": greedy[0].value if greedy else ""}
     if prediction := judge.decide(model, question, opinions, job):
-        support = judge.support_of(opinions)
-        shares = judge.hear(model, question, list(support), job)[1] if len(support) > 1 else support
+        verdicts = [evidence.value for evidence in prediction.evidence if evidence.source == "judge"]
         values |= {opinion.perspective.source: opinion.value for opinion in opinions}
         values |= {
             "majority_vote": Counter(opinion.value for opinion in opinions).most_common(1)[0][0],
-            "vote_by_probability": next(iter(support)),
-            "judge_alone": max(shares, key=shares.__getitem__),
+            "vote_by_probability": next(iter(judge.support_of(opinions))),
+            "judge_has_the_last_word": verdicts[0] if verdicts else prediction.value,
             "full": prediction.value,
         }
     return values
