@@ -112,8 +112,6 @@ def _ours(workspace: Workspace, before: Cursor, after: Cursor, effort: Effort) -
 
     def ahead() -> None:
         with contextlib.suppress(Cancelled):
-            if scene := workspace.project(after.document).scene_at(after.document, after.offset):
-                workspace.predictor.prepare(scene.context, job)
             suggest(workspace, after.document, after.offset, Effort.QUICK, job)
 
     worker = threading.Timer(IDLE_SECONDS, ahead)

@@ -13,7 +13,6 @@ from assertls_engine.llm.catalogue import ModelFile
 from assertls_engine.llm.local import LocalModel
 from assertls_engine.llm.requests import Sampling
 from assertls_engine.options import Options
-from assertls_engine.process import Child
 from assertls_prompts import Prompt
 from tests.processes import ended, offspring
 
@@ -58,24 +57,6 @@ def test_a_cancelled_request_stops_and_the_next_is_answered(model):
     with pytest.raises(Cancelled):
         model.sample(ENDLESS, job)
     assert answer(model) == "7"
-
-
-def test_a_request_that_was_cancelled_too_late_is_not_computed_again(model, monkeypatch):
-    model.load(Job())
-    job, sent, send = Job(), [], Child.send
-
-    def without_cancellations(child, message):
-        if "cancel" not in message:
-            sent.append(message)
-            send(child, message)
-            job.cancel()
-
-    monkeypatch.setattr(Child, "send", without_cancellations)
-    with pytest.raises(Cancelled):
-        model.sample([SEVEN], job)
-    assert [answer(model), answer(model)] == ["7", "7"]
-    assert len(sent) == 1
-    assert model.sample([Sampling(PROMPT, 'value ::= "8"', ";")], Job())[0][0].text == "8"
 
 
 def test_a_worker_that_does_not_stop_is_replaced(model, monkeypatch):

@@ -83,6 +83,16 @@ def test_a_shared_prefix_is_computed_once(worker):
     assert worker.cost([*prefix, 6, 7]) == 2
 
 
+def test_recent_logits_are_not_computed_again(worker):
+    tokens = np.array([22, 5, 6, 7], np.int32)
+    (rows,) = worker.sequences.logits([Path(tokens, 3)])
+    before = worker.network.computed
+    again, longer = worker.sequences.logits([Path(tokens[:3], 2), Path(np.append(tokens, np.int32(8)), 1)])
+    np.testing.assert_array_equal(again, rows[:2])
+    assert len(longer) == 1
+    assert worker.network.computed - before == 1
+
+
 def test_a_batch_that_is_under_way_is_finished(worker):
     tokens = [21, *range(10, 210)]
     start = worker.network.computed
@@ -153,7 +163,7 @@ def test_samples_that_agree_share_their_sequence(worker):
     before = worker.network.computed
     (only,) = worker.sample("x = ", 'value ::= "23456"', close="\n", count=15)
     assert only.text == "23456"
-    assert worker.network.computed - before == 6
+    assert worker.network.computed - before == 5
 
 
 def test_sampling_is_repeatable_and_greedy_first(worker):

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -19,8 +18,6 @@ from assertls_engine.process import Child, ChildDied, Message, turn
 from assertls_prompts import Prompt
 
 _STOP_SECONDS = 10.0
-# Enough for the requests of one `quick` answer, which is asked for again when it was started in a pause.
-_REPLIES = 4
 
 
 class LocalModel:
@@ -35,9 +32,7 @@ class LocalModel:
         self._worker: Child | None = None
         self._placement: Placement | None = None
         self._requests = 0
-        self._owed: tuple[Message, float] | None = None
-        """A cancelled request, and the time by which its reply must have come."""
-        self._replies: deque[tuple[Message, Any]] = deque(maxlen=_REPLIES)
+        self._owed_by: float | None = None
         self._closed = False
 
     @property
@@ -68,18 +63,14 @@ class LocalModel:
     def _ask(self, request: Message, job: Job) -> Any:
         with turn(self._turn, job):
             worker = self._ready(job)
-            for asked, result in self._replies:
-                if asked == request:
-                    return result
             self._requests += 1
             worker.send({"id": self._requests, **request})
             try:
                 reply = self._receive(worker, job)
             except BaseException:
                 worker.send({"cancel": self._requests})
-                self._owed = (request, time.monotonic() + _STOP_SECONDS)
+                self._owed_by = time.monotonic() + _STOP_SECONDS
                 raise
-            self._keep(request, reply)
         if "error" in reply:
             raise AssertlsError(reply["error"])
         return reply["result"]
@@ -107,17 +98,12 @@ class LocalModel:
 
     def _settle(self, job: Job) -> None:
         """Takes the reply to a cancelled request. A worker that is stuck, as in a grammar, is ended."""
-        if self._worker is not None and self._owed is not None:
-            request, due = self._owed
+        if self._worker is not None and self._owed_by is not None:
             try:
-                self._keep(request, self._worker.receive(job, max(0.0, due - time.monotonic())))
+                self._worker.receive(job, max(0.0, self._owed_by - time.monotonic()))
             except (TimeoutError, ChildDied):
                 self._worker.kill()
-            self._owed = None
-
-    def _keep(self, request: Message, reply: Message) -> None:
-        if "result" in reply and "read" not in request:
-            self._replies.append((request, reply["result"]))
+            self._owed_by = None
 
     def _living(self) -> Child:
         with self._starting:
@@ -127,7 +113,6 @@ class LocalModel:
                 if self._worker is not None:
                     self._worker.kill()
                 self._placement = None
-                self._replies.clear()
                 self._worker = start("serve", gpu=self._offload.layers != 0)
                 path, layers = str(self.source.path), self._offload.layers
                 self._worker.send({"path": path, "threads": self._threads, "layers": layers})

@@ -26,6 +26,6 @@ async def work_ahead(workspace: Workspace, work: Work, model: Model, document: D
         scene = await work.instant(lambda _: workspace.project(document).scene_at(document, offset))
         if scene is None or not await model.load():
             return
-        # Even where there is no target to predict yet, the model can read the test.
-        await work.slow(lambda job: workspace.predictor.prepare(scene.context, job))
         await work.slow(lambda job: suggest(workspace, document, offset, Effort.QUICK, job))
+        # Even where there was no target to predict, the model can read the test.
+        await work.slow(lambda job: workspace.predictor.prepare(scene.context, job))

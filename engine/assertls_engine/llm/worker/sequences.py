@@ -13,6 +13,8 @@ Tokens = NDArray[np.int32]
 _NONE: Tokens = np.empty(0, np.int32)
 # Each path of a batch may need one slot to branch from and one for itself.
 _WIDTH = SEQUENCES // 2
+# Enough for a `quick` answer that was started in a pause and is asked for again. A row has up to 600 kB.
+_KEPT_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,11 @@ class Path:
     tokens: Tokens
     wanted: int
     """For how many of the last tokens the logits that follow are needed."""
+
+    def keys(self) -> list[bytes]:
+        """What identifies each wanted row of logits."""
+        last = len(self.tokens)
+        return [self.tokens[: end + 1].tobytes() for end in range(last - self.wanted, last)]
 
 
 class Sequences:
@@ -29,8 +36,25 @@ class Sequences:
         self._network = network
         self._slots = dict.fromkeys(range(SEQUENCES), _NONE)
         """The tokens of each of the context's sequences, the least recently used first."""
+        self._rows: dict[bytes, Logits] = {}
+        """The latest logits, the oldest first."""
 
     def logits(self, paths: Sequence[Path]) -> list[list[Logits]]:
+        kept = [self._kept(path) for path in paths]
+        missing = [path for path, rows in zip(paths, kept, strict=True) if not rows]
+        computed = self._making_room(missing)
+        for path, rows in zip(missing, computed, strict=True):
+            self._rows.update(zip(path.keys(), rows, strict=True))
+        self._rows = dict(list(self._rows.items())[-_KEPT_ROWS:])
+        fresh = iter(computed)
+        return [rows or next(fresh) for rows in kept]
+
+    def _kept(self, path: Path) -> list[Logits]:
+        """All the wanted rows, or none."""
+        keys = path.keys()
+        return [self._rows[key] for key in keys] if all(key in self._rows for key in keys) else []
+
+    def _making_room(self, paths: Sequence[Path]) -> list[list[Logits]]:
         if len(paths) <= _WIDTH:
             while True:
                 try:
@@ -40,7 +64,7 @@ class Sequences:
                         break
         half = len(paths) // 2
         if half:
-            return self.logits(paths[:half]) + self.logits(paths[half:])
+            return self._making_room(paths[:half]) + self._making_room(paths[half:])
         self._forget(list(self._slots))
         return self._compute(paths)
 
@@ -71,7 +95,7 @@ class Sequences:
         return [[cell.logits for cell in wanted if cell.logits is not None] for wanted in outputs]
 
     def _known(self, path: Path) -> tuple[int, int]:
-        """The slot that holds most of the path, and how much. Logits are not kept, so wanted is unknown."""
+        """The slot that holds most of the path, and how much. A wanted token must be computed again."""
         head = path.tokens[: len(path.tokens) - path.wanted]
         # Of equals, the shortest slot is the one that can simply grow.
         length, _, slot = max(
