@@ -34,6 +34,10 @@ def run(args: argparse.Namespace) -> Row:
         rows = measure_each("perspectives", args, chosen, lambda one: str(one.id), measure)
     names = dict.fromkeys(name for row in rows for name in row["matches"])
     rates = {name: share(row["matches"].get(name) for row in rows) for name in names}
+    # Retrieval has an opinion only where there is a test to show.
+    if shown := [row["matches"] for row in rows if "retrieval" in row["matches"]]:
+        rates["retrieval"] = share(matches["retrieval"] for matches in shown)
+        rates["code_where_retrieval_answers"] = share(matches.get("code") for matches in shown)
     return {"model": args.model, **rates, "any_of_these": share(any(row["matches"].values()) for row in rows)}
 
 

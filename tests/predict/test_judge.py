@@ -72,10 +72,15 @@ def test_the_judge_is_not_asked_when_they_agree():
 
 
 def test_the_judge_reasons_and_then_decides_a_close_call():
-    prediction, model = check(said("1", 0.4), said("1", 0.4), said("2", 0.6), verdict={"1": 0.1, "2": 0.9})
-    assert (prediction.value, prediction.confidence) == ("2", pytest.approx(0.2))
+    prediction, model = check(said("1", 0.25), said("1", 0.25), said("2", 0.9), verdict={"1": 0.1, "2": 0.9})
+    assert (prediction.value, prediction.confidence) == ("2", pytest.approx(0.18))
     assert (prediction.evidence[-1].source, prediction.evidence[-1].note) == ("judge", "Since it greets.")
     assert model.prompts[-1].prefill == "Since it greets.\n```java\nassertThat(text).isEqualTo("
+
+
+def test_reasoning_counts_half():
+    prediction, _ = check(said("1", 0.6), [], said("2", 0.9))
+    assert (prediction.value, prediction.confidence) == ("1", pytest.approx(0.4))
 
 
 def test_the_judge_does_not_overturn_a_clear_case():

@@ -14,8 +14,8 @@ from assertls_engine.predict.reasoning import sentence
 from assertls_engine.suggestion import Evidence
 
 # The share of the verdict that is spread evenly. A small model is often sure of whatever was listed
-# first, so its verdict may tip a close call, but not overturn two sure perspectives for one.
-_DOUBT = 0.7
+# first, and is right less often than the perspectives' probabilities, so it may only tip a close call.
+_DOUBT = 0.9
 
 
 def decide(model: Model, question: Question, opinions: Sequence[Opinion], job: Job) -> Prediction | None:
@@ -39,7 +39,8 @@ def decide(model: Model, question: Question, opinions: Sequence[Opinion], job: J
 def support_of(opinions: Sequence[Opinion]) -> dict[str, float]:
     """The probability that the perspectives give each one's value, on average. The likeliest comes first."""
     values = dict.fromkeys(opinion.value for opinion in opinions)
-    support = {value: fmean(opinion.chances.get(value, 0.0) for opinion in opinions) for value in values}
+    weights = [opinion.perspective.weight for opinion in opinions]
+    support = {value: fmean([each.chances.get(value, 0.0) for each in opinions], weights) for value in values}
     return dict(sorted(support.items(), key=lambda item: -item[1]))
 
 

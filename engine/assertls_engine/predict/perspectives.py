@@ -24,6 +24,8 @@ _NULL_BIAS = 2
 # Null's share where the model finds it as likely as all values together. Below that it is no answer:
 # a share however small would beat a long value, whose probability is spread over many spellings.
 _NULL_PREFERRED = 1 / (1 + _NULL_BIAS)
+# A model that has named a value in its reasoning is then sure of it, right or wrong.
+_REASONING_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Perspective:
     prompt: Prompt
     """It ends where the assertion starts."""
     note: str = ""
+    weight: float = 1.0
+    """How much its opinion counts beside the others."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ def retrieval(question: Question) -> Perspective | None:
 
 def reasoning(question: Question, thoughts: Sequence[str]) -> Perspective:
     text = prompt("reasoning_value", question.context, thoughts=thoughts)
-    return Perspective("reasoning", text, " ".join(thoughts))
+    return Perspective("reasoning", text, " ".join(thoughts), _REASONING_WEIGHT)
 
 
 def ask(
