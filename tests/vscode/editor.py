@@ -78,21 +78,15 @@ class Editor:
         menu = self.page.locator(".action-widget").first
         row = menu.locator(".monaco-list-row", has_text=title).first
 
-        def attempt():
-            # VS Code gives up its request for the menu when diagnostics arrive, and a user would ask again.
-            self.press("Control+.")
-            try:
-                # A shield over the menu swallows clicks until the mouse has moved.
-                row.hover(force=True, timeout=MENU_MS)
-                offered = menu.inner_text(timeout=MENU_MS)
-                row.click(timeout=MENU_MS)
-            except PageError:
-                instead = self.page.locator(".action-widget").all_inner_texts()
-                self.press("Escape")
-                return instead
+        def choose():
+            # A shield over the menu swallows clicks until the mouse has moved.
+            row.hover(force=True, timeout=MENU_MS)
+            offered = menu.inner_text(timeout=MENU_MS)
+            row.click(timeout=MENU_MS)
             return offered
 
-        return until(attempt, lambda offered: isinstance(offered, str))
+        # VS Code gives up its request for the menu when diagnostics arrive.
+        return self._in_menu("Control+.", choose)
 
     def command(self, title):
         self._ask("F1", f">{title}", title)
@@ -150,17 +144,22 @@ class Editor:
         self.command("View: Close Editor")
 
     def _ask(self, key, query, option):
+        # The box closes when an editor takes the focus late.
+        self._in_menu(key, lambda: self._pick(query, option, MENU_MS))
+
+    def _in_menu(self, key, choose):
+        """Opens a menu with `key`, and again as a user would, until `choose` gets through."""
+
         def attempt():
-            # The box closes when an editor takes the focus late, and a user would open it again.
             self.press(key)
             try:
-                self._pick(query, option, MENU_MS)
+                return choose()
             except PageError as error:
+                actions = self.page.locator(".action-widget").all_inner_texts()
                 self.press("Escape")
-                return error
-            return None
+                return PageError(f"{error}; actions on offer: {actions}")
 
-        until(attempt, lambda error: error is None)
+        return until(attempt, lambda result: not isinstance(result, PageError))
 
     def _pick(self, query, option, timeout=None):
         self.page.locator(".quick-input-box input").fill(query, timeout=timeout)
