@@ -1,5 +1,6 @@
 """The worker as a process."""
 
+import signal
 import subprocess
 import sys
 import threading
@@ -48,6 +49,15 @@ def test_a_crash_costs_one_request(model):
         model.sample(ENDLESS, Job())
     assert model.placement is None
     assert answer(model) == "7"
+
+
+def test_a_build_for_another_processor_is_named_as_the_cause(model):
+    others = workers()
+    model.load(Job())
+    (worker,) = set(workers()) - set(others)
+    soon(lambda: worker.send_signal(signal.SIGILL))
+    with pytest.raises(AssertlsError, match=r"built for another processor\); install assertls again"):
+        model.sample(ENDLESS, Job())
 
 
 def test_a_cancelled_request_stops_and_the_next_is_answered(model):

@@ -1,5 +1,6 @@
 """A model in a worker process, where a crash of llama.cpp costs one request."""
 
+import signal
 import threading
 import time
 from collections.abc import Sequence
@@ -18,6 +19,8 @@ from assertls_engine.process import Child, ChildDied, Message, turn
 from assertls_prompts import Prompt
 
 _STOP_SECONDS = 10.0
+# The exit status under POSIX and under Windows.
+_ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)
 
 
 class LocalModel:
@@ -126,10 +129,11 @@ class LocalModel:
             if self._closed:
                 raise Cancelled from None
             cause = last_line(death.log) or f"exit status {death.status}"
-            error = (
-                f"The process of the model {self.source.name} ended ({cause}); "
-                "ask again to restart it, or choose a smaller model if memory is short."
-            )
+            mend = "ask again to restart it, or choose a smaller model if memory is short"
+            if death.status in _ILLEGAL_INSTRUCTION:
+                cause = "llama.cpp was built for another processor"
+                mend = "install assertls again on this machine, with the installer's cache off"
+            error = f"The process of the model {self.source.name} ended ({cause}); {mend}."
             reply = {"error": error, "cause": cause}
         if "error" in reply:
             reply["retry"] = "cause" in reply and self._offload.retreat(reply["cause"])
