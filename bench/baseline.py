@@ -22,10 +22,12 @@ from assertls_engine.text import Edit, Span, line_at
 from assertls_engine.workspace import Workspace
 from bench import corpus
 from bench.cases import Case
-from bench.harness import Row, measure_each, percentile, share
+from bench.corpus import RELEASES
+from bench.harness import Row, measure_each, percentile, share, squeezed
 from bench.llama_server import Complete, llama_server
 from bench.stored import model_file
 from bench.value_sites import sound_sample
+from bench.whole.clap import accurate
 from bench.written import passes, written
 
 _PAUSE_SECONDS = 2.0
@@ -154,4 +156,24 @@ def _summary(cases: Sequence[Case], rows: Sequence[Row]) -> Row:
         for name, value in rows[0].items()
         if isinstance(value, float)
     }
-    return {**times, "passes": share(passes(cases, [row["assertion"] for row in rows]))}
+    assertions = [row["assertion"] for row in rows]
+    passed = passes(cases, assertions)
+    texts = [assertion["text"] if assertion else "" for assertion in assertions]
+    return {
+        **times,
+        "passes": share(passed),
+        "passes_and_is_no_repeat": share(
+            ok and not _repeats(case, text) for case, text, ok in zip(cases, texts, passed, strict=True)
+        ),
+        "accurate_match": share(
+            accurate(RELEASES[case.project].language, case.text, text)
+            for case, text in zip(cases, texts, strict=True)
+        ),
+    }
+
+
+def _repeats(case: Case, assertion: str) -> bool:
+    """Whether it only says again what the statement above the site says."""
+    above = _statement_above(case)
+    assert above is not None
+    return squeezed(case.document.text(above)).startswith(squeezed(assertion))
