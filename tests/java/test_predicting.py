@@ -27,6 +27,43 @@ def test_the_grammar_has_the_fitting_names(java):
     assert question(java, "Cart.State").grammar.startswith('value ::= "Cart.State.OPEN" | "Cart.State.PAID"')
 
 
+@pytest.mark.parametrize(
+    ("given", "actual", "nullable"),
+    [
+        ("", "cart.getState().toString()", False),
+        ("String x = cart.getItems().toString();", "x", False),
+        ('String x = new String("a");', "x", False),
+        ("int[] x = {1};", "x", False),
+        ('String x = new String("a");\nx = cart.take();', "x", True),
+        ("for (String x : new String[] {null}) {", "x", True),
+        ("", "cart.getItems().get(0)", True),
+    ],
+)
+def test_null_is_no_option_where_it_cannot_be(java, given, actual, nullable):
+    scene = java.scene(f"{GIVEN}{given}\n$0// assert? {actual}\n" + "}" * given.endswith("{"))
+    asked = scene.question(scene.targets[0])
+    assert (asked.null is not None, '"null"' in asked.grammar) == (nullable, nullable)
+
+
+def test_a_new_object_is_not_asked_whether_it_is_null(java):
+    scene = java.scene("Cart cart = new Cart();\n$0")
+    (cart,) = (target for target in scene.targets if target.actual == "cart")
+    assert scene.question(cart) is None
+
+
+def test_a_size_may_be_that_of_a_table_in_the_test(java):
+    tables = """String[][] rows = {{"a"}};
+        List<String> wanted = Arrays.asList("a"), live = cart.getItems();
+        int[] buffer = new int[4];
+        for (String each : Arrays.asList("b")) {
+    """
+    scene = java.scene(GIVEN + tables + "$0// assert? cart.size()\n}")
+    forms = scene.question(scene.targets[0]).grammar.partition("\n")[0]
+    assert forms.endswith('MIN_VALUE" | "wanted.size()" | "rows.length"')
+    assert asserted(scene, "rows.length").text == "assertEquals(rows.length, cart.size());"
+    assert scene.names(scene.targets[0]) == []
+
+
 def test_the_target_under_another_name_is_no_value(java):
     scene = java.scene(GIVEN + "int size = cart.size();\nint wanted = 1;\n$0// assert? cart.size()")
     assert scene.names(scene.targets[0]) == ["wanted"]

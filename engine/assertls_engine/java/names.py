@@ -14,6 +14,7 @@ from assertls_engine.java.validity import compiles
 from assertls_engine.targets import Kind, Target, words_of
 
 _CONSTANT = re.compile(r"(?<![\w$.\"])[A-Z][\w$]*(?:\.[A-Z][\w$]*)*\.[A-Z][A-Z\d_]*\b(?![.(])")
+_TABLE = re.compile(r"\{|new\b[^{(]*\]\s*\{|(?:[\w.]*Arrays\.)?asList\(|[\w.]*(?:List|Set)\.of\(")
 _MAX_NAMES = 12
 
 
@@ -40,6 +41,28 @@ def names_for(scope: Scope, target: Target) -> list[str]:
             found.append(constant)
     found += _elements(scope, wanted, mentioned - own)
     return sorted(found, key=lambda name: not name.lower().startswith("expect"))[:_MAX_NAMES]
+
+
+def sizes_for(scope: Scope, target: Target) -> list[str]:
+    """For a target that is a size, those of the arrays and collections that the test spelled out.
+
+    They are for the model alone. A run would choose one whenever two small numbers are equal by chance.
+    """
+    if not target.actual.endswith((".size()", ".length")) or target.type.name != "int":
+        return []
+    own = names_in(target.actual)[:1]
+    sizes = (
+        variable.name + (".length" if variable.type.dims else ".size()")
+        for variable in scope.variables
+        if variable.field is None
+        and variable.name not in own
+        and variable.initializer is not None
+        and _TABLE.match(text_of(variable.initializer))
+        and not set(own) & set(names_in(text_of(variable.initializer)))
+        and not _is_same(scope, variable, target)
+        and usable(scope, variable)
+    )
+    return [size for size in sizes if (node := parse_expression(size)) and compiles(scope, node)][:_MAX_NAMES]
 
 
 def _elements(scope: Scope, wanted: Type, names: set[str]) -> Iterator[str]:

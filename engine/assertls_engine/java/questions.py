@@ -8,10 +8,12 @@ from tree_sitter import Node
 from assertls_engine.checks import Check, Relation
 from assertls_engine.document import text_of
 from assertls_engine.java.buildfiles import literal_encoding
+from assertls_engine.java.flow import effectively_final
 from assertls_engine.java.imports import Imports, Spelling
 from assertls_engine.java.literals import char_literal, number_of, string_literal, unquoted
+from assertls_engine.java.names import sizes_for
 from assertls_engine.java.scope import Scope
-from assertls_engine.java.syntax import arguments, bare, child, parse_expression, parts
+from assertls_engine.java.syntax import arguments, bare, child, field_text, parse_expression, parts
 from assertls_engine.java.types import INTEGER_BITS, OBJECT, STRING, UNKNOWN, Type, in_range, parse_type
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.predict.terminals import terminal
@@ -36,6 +38,7 @@ _SPECIAL = ("NaN", "POSITIVE_INFINITY", "NEGATIVE_INFINITY")
 _NULL_CHOICES = {"isNull()": Relation.NULL, "isNotNull()": Relation.NOT_NULL}
 _PLAIN = {"true": Relation.TRUE, "false": Relation.FALSE}
 _MAX_MEMBERS = 64
+_CREATIONS = ("object_creation_expression", "array_creation_expression", "array_initializer")
 
 
 def equality(context: Context, actual: str) -> Question:
@@ -71,13 +74,26 @@ class Questions:
         if target.type.kind is Kind.BOOLEAN:
             choices = tuple(choice for choice in (*_PLAIN, *names) if choice.startswith(typed))
             return truth(context, target.actual, choices) if choices else None
-        forms = [*self._forms(wanted), *map(terminal, names)]
+        forms = [*self._forms(wanted), *map(terminal, [*names, *sizes_for(self._scope, target)])]
         if not forms:
             return None
-        forms += ['"null"'] * (not wanted.primitive)
+        nullable = not wanted.primitive and (bool(typed) or not self.never_null(target))
+        forms += ['"null"'] * nullable
         grammar = f"value ::= {' | '.join(forms)}{_RULES}"
         question = replace(equality(context, target.actual), grammar=grammar, typed=typed)
-        return replace(question, null=None) if wanted.primitive else question
+        return question if nullable else replace(question, null=None)
+
+    def never_null(self, target: Target) -> bool:
+        """Whether it is a new object, or the result of a method whose contract rules null out."""
+        node = parse_expression(target.actual)
+        variable = self._scope.variable(target.actual)
+        if variable and variable.declaration and variable.declaration.type == "local_variable_declaration":
+            node = variable.initializer if effectively_final(self._scope, variable) else None
+        if node is None:
+            return False
+        node = bare(node)
+        called = field_text(node, "name") if node.type == "method_invocation" and not arguments(node) else ""
+        return node.type in _CREATIONS or called in ("toString", "getClass")
 
     def nullness(self, context: Context, target: Target) -> Question | None:
         return None if parse_type(target.type.name).primitive else nullness(context, target.actual)
@@ -89,9 +105,8 @@ class Questions:
         if value in _PLAIN and target.type.kind is Kind.BOOLEAN:
             return Check(target, _PLAIN[value])
         node = parse_expression(value)
-        spelling = (
-            Spelling(value) if value in names else self._literal(wanted, node) if node is not None else None
-        )
+        named = value in names or value in sizes_for(self._scope, target)
+        spelling = Spelling(value) if named else self._literal(wanted, node) if node is not None else None
         return Check(target, Relation.EQUALS, spelling.text, spelling.imports) if spelling else None
 
     def _forms(self, wanted: Type) -> list[str]:

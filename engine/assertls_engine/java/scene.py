@@ -179,6 +179,8 @@ class JavaScene:
         asked = None
         if not self._typed.wants_nullness:
             asked = self._questions.value(self.context, target, self.names(target), self._typed.value)
+            if asked is None and not target.written and self._questions.never_null(target):
+                return None
         return asked or (None if self._typed.value else self._questions.nullness(self.context, target))
 
     def answer(self, target: Target, value: str) -> Check | None:
