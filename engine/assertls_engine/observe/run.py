@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from assertls_engine.checks import Assertion
+from assertls_engine.observe.trace import Trace
 from assertls_engine.sites import Site
 from assertls_engine.targets import Kind, Target
 
@@ -53,6 +54,8 @@ class Unreadable:
     """A target that does not compile, or whose value could not be described."""
 
     reason: str
+    stopped: bool = False
+    """The fence stopped it, and `reason` says at what, as in "writes /etc/hosts"."""
 
 
 Reading = Value | Thrown | Unreadable
@@ -67,6 +70,10 @@ class Verdict:
     """The framework's or the compiler's message."""
     broken: bool = False
     """It did not compile or raised an error of its own, so it says nothing about the value."""
+    stopped: bool = False
+    """The fence stopped it, and `message` says at what."""
+    repetition: int = 0
+    """How often the test had already run in that process."""
 
 
 @dataclass(frozen=True)
@@ -100,3 +107,8 @@ class Run:
     """What ran the test, for the user: the JDK and build tool, or the interpreter's path."""
     refuted: bool = False
     """The failure is that of one of the test's own assertions, and not an exception from elsewhere."""
+    trace: Trace = field(default=Trace(), compare=False)
+    stopped: str = ""
+    """The first thing that a fence around the whole run stopped."""
+    failed_lines: tuple[int, ...] = ()
+    """Of a whole file's run, the line of each failure, from 1, or 0 where the file has no part in it."""
