@@ -85,7 +85,7 @@ def _without_grammar(model: Expectations, scene: Scene, ours: Assertion | None) 
 
 
 def _judged(experiment: Experiment, case: Case, assertion: Assertion) -> Row:
-    verdict = experiment.verdict(experiment.scenes[0], assertion, second=False)
+    verdict = experiment.verdict(experiment.scenes[0], assertion)
     return {
         "text": assertion.text,
         "evaluates": not verdict.broken,

@@ -13,8 +13,8 @@ from assertls_engine.checks import Assertion, Check, Intent
 from assertls_engine.document import Document, Syntax
 from assertls_engine.job import Job
 from assertls_engine.mutate.mutant import Ending, Mutant, Reach
-from assertls_engine.mutate.subjects import Brood
 from assertls_engine.observe.run import Run, Step, Value
+from assertls_engine.observe.world import Rerun
 from assertls_engine.options import Options
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.sites import Site, TestCase
@@ -88,25 +88,24 @@ class Scene(Protocol):
     def expand(self, target: Target, value: Value) -> Sequence[Target]:
         """Properties, best first, through which to check a value that has no literal."""
 
-    def instability(self, target: Target) -> str | None:
-        """Why the value would not repeat, by analysis, as in "it comes from the clock"."""
-
     def hazard(self) -> str | None:
         """Why the test must not run unasked, as in "it writes files" or "line 12 is unfinished"."""
 
-    def brood(self) -> Brood:
+    def mutants(self) -> Sequence[Mutant]:
         """The mutants of the focal method and of what it calls in the project."""
 
 
 class Runner(Protocol):
     """Runs one test of an unsaved document under its real framework, in a warm process."""
 
-    def run(self, document: Document, steps: Sequence[Step], job: Job, *, second: bool) -> Run:
-        """Runs the test that holds the steps' sites.
+    def run(self, document: Document, steps: Sequence[Step], job: Job, rerun: Rerun | None = None) -> Run:
+        """Runs the test that holds the steps' sites: as its build would, or else as `rerun` says.
 
-        A `second` run shares no state with a first: it has a fresh class loader or another hash seed.
         Raises `AssertlsError` if the test cannot be built, exceeds the time limit or kills its process.
         """
+
+    def run_file(self, document: Document, steps: Sequence[Step], job: Job) -> Run:
+        """Runs all tests of the file, in the project's order. The steps may lie in any of them."""
 
     def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
         """Runs the test on the unchanged code, and notes which of the mutants' statements it starts.

@@ -1,6 +1,7 @@
 """A child process that speaks one JSON object a line, and that leaves nothing behind."""
 
 import contextlib
+import ctypes
 import json
 import os
 import queue
@@ -9,7 +10,10 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +27,10 @@ _POLL_SECONDS = 0.02
 _LOG_BYTES = 4096
 # No child needs the model server's key or login, and a test may print its environment.
 _SECRETS = ("ASSERTLS_API_KEY", "ASSERTLS_MODEL")
+# Every descendant inherits this variable, also a daemon that has left its parent and its group.
+_ANCESTOR = "ASSERTLS_ANCESTOR"
+_PR_SET_CHILD_SUBREAPER = 36
+_marks: "weakref.WeakKeyDictionary[subprocess.Popen[bytes], str]" = weakref.WeakKeyDictionary()
 
 
 class ChildDied(Exception):
@@ -38,9 +46,14 @@ class Child:
     """The child must exit when its input closes: that is how it learns that we were killed."""
 
     def __init__(
-        self, command: Sequence[str], cwd: Path | None = None, env: Mapping[str, str] | None = None
+        self,
+        command: Sequence[str],
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        *,
+        adopts: bool = False,
     ) -> None:
-        self._process = spawn(command, cwd, env, subprocess.PIPE, subprocess.PIPE)
+        self._process = spawn(command, cwd, env, subprocess.PIPE, subprocess.PIPE, adopts=adopts)
         self._messages: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
         self._log = b""
         self._sending = threading.Lock()
@@ -140,22 +153,34 @@ def spawn(
     env: Mapping[str, str] | None,
     stdin: int,
     output: int | IO[bytes],
+    *,
+    adopts: bool = False,
 ) -> "subprocess.Popen[bytes]":
-    """Starts a process apart from our terminal and its Ctrl+C, for `kill_tree` to end."""
+    """Starts a process apart from our terminal and its Ctrl+C, for `kill_tree` to end.
+
+    On Linux, one that `adopts` becomes the parent of its orphans, so it can end them if we are killed.
+    """
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
     variables = os.environ if env is None else env
-    return subprocess.Popen(
+    adopt = None
+    if adopts and sys.platform == "linux":
+        adopt = partial(ctypes.CDLL(None).prctl, _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    mark = uuid.uuid4().hex
+    process = subprocess.Popen(
         command,
         cwd=cwd,
-        env={name: value for name, value in variables.items() if name not in _SECRETS},
+        env={name: value for name, value in variables.items() if name not in _SECRETS} | {_ANCESTOR: mark},
         stdin=stdin,
         stdout=output,
         stderr=output,
         start_new_session=True,
         creationflags=flags,
+        preexec_fn=adopt,
     )
+    _marks[process] = mark
+    return process
 
 
 def kill_tree(process: "subprocess.Popen[bytes]") -> None:
@@ -172,6 +197,11 @@ def kill_tree(process: "subprocess.Popen[bytes]") -> None:
         with contextlib.suppress(psutil.Error):
             member.kill()
     process.wait()
+    mark = _marks.pop(process, None)
+    for other in psutil.process_iter() if mark else ():
+        with contextlib.suppress(psutil.Error, OSError):
+            if other.environ().get(_ANCESTOR) == mark:
+                other.kill()
 
 
 @contextlib.contextmanager

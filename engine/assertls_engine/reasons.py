@@ -1,4 +1,4 @@
-"""Why a test must not run unasked, or a value is not pinned, in the words that every language uses."""
+"""Why a test must not run unasked, in the words that every language uses."""
 
 from assertls_engine.text import line_number
 
@@ -6,11 +6,6 @@ CONTAINERS = "it starts containers"
 PROCESSES = "it starts processes"
 NETWORK = "it uses the network"
 WRITES = "it writes files"
-
-CLOCK = "it comes from the clock"
-RANDOM = "it comes from a random source"
-ENVIRONMENT = "it comes from the environment"
-TEMPORARY = "it holds a temporary path"
 
 
 def unfinished(data: bytes, offset: int) -> str:

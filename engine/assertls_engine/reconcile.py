@@ -8,6 +8,8 @@ from assertls_engine.candidate import Candidate
 from assertls_engine.checks import Assertion, Relation
 from assertls_engine.language import Scene
 from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.run import Step
+from assertls_engine.observe.stability import repeat
 from assertls_engine.suggestion import Evidence, Status
 from assertls_engine.targets import Kind
 
@@ -28,12 +30,18 @@ def reconcile(
     run = observed.evidence if observed else (Evidence("run", "", 1.0, experiment.last.environment),)
     evidence = (*expected.evidence, *run)
     if observed and _agree(expected, observed.assertion):
-        return [replace(observed, status=Status.CONFIRMED, evidence=evidence, warning="")]
+        return [replace(observed, status=Status.CONFIRMED, evidence=evidence, warning=_kept(observed))]
     if expected.intent is None:
         # No model's confidence has been measured to deserve a conflict, so the run simply wins.
         return [replace(each, evidence=evidence) for each in alone]
     # Two spellings may mean one value. Only the intent's own assertion, failing, proves a conflict.
     verdict = experiment.verdict(scene, expected.assertion)
+    if verdict.passed and not (observed and not observed.weak):
+        # The value is the author's to state, but only one that stays is confirmed.
+        [repeated] = repeat(experiment, [Step(scene.site, trials=(expected.assertion,))]).values()
+        if not repeated.verdict.passed:
+            warning = f"`{expected.assertion.text}` passes now, but would not pass everywhere."
+            return [replace(expected, evidence=evidence, warning=warning)]
     if verdict.passed:
         best = observed if observed and not observed.weak else expected
         return [replace(best, status=Status.CONFIRMED, evidence=evidence, warning="")]
@@ -47,6 +55,11 @@ def reconcile(
         replace(side, status=Status.CONFLICT, evidence=evidence, conflict=conflict)
         for side in (expected, *alone)
     ]
+
+
+def _kept(observed: Candidate) -> str:
+    """Agreement shows that an exception is meant, but not that a value is stable."""
+    return "" if observed.assertion.relation is Relation.RAISES else observed.warning
 
 
 def _agree(expected: Candidate, observed: Assertion) -> bool:

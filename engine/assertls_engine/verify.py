@@ -44,7 +44,7 @@ class Verifier:
             project.runner(document), document, _with_other_sites(project, document, scenes), model.job
         )
         self._existing = {
-            scene.site: self.experiment.verdict(scene, scene.existing, second=False)
+            scene.site: self.experiment.verdict(scene, scene.existing)
             for scene in scenes
             if scene.existing is not None
         }
@@ -128,7 +128,7 @@ class Verifier:
             proposals = [] if observation.unreached else self._model.whole(scene, taken)
             return settle(self.experiment, self._model, scene, scene.site.words, proposals)
         seen = observation.sightings[0]
-        unsettled = seen.varying or (seen.opaque and not seen.opaque.unstable)
+        unsettled = not seen.withheld and (seen.varying or seen.opaque)
         if not (seen.target.written and unsettled and self._model.can_infer()):
             return None
 
@@ -146,8 +146,10 @@ class Verifier:
         verdict = self._existing.get(scene.site)
         notes = [f"The assertion fails: {verdict.message}"] if verdict else []
         targets = self._model.targets(scene)
+        observation = self._observations[scene.site]
         if not candidates or candidates[0].weak or (targets and targets[0].written):
-            notes += self._observations[scene.site].reasons()
+            notes += observation.reasons()
+        notes += observation.withheld()
         if targets and not candidates and not notes:
             notes.append("The run showed no value that can be asserted.")
         if environment := self.experiment.last.environment:

@@ -121,7 +121,7 @@ class Sandbox:
         )
         sites = [project.scene_at(document, start).site for start in starts]
         steps = [Step(site, tuple(map(Target, looks)), assertions, names) for site in sites]
-        return project.runner(document).run(document, steps, job or Job(), second=False)
+        return project.runner(document).run(document, steps, job or Job())
 
     def texts(self, text, look, **options):
         """The text of `look` each time that the site was reached."""

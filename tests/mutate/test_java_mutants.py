@@ -74,7 +74,7 @@ def opened(tmp_path_factory):
 
 
 def mutants(workspace, document, offset):
-    return workspace.project(document).scene_at(document, offset).brood().mutants
+    return workspace.project(document).scene_at(document, offset).mutants()
 
 
 def test_logging_messages_and_joined_strings_are_spared(opened):

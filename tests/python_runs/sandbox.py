@@ -9,6 +9,7 @@ from assertls_engine.checks import Assertion
 from assertls_engine.document import Document
 from assertls_engine.job import Job
 from assertls_engine.observe.run import Step
+from assertls_engine.observe.world import Rerun
 from assertls_engine.options import Options
 from assertls_engine.python.project import PythonProject
 from assertls_engine.python.runner import Runners
@@ -50,7 +51,7 @@ class Sandbox:
         ]
         assertions = tuple(t if isinstance(t, Assertion) else Assertion(t, "", "") for t in trials)
         steps = [Step(site, tuple(map(Target, looks)), assertions, names) for site in sites]
-        return self.runners.runner(document).run(document, steps, job or Job(), second=second)
+        return self.runners.runner(document).run(document, steps, job or Job(), Rerun() if second else None)
 
     def texts(self, text, look, **options):
         """The text of `look` each time that the site was reached."""

@@ -91,7 +91,7 @@ class Mutating:
         text = f"{imports}def test_it():\n{textwrap.indent(body, '    ')}\n    # assert?\n"
         self.document = sandbox.document("test_it.py", text)
         scene = project.scene_at(self.document, text.index("# assert?"))
-        self.mutants = scene.brood().mutants
+        self.mutants = scene.mutants()
         self.steps = [Step(scene.site, trials=(Assertion(check, "", ""),))]
         self.runner = project.runner(self.document)
 
@@ -228,7 +228,7 @@ def test_what_is_mutated_and_what_is_spared(sandbox):
     """
     sandbox.write("grades.py", source)
     scene, _ = sandbox.scene("from grades import grade\ndef test_it():\n    assert grade([], None) == $0")
-    assert [each.description.partition(" in grade")[0] for each in scene.brood().mutants] == [
+    assert [each.description.partition(" in grade")[0] for each in scene.mutants()] == [
         "`not marks` becomes `not (not marks)`",
         "`marks is None or not marks` becomes `marks is None and not marks`",
         "`marks is None` becomes `marks is not None`",

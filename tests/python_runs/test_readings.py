@@ -58,9 +58,7 @@ def test_a_function_without_a_return_gives_no_result(warm):
     text = "def nothing():\n    print()\ndef test_it():\n    noth$0ing()\n"
     document = warm.document("test_it.py", text.replace("$0", ""))
     scene = PythonProject(warm.root, {}, Options()).scene_at(document, text.index("$0"))
-    run = warm.runners.runner(document).run(
-        document, [Step(scene.site, tuple(scene.targets))], Job(), second=False
-    )
+    run = warm.runners.runner(document).run(document, [Step(scene.site, tuple(scene.targets))], Job())
     assert run.steps[0].readings[0][0].kind is Kind.VOID
 
 

@@ -63,7 +63,7 @@ class _Run:
             return
         # One run tries every assertion, and for most tests that is all.
         experiment = Experiment(self._project.runner(self._document), self._document, scenes, self._job)
-        results = experiment.run((), second=False)
+        results = experiment.run(())
         self.failure = experiment.last.failure
         verdicts = {
             scene.site: experiment.overall(tried[0])

@@ -1,6 +1,9 @@
 """One warm JVM: starts it on demand, and replaces it when a test has hung, crashed or littered it."""
 
 import itertools
+import os
+import shutil
+import tempfile
 import threading
 import time
 
@@ -28,6 +31,7 @@ class Jvm:
         self.jdk = jdk
         self._folder, self._reservation = free_folder(_COMPILED.entry(module.tests.sources))
         self._child: Child | None = None
+        self._temporary = ""
         self._numbers = itertools.count()
         self._abandoned: int | None = None
         self._busy = threading.Lock()
@@ -42,7 +46,8 @@ class Jvm:
             if self._child is None or not self._child.alive:
                 self._stop()
                 job.report("Starting the JVM")
-                self._child = launch.start(self.module, self.jdk, self._folder, job)
+                self._temporary = os.path.realpath(tempfile.mkdtemp(prefix="assertls-"))
+                self._child = launch.start(self.module, self.jdk, self._folder, self._temporary, job)
             child, number = self._child, next(self._numbers)
             child.send({**request, "id": number, "mentioned": self._copy_resources()})
             try:
@@ -110,6 +115,8 @@ class Jvm:
         child, self._child = self._child, None
         if child is not None:
             child.kill()
+        if self._temporary:
+            shutil.rmtree(self._temporary, ignore_errors=True)
 
 
 def _died(name: str, death: ChildDied, *, running: bool) -> AssertlsError:

@@ -12,9 +12,16 @@ from assertls_engine.java.build.jdk import OLDEST, Jdk
 from assertls_engine.java.build.module import Module, SourceSet
 from assertls_engine.job import Job
 from assertls_engine.observe.run import IDLE_SECONDS, MAX_CHARACTERS, MAX_ITEMS
+from assertls_engine.observe.trace import Source
 from assertls_engine.process import Child, Message
 
 PROBE = Path(__file__).with_name("probe")
+_AGENT = Path(__file__).with_name("agent")
+_AGENT_MANIFEST = """Manifest-Version: 1.0
+Premain-Class: assertls.agent.Agent
+Can-Retransform-Classes: true
+Can-Set-Native-Method-Prefix: true
+"""
 
 _JVM_OPTIONS = (
     "-ea",
@@ -25,22 +32,32 @@ _JVM_OPTIONS = (
     "-XX:-UsePerfData",
     # Mockito starts another process to attach its agent unless it may do so itself.
     "-Djdk.attach.allowAttachSelf=true",
+    # Otherwise it asks for that through a file in the project.
+    "-XX:+StartAttachListener",
 )
 # Of the build's arguments only these are kept. The rest tune speed, memory, warnings or coverage.
 _WITH_VALUE = ("--add-opens", "--add-exports", "--add-modules", "-processor")
 _JVM_ARGUMENT = re.compile(
-    r"-D.+|-Xss.+|--add-(opens|exports|modules)=.+|--enable-(preview|native-access=.+)|-javaagent:(?!.*jacoco).+",
+    r"-D.+|-Xss.+|--add-(opens|exports|modules)=.+|--enable-(preview|native-access=.+)|-javaagent:(?!.*jacoco).+"
+    r"|-(e|d|enable|disable)(s|system)?(a|assertions)(:.+)?",
     re.DOTALL,
 )
 _COMPILER_ARGUMENT = re.compile(r"-parameters|-A.+|--enable-preview|--add-(exports|modules)=.+|-processor=.+")
 _MANIFEST_WIDTH = 70
-# Earlier versions always allow what `Fence.java` needs, and later ones refuse to start with the flag.
-_FENCE_ON_REQUEST = range(18, 24)
+# For each part of a world, the properties and variables by which a build fixes it.
+_FIXED_BY = {
+    Source.ZONE: {"user.timezone", "TZ"},
+    Source.LOCALE: {"user.language", "user.country", "user.language.format", "LANG", "LC_ALL"},
+    Source.CHARSET: {"file.encoding", "LANG", "LC_ALL"},
+    Source.SEPARATOR: {"line.separator"},
+}
+_ALWAYS_UTF_8 = 18
 
 
-def start(module: Module, jdk: Jdk, folder: Path, job: Job) -> Child:
+def start(module: Module, jdk: Jdk, folder: Path, temporary: str, job: Job) -> Child:
     tools = [jdk.home / "lib" / "tools.jar"] if jdk.version == OLDEST else []
-    probe = compiled(sorted(PROBE.glob("*.java")), tools, jdk, job)
+    agent = compiled(sorted(_AGENT.glob("*.java")), [], jdk, job)
+    probe = compiled(sorted(PROBE.glob("*.java")), [agent, *tools], jdk, job)
     _clear_if_stale(folder, repr((module, jdk, probe, [_modified(jar) for jar in module.libraries])))
     classes, test_classes = folder / "classes", folder / "test-classes"
     resources = [resource_folder(folder, index) for index in reversed(range(len(module.sets)))]
@@ -50,20 +67,34 @@ def start(module: Module, jdk: Jdk, folder: Path, job: Job) -> Child:
     jar = _pointer_jar(folder, [probe, *tools, *resources, *map(Path, module.libraries)])
     tests = module.tests
     arguments = [each for each in _joined(tests.jvm_arguments) if _is_kept(each)]
-    if jdk.version in _FENCE_ON_REQUEST:
-        arguments.append("-Djava.security.manager=allow")
-    command = [jdk.tool("java"), *_JVM_OPTIONS, *arguments, "-cp", str(jar), "assertls.probe.Main"]
+    properties = (argument[2:].partition("=")[0] for argument in arguments if argument.startswith("-D"))
+    given = {*properties, *tests.environment, *["file.encoding"] * (jdk.version >= _ALWAYS_UTF_8)}
+    command = [
+        jdk.tool("java"),
+        *_JVM_OPTIONS,
+        f"-Xbootclasspath/a:{agent}",
+        f"-javaagent:{_agent_jar(temporary)}",
+        *arguments,
+        f"-Djava.io.tmpdir={temporary}",
+        *("-cp", str(jar), "assertls.probe.Main"),
+    ]
     cwd = Path(tests.directory, tests.working_directory)
     child = Child(
-        command, cwd if cwd.is_dir() else Path(tests.directory), {**os.environ, **tests.environment}
+        command,
+        cwd if cwd.is_dir() else Path(tests.directory),
+        {**os.environ, **tests.environment},
+        adopts=True,
     )
-    ours = [str(classes), str(probe)]
+    ours = [str(classes), str(probe), str(agent)]
     adapters = SourceSet(
         "", test=True, sources=[str(PROBE / "frameworks")], classpath=module.libraries, processors=()
     )
     child.send(
         {
             "folder": str(folder),
+            "temporary": temporary,
+            "fixed": [source for source, names in _FIXED_BY.items() if names & given],
+            "fixedNames": sorted(given),
             "sets": [_source_set(each, ours, jdk) for each in (*module.sets, adapters)],
             "classpath": [*map(str, [test_classes, *resources, classes]), *module.libraries],
             "maxCharacters": MAX_CHARACTERS,
@@ -120,6 +151,14 @@ def _clear_if_stale(folder: Path, key: str) -> None:
 
 def _modified(entry: str) -> int:
     return Path(entry).stat().st_mtime_ns if Path(entry).is_file() else 0
+
+
+def _agent_jar(folder: str) -> Path:
+    """It only names the agent, whose classes are on the boot class path."""
+    jar = Path(folder, "agent.jar")
+    with zipfile.ZipFile(jar, "w") as archive:
+        archive.writestr("META-INF/MANIFEST.MF", _AGENT_MANIFEST)
+    return jar
 
 
 def _pointer_jar(folder: Path, classpath: Sequence[Path]) -> Path:

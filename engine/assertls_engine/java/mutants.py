@@ -1,72 +1,57 @@
 """Finds the project's methods that a Java test may run, and their mutants."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 
 from assertls_engine.document import text_of
+from assertls_engine.java.bodies import Bodies
 from assertls_engine.java.declarations import CONSTRUCTOR, Member
 from assertls_engine.java.expressions import resolve, type_of
-from assertls_engine.java.frames import Frame, Frames
 from assertls_engine.java.notation import NOTATION
 from assertls_engine.java.scope import Scope
-from assertls_engine.java.stability import hazard_in
 from assertls_engine.java.syntax import CALLS, child, field_text, find, parse_expression
 from assertls_engine.java.types import Type
 from assertls_engine.mutate.mutant import Mutant, Operator, Subject
-from assertls_engine.mutate.subjects import Brood, brood_of
+from assertls_engine.mutate.subjects import mutants_around
 
 _TEST_FILE = re.compile(r"Test[A-Z].*|.*(?:Tests?|TestCase|IT)")
 _TEST_FOLDER = re.compile(r"tests?|[a-z]+Test|testFixtures")
 _HELPERS = 60
 
 
-def brood(scope: Scope, focal: Member | None, written: str | None = None) -> Brood:
-    """The focal method first, then what the site's `written` expression, the test and its helpers call.
-
-    What only a fixture calls is not what the test is about, but it runs too and may be a hazard.
-    """
+def mutants_at(scope: Scope, focal: Member | None, written: str | None) -> list[Mutant]:
+    """The focal method first, then what the site's `written` expression, the test and its helpers call."""
     code = _Code(scope)
     expression = parse_expression(written) if written else None
     uses = (resolve(scope, node) for node in (find(expression, *CALLS) if expression else ()))
     first = [*filter(None, [focal]), *(use.member for use in uses if use)]
-    fixtures = [frame.scope for frame in code.frames.roots]
-    owners = [scope.owner, *(each.owner for each in fixtures)]
-    fields = dict.fromkeys(m for owner in owners for m in owner.members if m.parameters is None)
-    around, everything = code.spread([*fixtures, *filter(None, map(code.frames.body, fields))])
-    hazard = next(filter(None, (hazard_in(each.document, each.node) for each in around)), None)
-    if hazard := hazard or code.brood(everything).hazard:
-        return Brood(hazard=hazard)
-    found = code.brood([*first, *code.spread([scope])[1]])
-    return replace(found, mutants=tuple(each for each in found.mutants if not code.joins_strings(each)))
+    versions = [each for member in [*first, *code.called_from(scope)] for each in code.versions(member)]
+    found = mutants_around(versions, code.subject, code.callees, NOTATION)
+    return [each for each in found if not code.joins_strings(each)]
 
 
 class _Code:
     def __init__(self, test: Scope) -> None:
-        self.frames = Frames(Frame(test))
+        self._bodies = Bodies(test)
         self._test = test
         self._root = _source_root(test)
         self._made: dict[Type, None] = {}
         """The classes of which the code seen so far makes objects."""
         self._scopes: dict[tuple[str, int], Scope] = {}
 
-    def spread(self, start: Sequence[Scope]) -> tuple[list[Scope], list[Member]]:
-        """`start` with the test code that it leads to, and all that these call."""
-        scopes, called = list(start), dict[Member, None]()
+    def called_from(self, test: Scope) -> list[Member]:
+        """All that the test calls, also by way of other test code."""
+        scopes, called = [test], dict[Member, None]()
         for place, scope in enumerate(scopes):
             for member in self.calls(scope):
-                body = self.frames.body(member) if member not in called and place < _HELPERS else None
+                body = self._bodies.of(member) if member not in called and place < _HELPERS else None
                 scopes += [body] if body and self.is_test(body) else []
                 called[member] = None
-        return scopes, list(called)
-
-    def brood(self, members: Sequence[Member]) -> Brood:
-        versions = [version for member in members for version in self.versions(member)]
-        return brood_of(versions, self.subject, self.callees, self.hazard, NOTATION)
+        return list(called)
 
     def subject(self, member: Member) -> Subject | None:
-        scope = self.frames.body(member)
+        scope = self._bodies.of(member)
         if scope is None or scope.document.path is None or self.is_test(scope):
             return None
         self._scopes[scope.document.name, scope.node.start_byte] = scope
@@ -74,22 +59,17 @@ class _Code:
         return Subject(f"{scope.owner.simple}.{name}", scope.document, scope.node)
 
     def callees(self, member: Member) -> list[Member]:
-        scope = self.frames.body(member)
+        scope = self._bodies.of(member)
         return (
             [version for each in list(self.calls(scope)) for version in self.versions(each)] if scope else []
         )
 
-    def hazard(self, member: Member) -> str | None:
-        scope = self.frames.body(member)
-        return hazard_in(scope.document, scope.node) if scope else None
-
     def calls(self, scope: Scope) -> Iterator[Member]:
-        frame = Frame(scope)
         for node in find(scope.node, *CALLS, "explicit_constructor_invocation"):
             if node.type == "object_creation_expression":
                 self._made[Type(scope.type_named(field_text(node, "type")).name)] = None
-            if call := self.frames.call(frame, node):
-                yield call.member
+            if member := self._bodies.callee(scope, node):
+                yield member
         for node in find(scope.node, "method_reference"):
             holder, _, name = (each.strip() for each in text_of(node).rpartition("::"))
             owner = scope.this if holder == "this" else scope.type_named(holder) if holder.isalnum() else None

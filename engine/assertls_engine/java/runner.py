@@ -1,11 +1,13 @@
 """Runs a Java test in a warm JVM, one for each module."""
 
+import re
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from assertls_engine.checks import Assertion
 from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.java import schemata
@@ -21,12 +23,14 @@ from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Unsafe
 from assertls_engine.observe.run import Run, Step
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
+from assertls_engine.observe.world import Rerun
 from assertls_engine.options import Options
 from assertls_engine.process import Message, turn
 
 # Each JVM holds a few hundred megabytes.
 _MAX_JVMS = 3
-_ENDINGS = {"invalid": Ending.INVALID, "breach": Ending.FENCED, "overdue": Ending.TIMED_OUT}
+_UNFENCED = "assertls.probe.Probe.resume(assertls.probe.Probe.pause(), {})"
+_ENDINGS = {"invalid": Ending.INVALID, "stopped": Ending.FENCED, "overdue": Ending.TIMED_OUT}
 
 
 class Runners:
@@ -45,14 +49,19 @@ class Runners:
         """A document's module is known only once the build tool has been asked, so `run` picks the JVM."""
         return self
 
-    def run(self, document: Document, steps: Sequence[Step], job: Job, *, second: bool) -> Run:
-        """Every run has a fresh class loader, so a `second` one needs nothing more."""
-        return self._ask(document, steps, {}, job)[1]()
+    def run(self, document: Document, steps: Sequence[Step], job: Job, rerun: Rerun | None = None) -> Run:
+        """Every run has a fresh class loader."""
+        more = {"rerun": rerun.encoded()} if rerun else {}
+        return self._ask(document, steps, more, job, len(rerun.worlds) if rerun else 1)[1]()
+
+    def run_file(self, document: Document, steps: Sequence[Step], job: Job) -> Run:
+        tests = len(re.findall(rb"Test\b|void test", document.data))
+        return self._ask(document, steps, {"whole": True}, job, max(tests, 1))[1]()
 
     def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
         report, run = self._ask(document, steps, {"rewritten": schemata.traced(mutants)}, job)
-        if report["breach"]:
-            raise Unsafe(report["breach"])
+        if report["stopped"]:
+            raise Unsafe(report["stopped"])
         return Reach(
             run(), frozenset(mutants[number] for number in report["reached"]), report["millis"] / 1000
         )
@@ -98,7 +107,7 @@ class Runners:
             self._jvms.popitem()[1].close()
 
     def _ask(
-        self, document: Document, steps: Sequence[Step], more: Message, job: Job
+        self, document: Document, steps: Sequence[Step], more: Message, job: Job, tests: int = 1
     ) -> tuple[Message, Callable[[], Run]]:
         """The probe's report, and the way to decode it if the test ran."""
         if document.path is None:
@@ -117,7 +126,7 @@ class Runners:
         }
         try:
             jvm = self._jvm(document, path, job)
-            report = jvm.ask(request, test.name, self._options.timeout, job)
+            report = jvm.ask(request, test.name, self._options.timeout * tests, job)
         except OSError as error:
             raise AssertlsError(
                 f"Cannot use {error.filename}: {error.strerror}. Check it, or set ASSERTLS_CACHE."
@@ -158,24 +167,27 @@ def _step(document: Document, step: Step) -> Message:
     return {
         "start": units(document, step.site.span.start),
         "end": units(document, step.site.span.end),
-        "looks": [_look(target.actual) for target in step.looks],
+        "looks": [_look(step, target.actual) for target in step.looks],
         "names": [name for name in step.names if parse_expression(name)],
-        "trials": [_trial(trial.text) for trial in step.trials],
+        "trials": [_trial(step, trial) for trial in step.trials],
         "imports": [statement for statement in dict.fromkeys(statements) if parse_statement(statement)],
     }
 
 
-def _look(actual: str) -> Message:
+def _look(step: Step, actual: str) -> Message:
     node = parse_expression(actual)
     # A call may turn out to return nothing.
     return {
-        "code": actual,
+        "code": step.around_written(actual, actual, _UNFENCED),
+        "fenced": actual in step.fenced,
         "parses": node is not None,
         "call": bool(node and node.type == "method_invocation"),
     }
 
 
-def _trial(text: str) -> Message:
+def _trial(step: Step, trial: Assertion) -> Message:
+    text = step.around_written(trial.text, trial.actual, _UNFENCED)
     # The body of an expression lambda has no semicolon.
     code = text if text.rstrip().endswith((";", "}")) else f"{text}\n;"
-    return {"code": code, "parses": parse_statement(f"{{{code}\n}}") is not None}
+    parses = parse_statement(f"{{{code}\n}}") is not None
+    return {"code": code, "parses": parses, "fenced": trial.text in step.fenced}

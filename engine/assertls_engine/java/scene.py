@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from assertls_engine.checks import Assertion, Check, Intent, Relation
-from assertls_engine.java import mutants, stability, values
+from assertls_engine.java import hazards, mutants, values
 from assertls_engine.java.assertions import GAP, Parsed, read_assertion
 from assertls_engine.java.calls import edge_calls, focal_calls
 from assertls_engine.java.cases import methods_in
@@ -38,7 +38,7 @@ from assertls_engine.java.types import Type, parse_type
 from assertls_engine.java.validity import compiles, is_known, names_resolve
 from assertls_engine.java.views import viewed
 from assertls_engine.java.weights import WEIGHTS
-from assertls_engine.mutate.subjects import Brood
+from assertls_engine.mutate.mutant import Mutant
 from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.sites import Site, SiteKind
@@ -233,14 +233,11 @@ class JavaScene:
         found = [replace(each, pure=target.pure, written=target.written, external=False) for each in found]
         return rank(found, self.site.test.name)[:_MAX_TARGETS]
 
-    def instability(self, target: Target) -> str | None:
-        return stability.instability(self, target)
-
     def hazard(self) -> str | None:
-        return stability.hazard(self)
+        return hazards.hazard(self)
 
-    def brood(self) -> Brood:
-        return mutants.brood(self.scope, self._focal.member if self._focal else None, self._written)
+    def mutants(self) -> Sequence[Mutant]:
+        return mutants.mutants_at(self.scope, self._focal.member if self._focal else None, self._written)
 
     @cached_property
     def _form(self) -> Parsed | None:

@@ -1,6 +1,7 @@
 """Turns a value that a run showed, or that the author put in words, into a check with a literal."""
 
 import math
+import os
 import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from assertls_engine.java.buildfiles import literal_encoding
 from assertls_engine.java.constants import Speller
 from assertls_engine.java.types import BOXES, INTEGER_BITS, OBJECT, STRING, Type, in_range, parse_type
 from assertls_engine.observe.run import Value
+from assertls_engine.observe.stability import SEPARATOR
 from assertls_engine.targets import Kind, Target, ValueType
 
 if TYPE_CHECKING:
@@ -37,11 +39,15 @@ def pin(scene: "JavaScene", target: Target, value: Value) -> Check | None:
     # Only an assertion for arrays compares their contents, and it takes no `Object`.
     if fitted.kind in (Kind.ARRAY, Kind.BYTES) and not static.dims:
         return None
+    # `%n` gives the line separator of whichever system runs the test.
+    lines = fitted.kind is Kind.STRING and fitted.unstable == SEPARATOR
+    if lines:
+        fitted = replace(fitted, text=fitted.text.replace("%", "%%").replace(os.linesep, "%n"))
     speller = Speller(scene.imports, scene.level, literal_encoding(scene.document))
     text = speller.spell(fitted)
     if text is None or (fitted.items and len(text) > _LONGEST_CONTAINER):
         return None
-    return Check(typed, Relation.EQUALS, text, speller.imports)
+    return Check(typed, Relation.EQUALS, f"String.format({text})" if lines else text, speller.imports)
 
 
 def _with_static_type(scene: "JavaScene", target: Target, value: Value) -> Target:

@@ -7,16 +7,15 @@ from dataclasses import dataclass, field
 from assertls_engine.checks import Assertion, Relation
 from assertls_engine.errors import AssertlsError
 from assertls_engine.language import Scene
-from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Score
+from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Score, Unsafe
 from assertls_engine.mutate.sampling import in_order
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.run import Run, Step, Verdict
+from assertls_engine.observe.stability import Trial
+from assertls_engine.observe.trace import Action
 from assertls_engine.options import Options
 from assertls_engine.plurals import plural
 from assertls_engine.sites import Site, SiteKind
-
-# An assertion's text at a site.
-Trial = tuple[Site, str]
 
 # A mutant that takes this much longer than the unchanged code is taken to loop.
 _SLOWER = 3
@@ -52,6 +51,9 @@ def kill_matrix(
     mutants, why_not = _mutants(about)
     if why_not:
         return Matrix(notes=(f"No mutant was run, because {why_not}.",))
+    effects = experiment.trace.effects if experiment.trace else ()
+    if outside := sorted(each for each in effects if each.action is Action.CONNECTION):
+        return Matrix(notes=(f"No mutant was run. {Unsafe(f'uses {outside[0].subject}')}",))
     asked = [Step(site, trials=tuple(each)) for site, each in trials.items() if each]
     # A bare call that gets no assertion stays as it is, so that its exception still ends the test.
     steps = [step for step in experiment.steps(asked) if step.trials or step.site.kind is not SiteKind.CALL]
@@ -70,6 +72,11 @@ def kill_matrix(
     notes = []
     if len(runs) < len(chosen):
         notes.append(f"The time ran out after {len(runs)} of {len(chosen)} mutants; raise `budget` for more.")
+    if stopped := [mutant for mutant, run in runs if run is Ending.FENCED]:
+        notes.append(
+            f"The fence stopped {plural(len(stopped), 'mutant')} from acting outside the test, "
+            f"such as this one: {stopped[0].description}."
+        )
     if failure:
         notes.append(f"Even without a mutant, {failure}.")
     counted = [(mutant, run) for mutant, run in runs if run not in (Ending.INVALID, Ending.FENCED)]
@@ -82,11 +89,9 @@ def kill_matrix(
 def _mutants(scenes: Sequence[Scene]) -> tuple[list[Mutant], str]:
     found: dict[object, Mutant] = {}
     for scene in scenes:
-        brood = scene.brood()
-        if hazard := scene.hazard() or brood.hazard:
-            harm = "" if hazard.endswith("unfinished") else ", and changed code could do harm there"
-            return [], (f"the test {hazard[3:]}" if hazard.startswith("it ") else hazard) + harm
-        for mutant in brood.mutants:
+        if (hazard := scene.hazard() or "").endswith("unfinished"):
+            return [], hazard
+        for mutant in scene.mutants():
             found.setdefault((mutant.subject.document.name, mutant.edit), mutant)
     return list(found.values()), "" if found else "the test calls no code of the project that can be mutated"
 

@@ -11,10 +11,11 @@ from assertls_engine.job import Job
 from assertls_engine.language import Scene
 from assertls_engine.limits import within_depth
 from assertls_engine.mutate.cover import smallest_cover
-from assertls_engine.mutate.matrix import Matrix, Trial, kill_matrix
+from assertls_engine.mutate.matrix import Matrix, kill_matrix
 from assertls_engine.mutate.mutant import Score
 from assertls_engine.mutate.places import Places, places_in
 from assertls_engine.mutate.ranking import TRIED
+from assertls_engine.observe.stability import Trial
 from assertls_engine.options import Effort
 from assertls_engine.sites import Site, SiteKind, TestCase
 from assertls_engine.suggestion import Answer, Status

@@ -1,13 +1,15 @@
 """Runs one test with some of its open sites filled and the others out of the way."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from assertls_engine.checks import Assertion
 from assertls_engine.document import Document
 from assertls_engine.job import Job
 from assertls_engine.language import Runner, Scene
 from assertls_engine.observe.run import Run, Step, StepResult, Verdict
+from assertls_engine.observe.trace import Trace
+from assertls_engine.observe.world import Rerun
 from assertls_engine.sites import Site, SiteKind
 
 
@@ -19,23 +21,27 @@ class Experiment:
     """Every open site of the test."""
     job: Job
     last: Run = field(default=Run(()), init=False)
+    trace: Trace | None = field(default=None, init=False)
+    """Of its runs in the real world. None before the first."""
 
     def steps(self, steps: Sequence[Step]) -> list[Step]:
-        """One for every site, in source order."""
+        """One for every site, in source order, with a fence around all that the user did not write."""
         given = {step.site: step for step in steps}
         scenes = sorted(self.scenes, key=lambda scene: scene.site.span)
-        return [given.get(scene.site) or _idle(scene) for scene in scenes]
+        return [fenced(given.get(scene.site) or idle(scene), scene) for scene in scenes]
 
-    def run(self, steps: Sequence[Step], *, second: bool) -> Mapping[Site, StepResult]:
+    def run(self, steps: Sequence[Step], rerun: Rerun | None = None) -> Mapping[Site, StepResult]:
         ordered = self.steps(steps)
         self.job.report(f"Running {ordered[0].site.test.name}")
-        self.last = self.runner.run(self.document, ordered, self.job, second=second)
+        self.last = self.runner.run(self.document, ordered, self.job, rerun)
+        if rerun is None:
+            self.trace = (self.trace or Trace()) | self.last.trace
         return {step.site: result for step, result in zip(ordered, self.last.steps, strict=True)}
 
-    def verdict(self, scene: Scene, assertion: Assertion, *, second: bool = True) -> Verdict:
-        """Executes `assertion` at the site."""
-        results = self.run([Step(scene.site, trials=(assertion,))], second=second)
-        return self.overall(results[scene.site].verdicts[0])
+    def verdict(self, scene: Scene, assertion: Assertion, *, proposed: bool = False) -> Verdict:
+        """Executes `assertion` at the site, in the real world. No part of a `proposed` one is trusted."""
+        step = Step(scene.site, trials=(assertion,), fenced=frozenset([assertion.text] if proposed else []))
+        return self.overall(self.run([step])[scene.site].verdicts[0])
 
     def overall(self, verdicts: Sequence[Verdict]) -> Verdict:
         """An assertion in a loop or a parameterized test must hold for every row."""
@@ -48,8 +54,28 @@ class Experiment:
         return f"The run does not reach the site. {cause[0].upper()}{cause[1:]}."
 
 
-def _idle(scene: Scene) -> Step:
+def idle(scene: Scene) -> Step:
     """What follows may depend on the effect of the site's own expression, so that is still evaluated."""
     if scene.site.kind is SiteKind.EXISTING and scene.existing is not None:
         return Step(scene.site, trials=(scene.existing,))
-    return Step(scene.site, looks=tuple(target for target in scene.targets[:1] if target.written))
+    written = _written(scene)
+    return Step(scene.site, looks=tuple(target for target in scene.targets[:1] if target.actual == written))
+
+
+def fenced(step: Step, scene: Scene) -> Step:
+    written = _written(scene)
+    looks = (look.actual for look in step.looks if look.actual != written)
+    trials = (each.text for each in step.trials if each != scene.existing and _actual(each) != written)
+    return replace(step, written=written, fenced=step.fenced.union(looks, trials))
+
+
+def _written(scene: Scene) -> str:
+    """The site's expression, if the user has written all of it."""
+    site = scene.site
+    free = site.kind in (SiteKind.WHOLE, SiteKind.WORDS, SiteKind.MISSING)
+    own = (target.actual for target in scene.targets if target.written)
+    return next((actual for actual in own if not free or actual in site.typed), "")
+
+
+def _actual(assertion: Assertion) -> str:
+    return assertion.check.target.actual if assertion.check else assertion.actual or assertion.text

@@ -8,7 +8,8 @@ from assertls_engine.checks import Assertion, Relation
 from assertls_engine.expect import Expectations
 from assertls_engine.language import Scene
 from assertls_engine.observe.experiment import Experiment
-from assertls_engine.observe.run import Verdict
+from assertls_engine.observe.run import Step, Verdict
+from assertls_engine.observe.stability import cause, doubt, repeat
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.suggestion import Evidence, Status
 from assertls_engine.words import makes_claim
@@ -54,13 +55,17 @@ def settle(
 
 
 def _stable_verdict(experiment: Experiment, scene: Scene, assertion: Assertion) -> Verdict:
-    check = assertion.check
-    if check and not check.relation.weak and (unstable := scene.instability(check.target)):
-        return Verdict(
-            passed=False, message=f"`{assertion.actual}` cannot be pinned: {unstable}.", broken=True
-        )
-    verdict = experiment.verdict(scene, assertion, second=False)
-    return experiment.verdict(scene, assertion) if verdict.passed else verdict
+    verdict = experiment.verdict(scene, assertion, proposed=True)
+    if verdict.stopped:
+        return replace(verdict, message=f"it {verdict.message}")
+    if not verdict.passed:
+        return verdict
+    step = Step(scene.site, trials=(assertion,), fenced=frozenset([assertion.text]))
+    [repeated] = repeat(experiment, [step]).values()
+    if repeated.verdict.passed:
+        return verdict
+    why = cause(experiment, step, repeated)
+    return Verdict(passed=False, message=f"`{assertion.actual}` cannot be pinned: {why}.", broken=True)
 
 
 def _states_the_words(site: Site, assertion: Assertion) -> bool:
@@ -85,4 +90,5 @@ def _passed(experiment: Experiment, candidate: Candidate, *, mended: bool) -> Ca
         status=Status.OBSERVED if mended else Status.CONFIRMED,
         confidence=max(_CONFIDENCE, candidate.confidence),
         evidence=(*candidate.evidence, run),
+        warning=doubt(experiment, candidate.assertion),
     )

@@ -1,16 +1,19 @@
-"""What is the value? One run looks at every open site of a test; a second executes the assertions."""
+"""What is the value? One run looks at every open site of a test; reruns execute the assertions."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 
 from assertls_engine.candidate import Candidate
 from assertls_engine.checks import Assertion, Relation
 from assertls_engine.language import Scene
 from assertls_engine.observe.breadth import Looks, Sightings, broaden
 from assertls_engine.observe.experiment import Experiment
-from assertls_engine.observe.pinning import Sighting, sighting
-from assertls_engine.observe.run import Step
+from assertls_engine.observe.pinning import Sighting, failed_rerun, sighting, stopped_note
+from assertls_engine.observe.run import Step, Unreadable
+from assertls_engine.observe.stability import HISTORY, Repetition, cause, doubt, repeat
 from assertls_engine.sites import Site
 from assertls_engine.suggestion import Evidence, Status
 from assertls_engine.targets import Clue, Target
@@ -18,6 +21,8 @@ from assertls_engine.targets import Clue, Target
 _LOOKS = 16
 _EXPANSIONS = 2
 _FINAL_RUNS = 3
+# Finding a cause takes further runs.
+_EXPLAINED = 2
 _CONFIDENCE = 0.99
 
 
@@ -27,9 +32,11 @@ class Observation:
     sightings: list[Sighting] = field(default_factory=list)
     """In the order of the targets. Empty if the test does not reach the site."""
     verified: dict[str, Candidate] = field(default_factory=dict)
-    """By the target's expression, the best assertion that passed the second run."""
-    failures: dict[str, str] = field(default_factory=dict)
-    """By an assertion's text, the message with which it failed the second run."""
+    """By the target's expression, the best assertion that passed the reruns."""
+    failures: dict[str, Repetition] = field(default_factory=dict)
+    """By an assertion's text, how it failed a rerun."""
+    stopped: dict[str, Sighting] = field(default_factory=dict)
+    """By their expressions, the targets that the fence has stopped. No later run evaluates them."""
     unreached: str = ""
 
     def targets(self) -> list[Target]:
@@ -47,9 +54,14 @@ class Observation:
             return []
         if first.reason or not self.failures:
             return [first.reason] if first.reason else []
-        return [
-            f"`{first.target.actual}` did not repeat in a second run: {next(iter(self.failures.values()))}"
-        ]
+        message = next(iter(self.failures.values())).verdict.message
+        return [f"`{first.target.actual}` did not repeat in a second run: {message}"]
+
+    def withheld(self) -> list[str]:
+        """Why values that rank above the first one with a check are passed over, and what was not run."""
+        above = takewhile(lambda seen: not _is_pinned(self, seen), self.sightings)
+        found = [*(seen for seen in above if seen.withheld), *self.stopped.values()]
+        return list(dict.fromkeys(seen.reason for seen in found))[: 2 * _EXPLAINED]
 
 
 def observe(
@@ -80,7 +92,48 @@ def observe(
     for _ in range(_FINAL_RUNS):
         if not _verify(experiment, list(observations.values()), wanted):
             break
+        parts = {site: _safe(_explain(experiment, each)) for site, each in observations.items()}
+        if parts := {site: targets for site, targets in parts.items() if targets}:
+            _look(experiment, observations, parts)
     return observations
+
+
+def _drop_items(observation: Observation, container: str) -> None:
+    """An item that has stayed in its place may be another one after other tests."""
+    item = re.compile(rf"{re.escape(container)}(\[-?\d|\.get(\(\d|First|Last))")
+    for place, seen in enumerate(observation.sightings):
+        if item.match(seen.target.actual):
+            observation.sightings[place] = replace(seen, checks=(), opaque=None)
+            observation.verified.pop(seen.target.actual, None)
+
+
+def _is_pinned(observation: Observation, seen: Sighting) -> bool:
+    verified = observation.verified.get(seen.target.actual)
+    return verified is not None and not verified.weak
+
+
+def _explain(experiment: Experiment, observation: Observation) -> list[Target]:
+    """Notes why the best targets have failed their reruns. Returns those of their parts that may hold."""
+    scene, explained = observation.scene, False
+    for place, seen in enumerate(observation.sightings):
+        if (
+            _is_pinned(observation, seen)
+            or sum(s.withheld for s in observation.sightings[:place]) >= _EXPLAINED
+        ):
+            break
+        strong = [each for check in seen.checks if not check.relation.weak and (each := scene.render(check))]
+        if seen.withheld or not strong or any(each.text not in observation.failures for each in strong):
+            continue
+        failed = observation.failures[strong[-1].text]
+        if failed.verdict.stopped:
+            reason = stopped_note(seen.target.actual, failed.verdict.message)
+            observation.sightings[place] = replace(seen, checks=(), reason=reason, withheld=True)
+        elif not failed.verdict.broken or failed.world.varied:
+            why = cause(experiment, Step(scene.site, trials=(strong[-1],)), failed)
+            observation.sightings[place], explained = failed_rerun(scene, seen, why), True
+            if why == HISTORY:
+                _drop_items(observation, seen.target.actual)
+    return _properties(observation) if explained else []
 
 
 def _says_little(candidate: Candidate) -> tuple[bool, bool]:
@@ -123,13 +176,27 @@ def _sightings(experiment: Experiment, observations: Mapping[Site, Observation],
     steps = []
     for site, targets in looks.items():
         names = dict.fromkeys(name for target in targets for name in observations[site].scene.names(target))
-        steps.append(Step(site, looks=targets, names=tuple(names)))
-    results = experiment.run(steps, second=False)
+        allowed = tuple(target for target in targets if target.actual not in observations[site].stopped)
+        steps += [Step(site, looks=allowed, names=tuple(names))] if allowed else []
+    results = experiment.run(steps) if steps else {}
+    seen: dict[tuple[Site, str], Sighting] = {}
+    again = False
+    for step in steps:
+        observation = observations[step.site]
+        for target, rows in zip(step.looks, results[step.site].readings, strict=True):
+            if rows:
+                seen[step.site, target.actual] = sighting(observation.scene, target, rows)
+            if any(isinstance(row, Unreadable) and row.stopped for row in rows):
+                observation.stopped[target.actual] = seen[step.site, target.actual]
+                again = True
+    if again:
+        # What was stopped half-way may have changed what the others showed.
+        return _sightings(experiment, observations, looks)
     return {
         site: [
-            sighting(observations[site].scene, target, readings)
-            for target, readings in zip(targets, results[site].readings, strict=True)
-            if readings
+            found
+            for target in targets
+            if (found := observations[site].stopped.get(target.actual) or seen.get((site, target.actual)))
         ]
         for site, targets in looks.items()
     }
@@ -167,18 +234,19 @@ def _verify(experiment: Experiment, observations: Sequence[Observation], wanted:
     if not due:
         return False
     steps = [Step(each.scene.site, trials=tuple(trial for _, trial in trials)) for each, trials in due]
-    results = experiment.run(steps, second=True)
+    results = repeat(experiment, steps)
     failed = False
     for observation, trials in due:
-        for (seen, trial), verdicts in zip(trials, results[observation.scene.site].verdicts, strict=True):
-            verdict = experiment.overall(verdicts)
-            if verdict.passed:
+        for seen, trial in trials:
+            repeated = results[observation.scene.site, trial.text]
+            if repeated.verdict.passed:
                 evidence = Evidence("run", trial.expected or "", _CONFIDENCE, experiment.last.environment)
+                warning = seen.warning or doubt(experiment, trial)
                 observation.verified[seen.target.actual] = Candidate(
-                    trial, Status.OBSERVED, _CONFIDENCE, (evidence,), warning=seen.warning
+                    trial, Status.OBSERVED, _CONFIDENCE, (evidence,), warning=warning
                 )
             else:
-                observation.failures[trial.text] = verdict.message
+                observation.failures[trial.text] = repeated
                 failed = True
     return failed
 

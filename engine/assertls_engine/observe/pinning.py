@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from assertls_engine.checks import Check, Relation
 from assertls_engine.language import Scene
 from assertls_engine.observe.run import Reading, Thrown, Unreadable, Value
+from assertls_engine.observe.stability import HISTORY, ORDER, SEPARATOR
 from assertls_engine.targets import Kind, Target, ValueType, words_of
 
 _FRAGMENT = 60
@@ -31,6 +32,8 @@ class Sighting:
     """Where rows differ, the check that holds for the first."""
     value: Value | None = None
     """What the first row showed, unless that was an exception."""
+    withheld: bool = False
+    """It is unstable or secret, or the fence stopped it, which the user is told even if others pass."""
 
 
 def sighting(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
@@ -41,24 +44,45 @@ def sighting(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
     return replace(_seen(scene, target, values), value=values[0])
 
 
+def failed_rerun(scene: Scene, seen: Sighting, cause: str) -> Sighting:
+    """The sighting of a value whose every check has failed a rerun."""
+    value = seen.value
+    if value is None:
+        return replace(_withheld(seen, [], cause), opaque=None)
+    ours = not seen.target.written
+    # That an id has been assigned is what its author would check.
+    assigned = ours and cause == HISTORY and value.kind is Kind.INTEGER and value.declared == value.type
+    checks = [Check(_refined(seen.target, value), Relation.NOT_NULL)] if assigned else []
+    if cause == SEPARATOR and value.kind is Kind.STRING and not value.cut:
+        checks += filter(None, [scene.pin(seen.target, replace(value, unstable=cause))])
+    found = _withheld(seen, checks, cause)
+    # Where an item stands in a list that grows from test to test depends on which tests came before.
+    grows = cause == HISTORY and value.kind is not Kind.OBJECT
+    return found if (ours and not grows) or cause == ORDER else replace(found, opaque=None)
+
+
+def _withheld(seen: Sighting, checks: Sequence[Check], cause: str) -> Sighting:
+    # One unstable part of a record leaves the others worth a look, and a list may just need sorting.
+    partly = seen.value is not None and seen.value.kind in (Kind.LIST, Kind.TUPLE, Kind.MAP, Kind.OBJECT)
+    opaque = replace(seen.value, unstable=cause) if seen.value and partly else None
+    reason = f"`{seen.target.actual}` is not pinned: {cause}."
+    return replace(seen, checks=tuple(checks), reason=reason, opaque=opaque, withheld=True)
+
+
+def stopped_note(actual: str, action: str) -> str:
+    return f"`{actual}` was not run, because it {action}. Write it in an assertion to have it run."
+
+
 def _seen(scene: Scene, target: Target, values: Sequence[Value]) -> Sighting:
     first = values[0]
     if first.kind is Kind.VOID:
         return Sighting(target, reason=f"`{target.actual}` returns nothing and does not throw.")
     named = _named(scene, target, values)
-    # Analysis traces what flows into a container, and an empty one holds none of that.
-    empty = all(value.size == 0 and value.kind is not Kind.STRING for value in values)
-    traced = None if empty else scene.instability(target)
-    if unstable := traced or next((value.unstable for value in values if value.unstable), None):
+    if unstable := next((value.unstable for value in values if value.unstable), None):
         # A variable that holds the value changes with it, unless it is a flag or count that merely agrees.
-        checks = [*(named if _distinctive(values) else []), *_weak(scene, target, values, sized=not traced)]
-        # One unstable part of a record leaves the others worth a look, and a list may just need sorting.
-        partly = first.kind in (Kind.LIST, Kind.TUPLE) or (
-            first.kind in (Kind.MAP, Kind.OBJECT) and not traced
-        )
-        opaque = replace(first, unstable=unstable) if partly else None
-        return Sighting(target, tuple(checks), f"`{target.actual}` is not pinned: {unstable}.", opaque=opaque)
-    weak = _weak(scene, target, values, sized=True)
+        checks = [*(named if _distinctive(values) else []), *_weak(scene, target, values)]
+        return _withheld(Sighting(target, value=first), checks, unstable)
+    weak = _weak(scene, target, values)
     literal = None if first.cut else scene.pin(target, first)
     if any(value != first for value in values):
         reason = f"`{target.actual}` differs from row to row, and no parameter holds its value."
@@ -77,6 +101,8 @@ def _seen(scene: Scene, target: Target, values: Sequence[Value]) -> Sighting:
 
 
 def _troubled(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting:
+    if stop := next((row for row in rows if isinstance(row, Unreadable) and row.stopped), None):
+        return Sighting(target, reason=stopped_note(target.actual, stop.reason), withheld=True)
     trouble = next(row for row in rows if isinstance(row, Thrown | Unreadable))
     if isinstance(trouble, Unreadable):
         return Sighting(target, reason=f"`{target.actual}` cannot be read: {trouble.reason}")
@@ -124,14 +150,14 @@ def _fragment(scene: Scene, target: Target, value: Value) -> list[Check]:
     return [replace(literal, relation=Relation.CONTAINS)] if literal else []
 
 
-def _weak(scene: Scene, target: Target, values: Sequence[Value], *, sized: bool) -> list[Check]:
+def _weak(scene: Scene, target: Target, values: Sequence[Value]) -> list[Check]:
     first = values[0]
     if any(value.kind in _SCALAR or value.kind is not first.kind for value in values):
         return []
     typed = _refined(target, first)
     checks = []
     # An address or a path changes its length too, and a path's class depends on the system.
-    steady = sized and not (first.unstable and first.kind in (Kind.STRING, Kind.BYTES, Kind.OBJECT))
+    steady = not (first.unstable and first.kind in (Kind.STRING, Kind.BYTES, Kind.OBJECT))
     if steady and first.kind in _SIZED and {value.size for value in values} == {first.size} != {None}:
         checks.append(Check(typed, Relation.SIZE, str(first.size)))
     if steady and first.kind is Kind.OBJECT and first.type != first.declared:

@@ -87,6 +87,19 @@ class Step:
     """Each is executed once, in order, after the looks, with its imports."""
     names: tuple[str, ...] = ()
     """Expressions to compare with each look's value. One that cannot be read is passed over."""
+    fenced: frozenset[str] = frozenset()
+    """The looks and trials, by their code, that may change nothing outside the process. Nor may a name."""
+    written: str = ""
+    """The user's own expression, which is free of the fence also where it is part of a look or a trial."""
+
+    def around_written(self, code: str, actual: str, template: str) -> str:
+        """Fenced `code` about `actual`, with a call that the user wrote put into `template` for `{}`."""
+        own = self.written
+        at = actual.find(own) if own.endswith(")") and code in self.fenced else -1
+        whole = at == 0 or (at > 0 and actual[at - 1] == "(")
+        if not whole or actual == own or code.count(actual) != 1:
+            return code
+        return code.replace(actual, actual.replace(own, template.replace("{}", own), 1))
 
 
 @dataclass(frozen=True)

@@ -5,33 +5,29 @@ from collections.abc import Iterator
 from functools import partial
 
 from assertls_engine.document import ancestors
-from assertls_engine.mutate.mutant import Subject
-from assertls_engine.mutate.subjects import Brood, brood_of
-from assertls_engine.python import stability
+from assertls_engine.mutate.mutant import Mutant, Subject
+from assertls_engine.mutate.subjects import mutants_around
 from assertls_engine.python.index import Index
 from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import Routine, class_of
 from assertls_engine.python.notation import NOTATION
 from assertls_engine.python.outline import Class, Function
 from assertls_engine.python.scope import Scope
-from assertls_engine.reasons import WRITES
 
 
-def brood_at(scope: Scope, focal: Function | Class | None) -> Brood:
+def mutants_at(scope: Scope, focal: Function | Class | None) -> tuple[Mutant, ...]:
     """Python's calls can only be guessed, so too many functions are named, and a run sorts them out."""
     first = [focal] if isinstance(focal, Function) else list(_implicit(scope.index, focal))[:1]
     used: list[Function] = []
     around = [scope.function, *scope.fixtures()] if scope.function else []
     for function in around:
-        if why := _hazard(scope, function):
-            return Brood(hazard=f"{function.title} {why.removeprefix('it ')}")
         for callee in _callees(scope, function):
             if not scope.index.is_test_code(callee.module):
                 used.append(callee)
             elif callee not in around:
                 around.append(callee)
     subject = partial(_subject, scope.index)
-    return brood_of([*first, *used], subject, partial(_callees, scope), partial(_hazard, scope), NOTATION)
+    return mutants_around([*first, *used], subject, partial(_callees, scope), NOTATION)
 
 
 def _subject(index: Index, function: Function) -> Subject | None:
@@ -86,13 +82,6 @@ def _implicit(index: Index, owner: Class | None) -> Iterator[Function]:
 def _methods(index: Index, owner: Class | None) -> list[Function]:
     lineage = index.lineage(owner) if owner else []
     return [each for ancestor in lineage for each in ancestor.members if isinstance(each, Function)]
-
-
-def _hazard(scope: Scope, function: Function) -> str | None:
-    """The probe's fence stops writes as they happen, but it cannot see a database's native driver."""
-    calls = ((here, node) for here, node in _nodes(scope, function) if isinstance(node, ast.Call))
-    reasons = (stability.hazard_of(here, call) for here, call in calls)
-    return next((reason for reason in reasons if reason and reason != WRITES), None)
 
 
 def _nodes(scope: Scope, function: Function) -> Iterator[tuple[Scope, ast.AST]]:

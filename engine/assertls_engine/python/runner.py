@@ -16,8 +16,10 @@ from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
 from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Unsafe
 from assertls_engine.observe.run import MAX_CHARACTERS, MAX_ITEMS, Run, Step
+from assertls_engine.observe.trace import Action
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
+from assertls_engine.observe.world import Rerun
 from assertls_engine.options import Options
 from assertls_engine.process import Message
 from assertls_engine.python.doctor import examine
@@ -98,12 +100,23 @@ class _Runner:
         self._probes = Probes(interpreter, layout.home, options.timeout)
         self._detours: dict[tuple[Path, tuple[str, ...]], _Route] = {}
         """The route that led to a class's tests, where that was not the first one tried."""
+        self._loopback = False
+        """Whether a test has connected to a server of its own. If none has, no mutant can connect at all."""
 
-    def run(self, document: Document, steps: Sequence[Step], job: Job, *, second: bool) -> Run:
+    def run(self, document: Document, steps: Sequence[Step], job: Job, rerun: Rerun | None = None) -> Run:
         marked = mark(document, steps)
         wider = [with_measured(step) for step in steps]
-        report = self._report(document, marked, wider, job, second)
-        return without_measured(self._decoded(report, document, marked, wider), steps)
+        report = self._report(document, marked, wider, job, rerun=rerun and rerun.encoded())
+        run = without_measured(self._decoded(report, document, marked, wider), steps)
+        self._loopback = self._loopback or run.trace.did(Action.LOOPBACK)
+        return run
+
+    def run_file(self, document: Document, steps: Sequence[Step], job: Job) -> Run:
+        marked = mark(document, steps)
+        tests = document.data.count(b"def test")
+        report = self._report(document, marked, steps, job, whole=max(tests, 1))
+        report["failed_lines"] = [marked.document_line(line) for line in report["failed_lines"]]
+        return self._decoded(report, document, marked, steps)
 
     def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
         marked = mark(document, steps)
@@ -112,9 +125,11 @@ class _Runner:
         for mutant in mutants:
             wanted[mutant.subject.document.path].update(lines[mutant])
         files = [{"spellings": _spellings(path), "lines": sorted(each)} for path, each in wanted.items()]
-        report = self._report(document, marked, steps, job, second=True, mutation={"files": files})
-        if deed := report.get("fenced"):
-            raise Unsafe(deed)
+        report = self._report(
+            document, marked, steps, job, mutation={"files": files, "loopback": self._loopback}
+        )
+        if action := report["stopped"]:
+            raise Unsafe(action)
         # A file that is skipped at its imports has run no line.
         seen = dict(zip(wanted, map(frozenset, report.get("lines", ())), strict=False))
         reached = (each for each in mutants if seen.get(each.subject.document.path, set()) & set(lines[each]))
@@ -128,14 +143,14 @@ class _Runner:
         _, request = next(self._requests(document, marked, steps))
         for mutant in mutants:
             change = {**spliced(mutant), "spellings": _spellings(mutant.subject.document.path)}
-            request["mutation"] = {"mutant": change, "seconds": seconds}
+            request["mutation"] = {"mutant": change, "seconds": seconds, "loopback": self._loopback}
             try:
-                report = self._probes.report(request, job, second=True)
+                report = self._probes.report(request, job)
             except AssertlsError as error:
                 yield Ending.of(error)
                 continue
-            if report.get("invalid") or report.get("fenced"):
-                yield Ending.INVALID if report["invalid"] else Ending.FENCED
+            if report.get("invalid") or report["stopped"]:
+                yield Ending.INVALID if report.get("invalid") else Ending.FENCED
             else:
                 yield self._decoded(report, document, marked, steps) if _ran(report) else Ending.CRASHED
 
@@ -148,14 +163,14 @@ class _Runner:
         marked: Marked,
         steps: Sequence[Step],
         job: Job,
-        second: bool,
-        **more: Message,
+        **more: object,
     ) -> Message:
         test = steps[0].site.test
-        self.healthy = False
+        # That a test cannot start in another world says nothing about the interpreter.
+        self.healthy = bool(more.get("rerun"))
         misses: list[Message] = []
         for route, request in self._requests(document, marked, steps):
-            report = self._probes.report({**request, **more}, job, second=second)
+            report = self._probes.report({**request, **more}, job)
             if _ran(report):
                 if misses:
                     self._detours[self._path(document), test.classes] = route
@@ -246,10 +261,15 @@ def _described(test: TestCase, path: Path, entry: Path, source: str, steps: Sequ
 
 def _encoded(step: Step) -> Message:
     return {
-        "looks": [look.actual for look in step.looks],
-        "trials": [{"text": trial.text, "imports": trial.imports} for trial in step.trials],
+        "looks": [_code(step, look.actual, look.actual) for look in step.looks],
+        "trials": [{**_code(step, each.text, each.actual), "imports": each.imports} for each in step.trials],
         "names": step.names,
     }
+
+
+def _code(step: Step, text: str, actual: str) -> Message:
+    unfenced = "__assertls__.resume(__assertls__.pause(), {})"
+    return {"text": step.around_written(text, actual, unfenced), "fenced": text in step.fenced}
 
 
 def _mark_void(report: Message, steps: Sequence[Step]) -> None:

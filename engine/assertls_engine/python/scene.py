@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import islice
 
 from assertls_engine.checks import Assertion, Check, Intent, Relation
-from assertls_engine.mutate.subjects import Brood
+from assertls_engine.mutate.mutant import Mutant
 from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
-from assertls_engine.python import stability, values
+from assertls_engine.python import hazards, values
 from assertls_engine.python.borrowing import Borrower
 from assertls_engine.python.context import context_of
 from assertls_engine.python.dialects import Writer, value_of
@@ -23,7 +23,7 @@ from assertls_engine.python.history import Event, events_of
 from assertls_engine.python.imports import Spelling, import_edits, spell
 from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import Instance
-from assertls_engine.python.mutants import brood_at
+from assertls_engine.python.mutants import mutants_at
 from assertls_engine.python.names import names_for, row_parts
 from assertls_engine.python.outline import Class, Function
 from assertls_engine.python.proposals import accepted
@@ -172,14 +172,11 @@ class PythonScene:
             found.insert(0, replace(deeper, actual=f"{plain}({target.actual})"))
         return found
 
-    def instability(self, target: Target) -> str | None:
-        return stability.instability(self, target)
-
     def hazard(self) -> str | None:
-        return stability.hazard(self)
+        return hazards.hazard(self)
 
-    def brood(self) -> Brood:
-        return brood_at(self.scope, self._focal.definition if self._focal else None)
+    def mutants(self) -> Sequence[Mutant]:
+        return mutants_at(self.scope, self._focal.definition if self._focal else None)
 
     def _continuations(self) -> list[Target]:
         """What the expression that is being typed could become."""

@@ -105,12 +105,14 @@ class WarmProbe:
 
     def _start(self) -> Child:
         self.close()
-        self._scratch = tempfile.mkdtemp(prefix="assertls-")
+        # The two folders differ in length, so that the length of a temporary path does not repeat.
+        self._scratch = tempfile.mkdtemp(prefix="assertls" + "-" * self._seed)
         variables = self._interpreter.variables() | {
             "PYTHONHASHSEED": str(self._seed),
             "PYTHONDONTWRITEBYTECODE": "1",
             "PYTHONIOENCODING": "utf-8",
             "PYTHONBREAKPOINT": "0",
+            "TMPDIR": self._scratch,
             "HYPOTHESIS_STORAGE_DIRECTORY": str(Path(self._scratch, "hypothesis")),
         }
         try:

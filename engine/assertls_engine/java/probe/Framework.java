@@ -12,6 +12,9 @@ public interface Framework {
         void skipped(String reason);
     }
 
-    /** `classes` are those to instantiate, outermost first. The last one has or inherits `method`. */
+    /**
+     * `classes` are those to instantiate, outermost first. The last one has or inherits `method`.
+     * If that is null, all tests of the one class run.
+     */
     void run(List<Class<?>> classes, Method method, Listener listener) throws Exception;
 }

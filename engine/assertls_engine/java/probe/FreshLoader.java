@@ -62,7 +62,7 @@ final class FreshLoader extends URLClassLoader {
         if (found == null || !name.equals("excluded.classes")) {
             return found;
         }
-        byte[] probe = "assertls.probe.\n".getBytes(StandardCharsets.UTF_8);
+        byte[] probe = "assertls.probe.\nassertls.agent.\n".getBytes(StandardCharsets.UTF_8);
         return new SequenceInputStream(new ByteArrayInputStream(probe), found);
     }
 

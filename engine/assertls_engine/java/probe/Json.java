@@ -32,6 +32,14 @@ public final class Json {
         return (Integer) fields.get(name);
     }
 
+    Json object(String name) {
+        return (Json) fields.get(name);
+    }
+
+    Collection<String> names() {
+        return fields.keySet();
+    }
+
     boolean flag(String name) {
         return Boolean.TRUE.equals(fields.get(name));
     }

@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One execution of the test: which framework runs it, in which classes, and how it ended. */
@@ -16,19 +18,24 @@ final class Launch implements Framework.Listener {
     private final List<List<Class<?>>> variants = new ArrayList<>();
     private final ClassLoader loader;
     private final Draft draft;
+    private final boolean whole;
+    /** The line of each failure, or 0 where the file has no part in it. */
+    final List<Integer> lines = new CopyOnWriteArrayList<>();
+
     private volatile String failure;
     private volatile String skip;
     /** Whether the failure is an assertion's. */
     volatile boolean refuted;
 
     /** If the test's class or one around it is abstract, each of `subclasses` takes its place in turn. */
-    Launch(TestDraft test, List<String> subclasses, ClassLoader loader) throws ClassNotFoundException {
+    Launch(TestDraft test, Member member, List<String> subclasses, ClassLoader loader) throws ClassNotFoundException {
         this.loader = loader;
         draft = test.draft;
-        owner = loader.loadClass(test.owner());
+        owner = loader.loadClass(draft.source.qualify(member.parent.binaryName()));
+        whole = test.whole;
         // A factory of arguments may have the test's name.
         method = Stream.of(owner.getDeclaredMethods())
-                .filter(each -> each.getName().equals(test.method.name) && !each.isBridge())
+                .filter(each -> each.getName().equals(member.name) && !each.isBridge())
                 .max((one, other) -> Integer.compare(likeness(one), likeness(other)))
                 .orElseThrow(() -> new Refusal("The test's declaration is unfinished; mend that first."));
         List<Class<?>> classes = withOuterClasses(owner);
@@ -77,10 +84,13 @@ final class Launch implements Framework.Listener {
         return old ? "JUnit3" : "JUnit4";
     }
 
-    void run(Framework framework) {
+    /** Of a whole file, each outermost class runs once, and is then `done`. */
+    void run(Framework framework, Set<Class<?>> done) {
         for (List<Class<?>> variant : variants) {
             try {
-                framework.run(variant, method, this);
+                if (!whole || done.add(variant.get(0))) {
+                    framework.run(whole ? variant.subList(0, 1) : variant, whole ? null : method, this);
+                }
             } catch (Throwable error) {
                 failed(error);
             }
@@ -97,12 +107,13 @@ final class Launch implements Framework.Listener {
 
     @Override
     public void failed(Throwable error) {
+        List<Integer> own = Stream.of(error.getStackTrace())
+                .filter(frame -> draft.source.path.getFileName().toString().equals(frame.getFileName()))
+                .map(frame -> draft.lineOf(frame.getLineNumber()))
+                .collect(Collectors.toList());
+        lines.add(own.isEmpty() ? 0 : own.get(own.size() - 1));
         if (failure == null) {
-            String place = Stream.of(error.getStackTrace())
-                    .filter(frame -> draft.source.path.getFileName().toString().equals(frame.getFileName()))
-                    .map(frame -> " at line " + draft.lineOf(frame.getLineNumber()))
-                    .findFirst()
-                    .orElse("");
+            String place = own.isEmpty() ? "" : " at line " + own.get(0);
             refuted = error instanceof AssertionError;
             failure =
                     "the test failed" + place + " with " + Probe.summary(error).replaceAll("\\s+", " ");

@@ -1,6 +1,8 @@
 package assertls.probe;
 
+import assertls.agent.Fence;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -8,6 +10,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -22,14 +25,17 @@ public final class Main {
     private static final PrintStream REPLIES = new PrintStream(new FileOutputStream(FileDescriptor.out));
     private static final BlockingQueue<Json> REQUESTS = new LinkedBlockingQueue<>();
     private static volatile int cancelled = -1;
+    private static volatile File temporary;
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
+        Fence.exempt();
         InputStream input = System.in;
         Thread listener = new Thread(() -> listen(input), "assertls-input");
         listener.setDaemon(true);
         listener.start();
         Sandbox.silence();
         Json module = REQUESTS.take();
+        temporary = new File(module.string("temporary"));
         Session session = new Session(module);
         for (Json request; (request = REQUESTS.poll(module.number("idleSeconds"), TimeUnit.SECONDS)) != null; ) {
             send(answer(session, request).with("id", request.number("id")).with("done", true));
@@ -56,6 +62,7 @@ public final class Main {
     }
 
     private static void listen(InputStream input) {
+        Fence.exempt();
         try (BufferedReader lines = new BufferedReader(new InputStreamReader(input, StandardCharsets.UTF_8))) {
             for (String line; (line = lines.readLine()) != null; ) {
                 Json message = Json.parse(line);
@@ -75,7 +82,6 @@ public final class Main {
     /** Ends this JVM and what it started, without waiting for a test's threads or shutdown hooks. */
     static void halt() {
         try {
-            Fence.leaving = true;
             Class<?> handle = Class.forName("java.lang.ProcessHandle");
             Object self = handle.getMethod("current").invoke(null);
             for (Object child : ((Stream<?>) handle.getMethod("descendants").invoke(self)).toArray()) {
@@ -84,7 +90,18 @@ public final class Main {
         } catch (ReflectiveOperationException java8) {
             // Java 8 cannot list processes. They end when our parent kills the process group.
         } finally {
+            if (temporary != null) {
+                delete(temporary);
+            }
             Runtime.getRuntime().halt(0);
         }
+    }
+
+    private static void delete(File file) {
+        File[] children = Files.isSymbolicLink(file.toPath()) ? null : file.listFiles();
+        for (File child : children == null ? new File[0] : children) {
+            delete(child);
+        }
+        file.delete();
     }
 }

@@ -1,5 +1,6 @@
 package assertls.probe;
 
+import assertls.agent.Fence;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -17,6 +18,8 @@ public final class Probe {
     private final ThreadLocal<Map<Json, Object>> seen = ThreadLocal.withInitial(IdentityHashMap::new);
     /** Why the run says nothing, if it touched code that does not compile. */
     volatile String missing;
+    /** How often the test has already run in this class loader. */
+    volatile int repetition;
 
     private Probe(List<Site> sites, Describer describer) {
         this.sites = sites;
@@ -71,21 +74,29 @@ public final class Probe {
     }
 
     public static void passed(int site, int trial) {
-        current.sites.get(site).addVerdict(trial, new Json().with("passed", true));
+        current.sites.get(site).addVerdict(trial, verdict(true));
     }
 
     public static boolean failed(int site, int trial, Throwable error) {
         boolean broken = !(error instanceof AssertionError);
         String message = broken || messageOf(error).isEmpty() ? summary(error) : messageOf(error);
-        current.sites
-                .get(site)
-                .addVerdict(
-                        trial,
-                        new Json()
-                                .with("passed", false)
-                                .with("message", message)
-                                .with("broken", broken));
+        current.sites.get(site).addVerdict(trial, verdict(false).with("message", message).with("broken", broken));
         return false;
+    }
+
+    /** Comes before a call that the user wrote, inside an expression that they did not. */
+    public static Void pause() {
+        Fence.pauseTarget(true);
+        return null;
+    }
+
+    public static <T> T resume(Void paused, T value) {
+        Fence.pauseTarget(false);
+        return value;
+    }
+
+    private static Json verdict(boolean passed) {
+        return new Json().with("passed", passed).with("repetition", current.repetition);
     }
 
     /** Stands for code that does not compile. The test may catch the error, so the run is marked too. */

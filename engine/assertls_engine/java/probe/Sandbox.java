@@ -1,5 +1,6 @@
 package assertls.probe;
 
+import assertls.agent.World;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -66,6 +67,7 @@ final class Sandbox {
                 Main.halt();
             }
         }
+        World.reset();
         System.setProperties(properties);
         Locale.setDefault(locale);
         Locale.setDefault(Locale.Category.FORMAT, format);

@@ -1,5 +1,8 @@
 package assertls.probe;
 
+import assertls.agent.Fence;
+import assertls.agent.ReadHooks;
+import assertls.agent.Reads;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +26,7 @@ import java.util.stream.Stream;
 final class Session {
     private final Json module;
     private final Library library;
+    private final Traces traces;
     private final Path testClasses;
     private final Path mutantClasses;
     /** Each after those that it depends on. The last one holds the tests. */
@@ -51,6 +56,13 @@ final class Session {
         for (Json set : module.<Json>list("sets")) {
             sets.add(new SourceSet(set, folder.resolve("generated")));
         }
+        traces = new Traces(module);
+        Fence.own(folder.toString());
+        Fence.own(module.string("temporary"));
+        ReadHooks.FIXED.addAll(module.list("fixedNames"));
+        for (Path classes : new Path[] {library.classes, testClasses, mutantClasses}) {
+            Reads.addProjectFolder(Files.createDirectories(classes).toFile().toURI().toURL());
+        }
         frameworks = sets.remove(sets.size() - 1);
         frameworks.scan(Collections.emptyList());
         System.setProperty("java.class.path", String.join(File.pathSeparator, module.<String>list("classpath")));
@@ -66,12 +78,16 @@ final class Session {
         if (mutant != Mutation.NONE && !compiled.schemata.isValid(mutant)) {
             return new Json().with("invalid", true);
         }
+        Rerun rerun = new Rerun(request.object("rerun"), module.list("fixed"));
+        if (Fence.problem() != null && (request.has("rewritten") || rerun.allowed != null)) {
+            throw new Refusal("No fence can stand, because " + Fence.problem() + "; use another JDK.");
+        }
         if (request.has("rewritten") && !warm) {
             // A framework's first run is slow and may attach an agent, and neither is the mutant's doing.
-            run(Mutation.NONE, 0, false, cancelled, tell);
+            run(Mutation.NONE, 0, false, rerun, cancelled, tell);
         }
         int millis = mutant == Mutation.NONE ? 0 : request.number("millis");
-        return run(mutant, millis, request.has("rewritten"), cancelled, tell);
+        return run(mutant, millis, request.has("rewritten"), rerun, cancelled, tell);
     }
 
     private Compiled compiled(Json request, IntConsumer progress) throws IOException {
@@ -117,12 +133,15 @@ final class Session {
     }
 
     private static List<String> subclasses(TestDraft test, Selection selection) {
-        for (Member type = test.method.parent; type != null; type = type.parent) {
-            if (type.isAbstract()) {
-                return selection.addSubclasses(type.name, test.draft.source);
+        List<String> found = new ArrayList<>();
+        for (Member method : test.methods) {
+            Member type = method.parent;
+            while (type != null && !type.isAbstract()) {
+                type = type.parent;
             }
+            found.addAll(type == null ? Collections.emptyList() : selection.addSubclasses(type.name, test.draft.source));
         }
-        return Collections.emptyList();
+        return found.stream().distinct().collect(Collectors.toList());
     }
 
     private void compile(TestDraft test, Selection selection, IntConsumer progress) throws IOException {
@@ -175,7 +194,7 @@ final class Session {
         }
     }
 
-    private Json run(int mutant, int millis, boolean fenced, BooleanSupplier cancelled, Consumer<Json> tell)
+    private Json run(int mutant, int millis, boolean mutating, Rerun rerun, BooleanSupplier cancelled, Consumer<Json> tell)
             throws IOException, ReflectiveOperationException, InterruptedException {
         TestDraft test = compiled.test;
         test.sites.forEach(Site::reset);
@@ -183,8 +202,21 @@ final class Session {
         Probe probe = Probe.install(
                 test.sites, new Describer(owner, module.number("maxCharacters"), module.number("maxItems")));
         try (FreshLoader loader = new FreshLoader(compiled.classpath, library.classes, compiled.lost)) {
-            Launch launch = new Launch(test, compiled.subclasses, loader);
-            Framework framework = framework(launch.framework(), loader);
+            List<Launch> launches = new ArrayList<>();
+            List<Framework> runners = new ArrayList<>();
+            for (Member method : test.methods) {
+                launches.add(new Launch(test, method, compiled.subclasses, loader));
+                runners.add(framework(launches.get(launches.size() - 1).framework(), loader));
+            }
+            Runnable repetitions = () -> {
+                for (probe.repetition = 0; probe.repetition < rerun.repetitions(); probe.repetition++) {
+                    rerun.enter(probe.repetition);
+                    Set<Class<?>> done = new HashSet<>();
+                    for (int index = 0; index < launches.size(); index++) {
+                        launches.get(index).run(runners.get(index), done);
+                    }
+                }
+            };
             if (cancelled.getAsBoolean()) {
                 return new Json();
             }
@@ -192,21 +224,26 @@ final class Session {
             Json reply = new Json();
             long started = System.nanoTime();
             try {
-                if (fenced) {
-                    Fence.raise();
-                }
+                Fence.begin(rerun.allowed, mutating);
                 Mutation.start(mutant, millis);
-                reply.with("spent", !Sandbox.run(() -> launch.run(framework), loader, cancelled));
+                boolean quiet = Sandbox.run(repetitions, loader, cancelled);
+                // A thread that is still at work stays fenced until the JVM is replaced.
+                if (quiet) {
+                    Fence.end();
+                }
+                traces.added(reply).with("spent", !quiet || Fence.hasStartedProcess());
             } finally {
-                reply.with("overdue", Mutation.stop()).with("breach", Fence.lower());
+                reply.with("overdue", Mutation.stop());
             }
+            Launch launch = launches.get(0);
             warm = true;
             reply.with("millis", (int) ((System.nanoTime() - started) / 1_000_000));
             reply.with("reached", Mutation.reached()).with("refuted", launch.refuted);
-            if (probe.missing != null) {
+            if (probe.missing != null && !test.whole) {
                 return reply.with("error", needs(probe.missing).getMessage());
             }
             reply.with("failure", launch.failure(test.sites.stream().anyMatch(Site::wasVisited)));
+            reply.with("failed_lines", launches.stream().flatMap(each -> each.lines.stream()).collect(Collectors.toList()));
             return reply.with("steps", test.sites.stream().map(Site::report).collect(Collectors.toList()));
         } catch (NoClassDefFoundError error) {
             throw probe.missing == null

@@ -1,5 +1,6 @@
 package assertls.probe;
 
+import assertls.agent.Fence;
 import assertls.probe.Draft.Piece;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,6 +11,7 @@ import java.util.stream.Collectors;
 /** One site of the test: the code that stands in for it, and what that code reports. */
 final class Site {
     private static final String PROBE = Probe.class.getName();
+    private static final String FENCE = Fence.class.getName();
     static final String SAW = PROBE + ".saw";
     /** Of a longer loop, only the first failure of each trial is kept beyond these. */
     private static final int MAX_VISITS = 500;
@@ -35,21 +37,21 @@ final class Site {
         for (Json look : step.<Json>list("looks")) {
             String id = index + ", " + looks.size();
             String threw = PROBE + ".threw(" + id + ", $thrown);";
-            String value = attempt(SAW + "(" + id + ", " + look.string("code") + "\n);", threw);
-            String call = attempt(look.string("code") + "\n; " + PROBE + ".returned(" + id + ");", threw);
+            String value = attempt(look, SAW + "(" + id + ", " + look.string("code") + "\n);", threw);
+            String call = attempt(look, look.string("code") + "\n; " + PROBE + ".returned(" + id + ");", threw);
             add(looks, look, look.flag("call") ? new Piece(value, call, "") : new Piece(value, ""));
         }
         for (String name : step.<String>list("names")) {
-            pieces.add(new Piece(attempt(PROBE + ".compare(" + Probe.literal(name) + ", " + name + "\n);", ""), ""));
+            Json fenced = new Json().with("fenced", true).with("code", name);
+            String compare = PROBE + ".compare(" + Probe.literal(name) + ", " + name + "\n);";
+            pieces.add(new Piece(attempt(fenced, compare, ""), ""));
         }
         for (Json trial : step.<Json>list("trials")) {
             String id = index + ", " + trials.size();
             // The rethrow never happens. It makes the compiler ask for checked exceptions as it will later.
             String failed = "if (" + PROBE + ".failed(" + id + ", $thrown)) throw $thrown;";
-            add(
-                    trials,
-                    trial,
-                    new Piece(attempt(trial.string("code") + "\n" + PROBE + ".passed(" + id + ");", failed), ""));
+            String passed = trial.string("code") + "\n" + PROBE + ".passed(" + id + ");";
+            add(trials, trial, new Piece(attempt(trial, passed, failed), ""));
         }
         pieces.add(new Piece("}"));
     }
@@ -81,15 +83,23 @@ final class Site {
         return looks.get(look).entries.size() < MAX_VISITS;
     }
 
-    synchronized void addReading(int look, Json reading) {
+    synchronized void addReading(int look, Json seen) {
+        String stopped = Fence.stoppedTarget();
+        Json reading = stopped == null ? seen : new Json().with("unreadable", stopped).with("stopped", true);
+        if (stopped != null && !takesReadings(look)) {
+            looks.get(look).entries.remove(0);
+        }
         if (takesReadings(look)) {
             looks.get(look).entries.add(reading.with("declared", looks.get(look).declared));
         }
     }
 
     synchronized void addVerdict(int trial, Json verdict) {
+        if (Fence.stoppedTarget() != null) {
+            verdict.with("passed", false).with("message", Fence.stoppedTarget()).with("broken", true).with("stopped", true);
+        }
         List<Json> entries = trials.get(trial).entries;
-        if (entries.size() < MAX_VISITS + (verdict.flag("passed") ? 0 : 1)) {
+        if (entries.size() < (MAX_VISITS + (verdict.flag("passed") ? 0 : 1)) * (verdict.number("repetition") + 1)) {
             entries.add(verdict);
         }
     }
@@ -122,7 +132,10 @@ final class Site {
         pieces.add(code);
     }
 
-    private static String attempt(String statements, String handler) {
-        return "try { " + statements + " } catch (java.lang.Throwable $thrown) { " + handler + " } ";
+    private static String attempt(Json request, String statements, String handler) {
+        boolean fenced = request.flag("fenced");
+        String enter = fenced ? FENCE + ".enterTarget(" + request.string("code").matches("[\\w$]+") + "); " : "";
+        String leave = fenced ? "finally { " + FENCE + ".leaveTarget(); } " : "";
+        return "try { " + enter + statements + " } catch (java.lang.Throwable $thrown) { " + handler + " } " + leave;
     }
 }

@@ -11,15 +11,24 @@ import com.sun.source.util.Trees;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import javax.lang.model.type.TypeMirror;
 
 /** The test's file with calls of the probe at its sites, and without what would only be in the way. */
 final class TestDraft {
+    private static final Pattern TAGGED = Pattern.compile("@(\\w+\\.)*(Tags?|Category)\\b|\\bgroups\\s*=");
+
     final Draft draft;
     final Member method;
+    /** Whether all tests of the file are to run. */
+    final boolean whole;
+    /** The tests that hold the sites. */
+    final Set<Member> methods = new LinkedHashSet<>();
+
     final List<Site> sites = new ArrayList<>();
     /** The first error that was cut out of the file's other members, or null. It may explain a later one. */
     private Problem earlier;
@@ -45,6 +54,12 @@ final class TestDraft {
         method = outline.memberAt(sites.get(0).start - 1);
         if (method == null || !method.isMethod()) {
             throw new Refusal("The braces around the test do not pair up; close them first.");
+        }
+        whole = request.flag("whole");
+        methods.add(method);
+        for (Site site : whole ? sites : new ArrayList<Site>()) {
+            Member member = outline.memberAt(site.start - 1);
+            methods.add(member != null && member.isMethod() ? member : method);
         }
         stubOtherTests();
         closeBlocks();
@@ -111,11 +126,15 @@ final class TestDraft {
         return (Integer) ((LiteralTree) call.getArguments().get(index)).getValue();
     }
 
-    /** The other tests would cost time to compile, and may be unfinished. Those that the rest names stay. */
+    /**
+     * The other tests would cost time to compile, and may be unfinished. Those that the rest names stay.
+     * Of a whole file only the tagged ones go, since a build may leave those out for what they do.
+     */
     private void stubOtherTests() {
         String text = Lexer.withoutComments(draft.source.text());
         List<Member> others = outline.members.stream()
-                .filter(each -> each.isTest() && each != method)
+                .filter(each -> each.isTest() && !methods.contains(each))
+                .filter(each -> !whole || TAGGED.matcher(text.substring(each.start, each.body)).find())
                 .collect(Collectors.toList());
         char[] rest = text.toCharArray();
         others.forEach(other -> Lexer.fill(rest, other.start, other.end));

@@ -16,6 +16,7 @@ import threading
 from pathlib import Path
 
 from .channel import Channel
+from .fence.rules import Fence
 
 _POLL_MILLISECONDS = 50
 _DESCRIPTORS = 64
@@ -52,16 +53,18 @@ def fork_and_wait(channel: Channel) -> int | None:
         _sweep_orphans()
 
 
-def exit_with_engine(channel: Channel, scratch: str) -> None:
+def exit_with_engine(channel: Channel, scratch: str, fence: Fence) -> None:
     """For a process that runs project code with no parent of ours to watch over it."""
 
     def end() -> None:
-        shutil.rmtree(scratch, ignore_errors=True)
-        if sys.platform != "win32":
-            _sweep_orphans()
-            os.killpg(0, signal.SIGKILL)
+        with fence.exempt():
+            shutil.rmtree(scratch, ignore_errors=True)
+            if sys.platform != "win32":
+                _sweep_orphans()
+                os.killpg(0, signal.SIGKILL)
         os._exit(0)
 
+    _adopt_orphans()
     channel.listen(end)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import importlib
 import importlib.util
@@ -19,6 +20,8 @@ from os.path import normcase, normpath
 from types import CodeType
 from typing import Any, Callable, Iterable, Sequence
 
+from .world.order import with_listings_marked
+
 _CHECKSUM_BYTES = 8
 _PACKAGE_FOLDERS = (f"{sep}site-packages{sep}", f"{sep}dist-packages{sep}")
 # After one of these, two forks would share a file.
@@ -31,8 +34,8 @@ class Modules:
         """Text by normalised path."""
         self.watching = True
         self.shares_state = False
-        self.databases: list[object] = []
-        """The names by which the imports have connected to SQLite."""
+        self.marks_listings = False
+        """Whether the project's code is compiled for a rerun, in which sets may be listed backwards."""
         self.executed: list[tuple[str, CodeType]] = []
         """The code of the project's modules that have been imported, by normalised path."""
         self.rewrite: Callable[[CodeType, str], CodeType] = lambda code, path: code
@@ -48,11 +51,11 @@ class Modules:
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
             path = normcase(normpath(loader.path))
-            if self._is_library(path) and path not in self.unsaved and _stamp(cache_from_source(path)):
+            if self.is_library(path) and path not in self.unsaved and _stamp(cache_from_source(path)):
                 return original(loader, name)
             self.watch(path)
             source = self.unsaved[path] if path in self.unsaved else loader.get_data(loader.path)
-            code = self._compiled(source, loader.path)
+            code = self._compiled(source, loader.path, self.marks_listings and not self.is_library(path))
             self.executed.append((path, code))
             return self.rewrite(code, path)
 
@@ -99,7 +102,7 @@ class Modules:
             # A lazy module would load itself at an ordinary look-up.
             with contextlib.suppress(AttributeError, KeyError, TypeError):
                 spec = object.__getattribute__(module, "__dict__")["__spec__"]
-                if spec.name == name and self._is_library(spec.origin) and "__main__" not in name:
+                if spec.name == name and self.is_library(spec.origin) and "__main__" not in name:
                     names.append(name)
         return names
 
@@ -108,23 +111,22 @@ class Modules:
             return
         if event in _SHARING:
             self.shares_state = True
-            self.databases += arguments[:1] if event == "sqlite3.connect" else ()
         elif event == "open" and isinstance(arguments[0], (str, os.PathLike)):
             path = normcase(os.path.abspath(arguments[0]))
-            if not self._is_library(path) and not path.startswith(self._ignored):
+            if not self.is_library(path) and not path.startswith(self._ignored):
                 self.watch(path)
 
-    def _is_library(self, path: str) -> bool:
+    def is_library(self, path: str) -> bool:
         return path.startswith(self._standard) or any(folder in path for folder in _PACKAGE_FOLDERS)
 
     def _version(self, path: str) -> object:
         return self.unsaved[path] if path in self.unsaved else _stamp(path)
 
-    def _compiled(self, source: str | bytes, path: str) -> CodeType:
+    def _compiled(self, source: str | bytes, path: str, marked: bool) -> CodeType:
         """Keyed by content: Python's own cache misses an edit that keeps the size and the second."""
         data = source.encode("utf-8", "surrogatepass") if isinstance(source, str) else source
         header = MAGIC_NUMBER + source_hash(data)
-        entry = f"{self._cache}{sep}{source_hash(path.encode('utf-8', 'surrogatepass')).hex()}"
+        entry = f"{self._cache}{sep}{source_hash(path.encode('utf-8', 'surrogatepass')).hex()}{'m' * marked}"
         with contextlib.suppress(OSError, ValueError, EOFError), FileIO(entry) as file:
             if file.read(len(header)) == header:
                 checksum, body = file.read(_CHECKSUM_BYTES), file.readall()
@@ -132,7 +134,12 @@ class Modules:
                 if source_hash(body) == checksum:
                     cached: CodeType = marshal.loads(body)
                     return cached
-        code = compile(source, path, "exec", dont_inherit=True)
+        code = compile(
+            with_listings_marked(ast.parse(source, path)) if marked else source,
+            path,
+            "exec",
+            dont_inherit=True,
+        )
         draft = f"{entry}.{getpid()}"
         with contextlib.suppress(OSError):
             with FileIO(draft, "w") as file:

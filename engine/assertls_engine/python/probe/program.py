@@ -11,6 +11,7 @@ from .channel import Message
 from .recorder import Recorder
 from .repair import parse_test_file
 from .weave import RECORDER, Weaver, holds
+from .world.order import with_listings_marked
 
 _EFFECTS = (
     ast.Call,
@@ -25,13 +26,15 @@ _IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 class Program:
-    def __init__(self, test: Message) -> None:
+    def __init__(self, request: Message) -> None:
+        test = request["test"]
+        self._marks_listings = bool(request.get("rerun"))
         self._source: str = test["source"]
         self._path: str = test["path"]
         self._flags = 0
         lines = self._source.split("\n")
         self._marked = {number for number, line in enumerate(lines, 1) if RECORDER in line}
-        body = parse_test_file(self._source, test["name"]).body
+        body = parse_test_file(self._source, None if "whole" in request else test["name"]).body
         head = _head(body)
         self.head = "".join(f"{line}\n" for line in lines[: head[-1].end_lineno if head else 0])
         """The file's opening, as far as it only imports and names."""
@@ -60,9 +63,15 @@ class Program:
         return self._woven
 
     def _compile(self, body: list[ast.stmt]) -> CodeType:
+        tree = ast.Module(body, [])
         # With `PYTHONOPTIMIZE` set, every `assert` would otherwise pass.
         code: CodeType = compile(
-            ast.Module(body, []), self._path, "exec", self._flags, dont_inherit=True, optimize=0
+            with_listings_marked(tree) if self._marks_listings else tree,
+            self._path,
+            "exec",
+            self._flags,
+            dont_inherit=True,
+            optimize=0,
         )
         return code
 

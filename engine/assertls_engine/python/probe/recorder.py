@@ -12,13 +12,18 @@ from collections import deque
 from dis import opname
 from traceback import walk_tb
 from types import CodeType, TracebackType
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable, ContextManager
 
 from .channel import Message
 from .describe import Describer, is_numpy
+from .fence.rules import Window
+from .fence.sites import SiteFence, Skipped
 from .listings import Listings
 from .objects import members_of, type_name
 from .references import References
+
+if TYPE_CHECKING:
+    from .enclosure import Enclosure
 
 MAX_MESSAGE = 600
 # Past this many visits, a site keeps only what it has not seen yet, and as much again at most.
@@ -31,15 +36,28 @@ class Recorder:
         self.steps = unreached(steps)
         self.detached: dict[int, CodeType] = {}
         """The code of each step whose site is no statement."""
-        self._looks = [step["looks"] for step in steps]
+        self._looks = [[look["text"] for look in step["looks"]] for step in steps]
+        self._asked = steps
+        self._repetition = 0
         self._limits = limits
         self.listings = Listings()
         self._unreached = set(range(len(steps)))
         self._seen: dict[tuple[int, int, int], tuple[object, Message]] = {}
         self._operands: deque[object] = deque(maxlen=2)
 
+    def enclose(self, enclosure: Enclosure) -> None:
+        self._enclosure = enclosure
+        self._fence = SiteFence(self._asked, enclosure.fence, enclosure.descriptors, enclosure.rehearsal)
+        self.admit, self.leave = self._fence.admit, self._fence.leave
+        self.pause, self.resume = self._fence.pause, self._fence.resume
+
+    def begin_repetition(self, number: int) -> None:
+        self._repetition = number
+        self._enclosure.enter(number)
+
     def reach(self, step: int) -> None:
         self._unreached.discard(step)
+        self._fence.reach(step)
 
     def unfinished(self) -> None:
         """Stands for code that does not parse. Without it, a later site could see a wrong value."""
@@ -50,14 +68,23 @@ class Recorder:
         exec(self.detached[step], {**module, **variables})
 
     def ignoring(self) -> _Guard:
-        return _Guard(lambda error: None)
+        return _Guard(lambda error, stopped: None)
+
+    def naming(self) -> _Guard:
+        return _Guard(lambda error, stopped: None, self._fence.around_name())
 
     def looking(self, step: int, look: int) -> _Guard:
-        def done(error: BaseException | None) -> None:
-            if error is not None:
+        def done(error: BaseException | None, stopped: str) -> None:
+            if stopped:
+                self._seen.pop((step, look, get_ident()), None)
+                _keep(self.steps[step]["readings"][look], {"unreadable": stopped, "stopped": True})
+            elif error is not None and not isinstance(error, Skipped):
                 _keep(self.steps[step]["readings"][look], _thrown(error))
 
-        return _Guard(done)
+        return _Guard(done, self._fence.around(step, look))
+
+    def has_seen(self, step: int, look: int) -> bool:
+        return (step, look, get_ident()) in self._seen
 
     def see(self, step: int, look: int, value: object) -> None:
         self._seen[step, look, get_ident()] = value, {}
@@ -68,10 +95,15 @@ class Recorder:
 
     def keep(self, step: int, look: int) -> None:
         """Describes the value and lets go of it, since the test may depend on its lifetime."""
-        seen = self._seen.pop((step, look, get_ident()), None)
-        if seen is None:
-            return
-        value, variables = seen
+        if self.has_seen(step, look):
+            readings: list[Message] = []
+            with self.looking(step, look):
+                readings.append(self._described(step, look))
+            if readings and not self._fence.is_stopped(step, look):
+                _keep(self.steps[step]["readings"][look], readings[0])
+
+    def _described(self, step: int, look: int) -> Message:
+        value, variables = self._seen.pop((step, look, get_ident()))
         # The names serve all of the step's looks, so this one may be among them.
         others = {name: held for name, held in variables.items() if name != self._looks[step][look]}
         try:
@@ -80,23 +112,28 @@ class Recorder:
             reading.update(members=members_of(value), names=names)
         except _ORDINARY as error:
             reading = {"unreadable": f"describing it raised {message_of(error)}"}
-        _keep(self.steps[step]["readings"][look], reading)
+        return reading
 
     def unreadable(self, step: int, look: int, reason: str) -> None:
         _keep(self.steps[step]["readings"][look], {"unreadable": reason})
 
     def trying(self, step: int, trial: int) -> _Guard:
-        def done(error: BaseException | None) -> None:
+        def done(error: BaseException | None, stopped: str) -> None:
             self.release()
-            verdict: Message = {"passed": error is None}
-            if error is not None:
+            verdict: Message = {"passed": error is None and not stopped}
+            if stopped:
+                verdict.update(message=stopped, broken=True, stopped=True)
+            elif error is not None:
                 verdict.update(message=message_of(error), broken=not is_refutation(error))
-            _keep(self.steps[step]["verdicts"][trial], verdict)
+            self._judge(step, trial, verdict)
 
-        return _Guard(done)
+        return _Guard(done, self._fence.around(step, len(self._looks[step]) + trial))
+
+    def _judge(self, step: int, trial: int, verdict: Message) -> None:
+        _keep(self.steps[step]["verdicts"][trial], {**verdict, "repetition": self._repetition})
 
     def broken(self, step: int, trial: int, message: str) -> None:
-        _keep(self.steps[step]["verdicts"][trial], {"passed": False, "message": message, "broken": True})
+        self._judge(step, trial, {"passed": False, "message": message, "broken": True})
 
     def bring(self, imports: str, module: Message) -> None:
         exec(imports, module)
@@ -119,18 +156,23 @@ class Recorder:
 
 
 class _Guard:
-    """Hands the exception of a `with` block, or None, to a function, and swallows it."""
+    """Swallows the exception of a `with` block. A function gets it or None, and what the fence stopped."""
 
-    def __init__(self, done: Callable[[BaseException | None], None]) -> None:
+    def __init__(
+        self, done: Callable[[BaseException | None, str], None], fence: ContextManager[Window] | None = None
+    ) -> None:
         self._done = done
+        self._fence = fence
 
     def __enter__(self) -> None:
-        pass
+        self._window = self._fence.__enter__() if self._fence else None
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if self._fence:
+            self._fence.__exit__(None, None, None)
         if isinstance(error, GeneratorExit):
             return False
-        self._done(error)
+        self._done(error, self._window.stopped if self._window else "")
         return True
 
 

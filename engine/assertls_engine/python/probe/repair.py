@@ -32,8 +32,8 @@ class _Statement(NamedTuple):
     indent: int
 
 
-def parse_test_file(source: str, name: str) -> ast.Module:
-    """The file without the tests that `name` cannot need, and without what does not parse."""
+def parse_test_file(source: str, name: str | None) -> ast.Module:
+    """The file without the tests that `name` cannot need, if one is named, and without what does not parse."""
     lines = source.split("\n")
     slim = _without_other_tests(lines, name)
     if slim is not None:
@@ -52,10 +52,10 @@ def parse_test_file(source: str, name: str) -> ast.Module:
     return ast.parse("\n".join(lines))
 
 
-def _without_other_tests(lines: list[str], name: str) -> list[str] | None:
+def _without_other_tests(lines: list[str], name: str | None) -> list[str] | None:
     """None while an open bracket or string hides where they end."""
     statements, closed = _statements(lines)
-    if not closed:
+    if not closed or name is None:
         return None
     uses = Counter(found for defining, found in _TEST_NAME.findall("\n".join(lines)) if not defining)
     slim = list(lines)

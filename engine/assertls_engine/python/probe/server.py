@@ -44,13 +44,15 @@ def serve() -> NoReturn:
         modules = Modules(request["cache"], request["scratch"])
         sys.path[:0] = request["import_paths"]
         modules.install()
-        _Stage(channel, modules, _await_stage(channel, modules, request)).run()
+        enclosure = Enclosure(request, modules)
+        enclosure.listen()
+        _Stage(channel, modules, enclosure, _await_stage(channel, modules, enclosure, request)).run()
     except Exception:
         channel.send(error=f"The probe failed: {traceback.format_exc(limit=-3)}")
     _exit(0)
 
 
-def _await_stage(channel: Channel, modules: Modules, request: Message) -> Message:
+def _await_stage(channel: Channel, modules: Modules, enclosure: Enclosure, request: Message) -> Message:
     """Returns in each process that is to be a stage."""
     while True:
         modules.unsaved = request["unsaved"]
@@ -65,9 +67,10 @@ def _await_stage(channel: Channel, modules: Modules, request: Message) -> Messag
         status = None
         if "test" in request:
             if not (request["fork"] and can_fork()):
-                exit_with_engine(channel, request["scratch"])
+                exit_with_engine(channel, request["scratch"], enclosure.fence)
                 return request
-            status = fork_and_wait(channel)
+            with enclosure.fence.exempt():
+                status = fork_and_wait(channel)
             if status is None:
                 channel.send(working=getpid())
                 return request
@@ -88,15 +91,17 @@ def _receive(channel: Channel, scratch: str = "") -> Message:
 
 
 class _Stage:
-    def __init__(self, channel: Channel, modules: Modules, request: Message) -> None:
+    def __init__(self, channel: Channel, modules: Modules, enclosure: Enclosure, request: Message) -> None:
+        self._enclosure = enclosure
         self._channel = channel
         self._modules = modules
         self._request = request
-        self._session = Session(request["test"], request["scratch"], self._finish)
+        self._session = Session(request["test"], request["scratch"], self._finish, whole="whole" in request)
         self._steps = unreached(request["test"]["steps"])
         self._parts: list[CodeType] | None = None
-        self._enclosure: Enclosure | None = None
         self._pid = getpid()
+        self._changes_files = True
+        """Its imports do, so they are not repeated ahead of time."""
         self._alone = True
         """What it has loaded holds something that no other process may share or compete for."""
 
@@ -106,6 +111,8 @@ class _Stage:
         for path in self._request["settings_files"]:
             self._modules.watch(path)
         sys.argv = [self._session.path]
+        self._modules.marks_listings = bool(self._request.get("rerun"))
+        self._enclosure.begin_imports(self._request)
         if self._request["pytest"] and importlib.util.find_spec("pytest"):
             from . import under_pytest
 
@@ -125,7 +132,7 @@ class _Stage:
         if self._parts is None:
             # If the imports come back to this file, they find it empty, as they would anyway.
             self._parts = []
-            program = Program(self._request["test"])
+            program = Program(self._request)
             exec(program.imports, dict(namespace))
             program = self._await_run(program)
             self._modules.watching = False
@@ -135,8 +142,10 @@ class _Stage:
             recorder.listings.listen()
             self._steps = recorder.steps
             setattr(builtins, RECORDER, recorder)
+            self._session.repetitions = self._enclosure.begin_run(self._request)
+            recorder.enclose(self._enclosure)
+            self._session.begin_repetition = recorder.begin_repetition
             if "mutation" in self._request:
-                self._enclosure = Enclosure(self._request, self._modules)
                 self._channel.send(begun=True)
         for part in self._parts:
             exec(part, namespace)
@@ -146,6 +155,7 @@ class _Stage:
         head = program.head
         first = self._request
         self._alone = self._session.needs_shutdown or self._modules.shares_state or holds_socket()
+        self._changes_files = bool(self._enclosure.fence.effects)
         while True:
             status = None
             if self._alone and not self._request["execute"]:
@@ -157,7 +167,8 @@ class _Stage:
                 if "mutation" in self._request:
                     # The next mutants will ask for the same steps.
                     program.woven(self._request)
-                status = fork_and_wait(self._channel)
+                with self._enclosure.fence.exempt():
+                    status = fork_and_wait(self._channel)
                 if status is None:
                     self._pid = getpid()
                     self._channel.send(working=self._pid)
@@ -169,7 +180,8 @@ class _Stage:
             self._channel.send(working=self._pid)
             self._see(request)
             same = all(request["test"][key] == first["test"][key] for key in ("path", "entry"))
-            same = same and request["pytest"] == first["pytest"]
+            same = same and (request["pytest"], "whole" in request) == (first["pytest"], "whole" in first)
+            same = same and self._enclosure.has_imported_for(request)
             if not same or not request["test"]["source"].startswith(head) or self._modules.stale():
                 if self._pid == _SERVER:
                     self._channel.send(retry=True)
@@ -178,7 +190,7 @@ class _Stage:
                 self._leave()
             self._request = request
             if not program.serves(request):
-                program = Program(request["test"])
+                program = Program(request)
 
     def _leave(self) -> NoReturn:
         self._session.abandoned = True
@@ -192,10 +204,10 @@ class _Stage:
         if getpid() == self._pid:
             atexit._run_exitfuncs()
             if not self._session.abandoned:
-                report = {"steps": self._steps, "alone": self._alone, **self._session.outcome()}
-                report.update(self._enclosure.outcome() if self._enclosure else {})
+                report = {"steps": self._steps, **self._session.outcome(), **self._enclosure.outcome()}
+                report["alone"] = self._alone or self._changes_files
                 # What a mutant imports is no guide to later runs.
-                libraries = [] if self._enclosure else self._modules.libraries()
+                libraries = [] if "mutation" in self._request else self._modules.libraries()
                 self._channel.send(report=report, libraries=libraries)
             if self._pid == _SERVER:
                 # Only while it lives can the engine find the processes that the test has started.

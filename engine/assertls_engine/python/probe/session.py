@@ -17,8 +17,12 @@ Item = TypeVar("Item")
 
 
 class Session:
-    def __init__(self, test: Message, scratch: str, finish: Callable[[], NoReturn]) -> None:
+    def __init__(self, test: Message, scratch: str, finish: Callable[[], NoReturn], *, whole: bool) -> None:
         self.test = test
+        self.whole = whole
+        """All tests of the file run, and not only `test`."""
+        self.repetitions = 1
+        self.begin_repetition: Callable[[int], None] = lambda number: None
         self.path: str = test["entry"]
         """The file to collect: that of the test, or that of a subclass."""
         self.scratch = scratch
@@ -36,6 +40,7 @@ class Session:
         self._failure = ""
         self._refuted = False
         self._line: int | None = None
+        self._failed_lines: list[int] = []
 
     def import_file(self) -> ModuleType:
         """Imports the test's file from the folder above its outermost package."""
@@ -55,6 +60,10 @@ class Session:
         """Of tests with their class and name, those that execute the one asked for, inherited or not."""
         if not self.loaded:
             return []
+        if self.whole:
+            everything = [item for item, _, _ in items]
+            self.collected = len(everything)
+            return everything
         wanted = self.test["classes"][-1:]
         named = [(item, _owners(owner, name), name) for item, owner, name in items if self.is_test(name)]
         ours = [(item, owners, name) for item, owners, name in named if _defines(owners, wanted)]
@@ -66,13 +75,16 @@ class Session:
 
     def fail(self, error: BaseException, verb: str = "failed") -> None:
         """Keeps the first failure, and the last line of the test's file that led to it."""
-        if self._failure:
-            return
-        self._failure = f"{verb}: {message_of(error)}"
-        self._refuted = is_refutation(error)
-        for frame, line in walk_tb(error.__traceback__):
-            if normcase(frame.f_code.co_filename) in self.test["spellings"]:
-                self._line = line
+        frames = walk_tb(error.__traceback__)
+        lines = [
+            line for frame, line in frames if normcase(frame.f_code.co_filename) in self.test["spellings"]
+        ]
+        if verb == "failed":
+            self._failed_lines.append(lines[0] if lines else 0)
+        if not self._failure:
+            self._failure = f"{verb}: {message_of(error)}"
+            self._refuted = is_refutation(error)
+            self._line = lines[-1] if lines else None
 
     def outcome(self) -> Message:
         return {
@@ -82,6 +94,7 @@ class Session:
             "failure": self._failure,
             "refuted": self._refuted,
             "line": self._line,
+            "failed_lines": self._failed_lines,
         }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import io
 import os
 import sys
@@ -48,6 +49,8 @@ _NEUTRAL: dict[str, object] = {
     "usepdb": False,
     "xmlpath": None,
 }
+# A test that the project leaves out of its builds runs only if the user asks for that very test.
+_SELECTING = ("deselect", "keyword", "markexpr")
 _SHUTDOWN_HOOKS = ("pytest_sessionfinish", "pytest_unconfigure")
 
 
@@ -81,14 +84,14 @@ class _Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: Any) -> Iterator[None]:
         # pytest-cov starts to measure this early.
-        _neutralise(early_config.known_args_namespace)
+        _neutralise(early_config.known_args_namespace, self._session)
         # A handler that a `conftest.py` makes must get the real stream.
         with contextlib.redirect_stderr(sys.__stderr__):
             yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: Any) -> Iterator[None]:
-        _neutralise(config.option)
+        _neutralise(config.option, self._session)
         with contextlib.redirect_stderr(sys.__stderr__):
             yield
 
@@ -110,7 +113,7 @@ class _Plugin:
             wanted = name in self._session.test["classes"] or any(map(self._session.is_test, names))
         else:
             wanted = self._session.is_test(name)
-        return None if wanted else []
+        return None if wanted or self._session.whole else []
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self) -> Iterator[None]:
@@ -128,6 +131,28 @@ class _Plugin:
         items[:] = self._session.select(
             (item, item.cls, item.originalname or item.name) for item in functions
         )
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: Any) -> bool | None:
+        """Fixtures of a wider scope than the function stay between repetitions, as they do in a suite."""
+        items, repetitions = session.items, self._session.repetitions
+        if repetitions == 1 or session.testsfailed or not items:
+            return None
+        rows = [
+            (item.callspec.params, _copied(item.callspec.params))
+            for item in items
+            if hasattr(item, "callspec")
+        ]
+        for repetition in range(repetitions):
+            if repetition:
+                self._session.begin_repetition(repetition)
+                # What a test does to its own arguments is no history.
+                for arguments, before in rows:
+                    arguments.update(before)
+            last = items[-1].parent if repetition + 1 < repetitions else None
+            for item, following in zip(items, [*items[1:], last]):
+                item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        return True
 
     @pytest.hookimpl(trylast=True, hookwrapper=True)
     def pytest_runtest_makereport(self, call: Any) -> Iterator[None]:
@@ -179,7 +204,17 @@ class _NeverSaved:
             report.result.append(Buffer.from_parent(collector, path=Path(session.path)))
 
 
-def _neutralise(options: object) -> None:
+def _copied(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Those that are containers and equal their copy."""
+    copies = {}
+    for name, value in arguments.items():
+        with contextlib.suppress(Exception):
+            if type(value) in (list, dict, set, bytearray) and (twin := copy.deepcopy(value)) == value:
+                copies[name] = twin
+    return copies
+
+
+def _neutralise(options: object, session: Session) -> None:
     for name, value in _NEUTRAL.items():
-        if hasattr(options, name):
+        if hasattr(options, name) and not (session.whole and name in _SELECTING):
             setattr(options, name, value)

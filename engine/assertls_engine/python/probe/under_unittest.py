@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import unittest
+from types import ModuleType
 from typing import Any, Iterator
 
 from . import under_django
@@ -23,16 +24,21 @@ def run(session: Session, django_settings: str) -> None:
     except (Exception, SystemExit) as error:
         session.error = explain(error)
         return
-    loader = unittest.TestLoader()
-    loader.testNamePatterns = [f"*.{session.test['name']}*"]
-    cases = _cases(loader.loadTestsFromModule(module))
-    chosen = session.select((case, type(case), case._testMethodName) for case in cases)
+    rounds = [_chosen(session, module) for _ in range(session.repetitions)]
+    chosen = [case for each in rounds for case in each]
     suite = unittest.TestSuite(chosen)
     try:
         with under_django.databases(suite) if django_settings and chosen else contextlib.nullcontext():
-            suite.run(_Result(session))
+            suite.run(_Result(session, {id(each[0]): at for at, each in enumerate(rounds) if at and each}))
     except (Exception, SystemExit) as error:
         session.fail(error)
+
+
+def _chosen(session: Session, module: ModuleType) -> list[unittest.TestCase]:
+    loader = unittest.TestLoader()
+    loader.testNamePatterns = None if session.whole else [f"*.{session.test['name']}*"]
+    cases = _cases(loader.loadTestsFromModule(module))
+    return session.select((case, type(case), case._testMethodName) for case in cases)
 
 
 def _cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
@@ -44,9 +50,16 @@ def _cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 
 
 class _Result(unittest.TestResult):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, firsts: dict[int, int]) -> None:
+        """`firsts` has the number of each later repetition by the identity of its first case."""
         super().__init__()
         self._session = session
+        self._firsts = firsts
+
+    def startTest(self, test: unittest.TestCase) -> None:
+        super().startTest(test)
+        if id(test) in self._firsts:
+            self._session.begin_repetition(self._firsts[id(test)])
 
     def addError(self, test: unittest.TestCase, err: Any) -> None:
         self._session.fail(err[1])

@@ -82,27 +82,31 @@ class Weaver(ast.NodeTransformer):
         code = [f"{RECORDER}.reach({number})"]
         for index, look in enumerate(step["looks"]):
             place = f"{number}, {index}"
-            looking = f"with {RECORDER}.looking({place}): {RECORDER}.see({place}, ({look}\n))"
+            seeing = f"{RECORDER}.see({place}, {RECORDER}.admit({place}) or ({look['text']}\n))"
+            looking = f"with {RECORDER}.looking({place}): {seeing}"
             if fault := self._fault(looking):
                 code.append(f"{RECORDER}.unreadable({place}, {fault!r})")
                 continue
             code.append(looking)
             for name in step["names"]:
-                offering = f"with {RECORDER}.ignoring(): {RECORDER}.offer({place}, {name!r}, ({name}\n))"
-                if not self._fault(offering):
+                offer = f"{RECORDER}.has_seen({place}) and {RECORDER}.offer({place}, {name!r}, ({name}\n))"
+                if not self._fault(offering := f"with {RECORDER}.naming(): {offer}"):
                     code.append(offering)
             code.append(f"{RECORDER}.keep({place})")
         statements = ast.parse("\n".join(code)).body
         for index, trial in enumerate(step["trials"]):
-            statements.append(self._trial(f"{number}, {index}", trial))
+            statements.append(self._trial(number, index, trial))
+        statements += ast.parse(f"{RECORDER}.leave()").body
         return statements
 
-    def _trial(self, place: str, trial: Message) -> ast.stmt:
+    def _trial(self, number: int, index: int, trial: Message) -> ast.stmt:
+        place = f"{number}, {index}"
         if fault := self._fault(trial["text"]):
             return ast.parse(f"{RECORDER}.broken({place}, {fault!r})").body[0]
         # An import inside the function would make its name local to all of it.
         imports = "\n".join(trial["imports"])
-        source = f"with {RECORDER}.trying({place}): {RECORDER}.bring({imports!r}, globals())"
+        admit = f"{RECORDER}.admit({number}, {len(self._steps[number]['looks']) + index})"
+        source = f"with {RECORDER}.trying({place}): {admit}; {RECORDER}.bring({imports!r}, globals())"
         block: Any = ast.parse(source).body[0]
         block.body += map(_explained, ast.parse(trial["text"]).body)
         return block  # type: ignore[no-any-return]

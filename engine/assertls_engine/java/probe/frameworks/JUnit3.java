@@ -14,8 +14,8 @@ public final class JUnit3 implements Framework {
     @SuppressWarnings({"unchecked", "rawtypes"})
     public void run(List<Class<?>> classes, Method method, Listener listener) {
         TestResult result = new TestResult();
-        TestSuite.createTest((Class) classes.get(classes.size() - 1), method.getName())
-                .run(result);
+        Class type = classes.get(classes.size() - 1);
+        (method == null ? new TestSuite(type) : TestSuite.createTest(type, method.getName())).run(result);
         List<Object> failures = Collections.<Object>list((Enumeration) result.errors());
         failures.addAll(Collections.list(result.failures()));
         for (Object failure : failures) {

@@ -32,7 +32,8 @@ public final class JUnit4 implements Framework {
             }
         });
         // A runner for nested classes is declared on the outermost one.
-        core.run(Request.aClass(classes.get(0)).filterWith(new ByName(method.getName())));
+        Request all = Request.aClass(classes.get(0));
+        core.run(method == null ? all : all.filterWith(new ByName(method.getName())));
     }
 
     /** A parameterized runner adds the row to the method's name. */

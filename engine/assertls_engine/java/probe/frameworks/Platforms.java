@@ -12,6 +12,9 @@ final class Platforms {
     static final String PARALLEL = "junit.jupiter.execution.parallel.enabled";
 
     static DiscoverySelector select(List<Class<?>> classes, Method method) throws ReflectiveOperationException {
+        if (method == null) {
+            return DiscoverySelectors.selectClass(classes.get(0));
+        }
         int last = classes.size() - 1;
         if (last == 0 || classes.get(last).getEnclosingClass() == classes.get(last - 1)) {
             return DiscoverySelectors.selectMethod(classes.get(last), method);

@@ -23,7 +23,9 @@ public final class TestNg implements Framework {
         Class<?> type = classes.get(classes.size() - 1);
         XmlClass selected = new XmlClass(type);
         Set<String> names = new LinkedHashSet<>();
-        addWithPrerequisites(type, method, names);
+        if (method != null) {
+            addWithPrerequisites(type, method, names);
+        }
         for (String name : names) {
             selected.getIncludedMethods().add(new XmlInclude(name));
         }

@@ -1,20 +1,15 @@
-"""Finds, without running it, why a value would not repeat or a test must not run unasked."""
+"""Finds, without running it, why a test must not run unasked."""
 
 import re
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from assertls_engine import reasons
 from assertls_engine.document import Document, ancestors
+from assertls_engine.java.bodies import Bodies
 from assertls_engine.java.drafts import mask_of
-from assertls_engine.java.frames import Frame, Frames
-from assertls_engine.java.notation import LOOPS
-from assertls_engine.java.syntax import CLASSES, child, members_of, parse_expression
-from assertls_engine.java.taint import Tracer
-from assertls_engine.java.wells import Taint
-from assertls_engine.targets import Target
+from assertls_engine.java.syntax import CLASSES, child, members_of
 
 if TYPE_CHECKING:
     from assertls_engine.java.scene import JavaScene
@@ -34,13 +29,6 @@ _HAZARDS = {
 _PATTERNS = {reason: re.compile(pattern, re.VERBOSE) for reason, pattern in _HAZARDS.items()}
 
 
-def instability(scene: "JavaScene", target: Target) -> str | None:
-    """Why the value would differ on another day or machine, even if a second run repeats it."""
-    expression = parse_expression(target.actual)
-    taints = _tracer(scene).of_target(expression) if expression else ()
-    return next((taint.value for taint in Taint if taint in taints and taint.value), None)
-
-
 def hazard(scene: "JavaScene") -> str | None:
     """Why the test must wait until the user asks for a run."""
     start = scene.site.span.start
@@ -49,8 +37,8 @@ def hazard(scene: "JavaScene") -> str | None:
     if above:
         return reasons.unfinished(scene.document.data, min(above))
     # The whole test runs, not only what stands above the site.
-    frames = Frames(Frame(scene.scope)).roots
-    code = [_code(scene.document, scene.method), *(_code(f.scope.document, f.scope.node) for f in frames)]
+    code = [_code(each.document, each.node) for each in Bodies(scene.scope).of_test()]
+    code.append(_code(scene.document, scene.method))
     for declaration in (node for node in ancestors(scene.method) if node.type in CLASSES):
         fields = (
             node
@@ -58,23 +46,8 @@ def hazard(scene: "JavaScene") -> str | None:
             if node.type in ("field_declaration", "static_initializer")
         )
         code += [_header(scene.document, declaration), *(_code(scene.document, node) for node in fields)]
-    return _hazard_of(b"\n".join(code))
-
-
-def hazard_in(document: Document, node: Node) -> str | None:
-    """What this very code does to the world, without what it calls."""
-    return _hazard_of(_code(document, node))
-
-
-def _hazard_of(code: bytes) -> str | None:
-    return next((reason for reason, pattern in _PATTERNS.items() if pattern.search(code)), None)
-
-
-@lru_cache(maxsize=4)
-def _tracer(scene: "JavaScene") -> Tracer:
-    # In a loop, what stands below the site has run by its second visit.
-    loops = [node.end_byte for node in scene.scope.around if node.type in LOOPS]
-    return Tracer(Frame(scene.scope, end=max([scene.site.span.start, *loops])))
+    text = b"\n".join(code)
+    return next((reason for reason, pattern in _PATTERNS.items() if pattern.search(text)), None)
 
 
 def _errors(node: Node, end: int) -> list[int]:

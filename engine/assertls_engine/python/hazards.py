@@ -1,4 +1,4 @@
-"""Says, without running anything, why a value would not repeat and why a test must not run unasked."""
+"""Says, without running anything, why a test must not run unasked."""
 
 import ast
 import re
@@ -8,28 +8,19 @@ from typing import TYPE_CHECKING
 from assertls_engine import reasons
 from assertls_engine.comments import PLACEHOLDER_TAG
 from assertls_engine.python.effects import opens_to_write
-from assertls_engine.python.flow import Flow, Place
 from assertls_engine.python.index import Library
 from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import Routine
 from assertls_engine.python.outline import Function
 from assertls_engine.python.scope import Scope
-from assertls_engine.python.syntax import last_name, parse_expression
-from assertls_engine.python.taints import PATHS, Taint
+from assertls_engine.python.syntax import free_names, last_name
 from assertls_engine.sites import HOLE
-from assertls_engine.targets import Target
 from assertls_engine.text import encode
 
 if TYPE_CHECKING:
     from assertls_engine.python.scene import PythonScene
 
-_FIXING = {
-    Taint.CLOCK: re.compile(r"freez|time_machine|travel\("),
-    Taint.RANDOM: re.compile(r"\bseed\((?!\))"),
-}
-_PATCHING = re.compile(
-    r"(?:patch[\w.]*|setattr|setenv|delenv|setitem|chdir)\(.*|environ\[.*\] *=(?!=)", re.DOTALL
-)
+_TEMPORARY = re.compile(r"\b(tmp_path|tmpdir|tempfile|mk[ds]temp|\w*Temporary(Directory|File))")
 _HAZARDS = {
     reasons.CONTAINERS: r"(docker|testcontainers|python_on_whales|kubernetes)\..*",
     reasons.PROCESSES: r"""(subprocess|multiprocessing|pexpect|sh)\.(?!Completed|Called|cpu_count).*
@@ -50,24 +41,6 @@ _WRITING_METHODS = frozenset(
 )
 
 
-def instability(scene: "PythonScene", target: Target) -> str | None:
-    around = [scene.test, *scene.scope.fixtures()]
-    texts = [statement.text for function in around for statement in function.code.statements]
-    texts += map(ast.unparse, scene.test.owner.decorators if scene.test.owner else ())
-    patches = " ".join(found for text in texts for found in _PATCHING.findall(text))
-
-    def controlled(taint: Taint, name: str) -> bool:
-        """Whether the test has frozen, seeded or replaced the source, which is a variable or a function."""
-        if taint in _FIXING and any(map(_FIXING[taint].search, texts)):
-            return True
-        parts = [part for part in name.split(".")[-2:] if part not in ("os", "sys", "builtins")]
-        return any(re.search(rf"(?<![^\W_]){re.escape(part)}\b", patches) for part in parts)
-
-    called = frozenset().union(*(function.code.words | {function.name} for function in around))
-    taint = Flow(controlled, called).of(Place(scene.scope), parse_expression(target.actual))
-    return taint.value if taint and taint not in PATHS else None
-
-
 def hazard(scene: "PythonScene") -> str | None:
     for statement in scene.before:
         if (
@@ -79,7 +52,7 @@ def hazard(scene: "PythonScene") -> str | None:
             return reasons.unfinished(scene.document.data, offset)
     fixtures = scene.scope.fixtures()
     for scope, call in _visible_calls(scene, fixtures):
-        reason = hazard_of(scope, call)
+        reason = _hazard_of(scope, call)
         # Otherwise one automatic fixture that makes a scratch folder would hold back every test.
         if reason and not (
             reason == reasons.WRITES and scope.function in fixtures and _is_scratch(scope, call)
@@ -105,7 +78,7 @@ def _visible_calls(scene: "PythonScene", fixtures: list[Function]) -> Iterator[t
                         functions.append(helper)
 
 
-def hazard_of(scope: Scope, call: ast.Call) -> str | None:
+def _hazard_of(scope: Scope, call: ast.Call) -> str | None:
     callee = infer(scope, call.func)
     if isinstance(callee, Routine):
         return None
@@ -117,6 +90,16 @@ def hazard_of(scope: Scope, call: ast.Call) -> str | None:
 
 def _is_scratch(scope: Scope, call: ast.Call) -> bool:
     """Whether the call makes a temporary path, or is a method of one or takes no other argument."""
-    operands = [call, getattr(call.func, "value", None), *(call.args if len(call.args) == 1 else ())]
-    flow = Flow(lambda taint, name: False, frozenset())
-    return any(flow.of(Place(scope), operand) in PATHS for operand in operands)
+    path = call.args[0] if len(call.args) == 1 and isinstance(infer(scope, call.func), Library) else call.func
+    return _is_temporary(scope, call.func) or _is_temporary(scope, path)
+
+
+def _is_temporary(scope: Scope, node: ast.expr) -> bool:
+    variables = (scope.lookup(name) for name in free_names(node))
+    return bool(_TEMPORARY.search(ast.unparse(node))) or any(
+        each
+        and each.binding.value
+        and each.at < scope.position
+        and _is_temporary(each.scope, each.binding.value)
+        for each in variables
+    )

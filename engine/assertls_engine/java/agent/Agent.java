@@ -1,0 +1,135 @@
+package assertls.agent;
+
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Makes the JDK's entry points call {@link Hooks}, the same way on every JDK from 8 on.
+ *
+ * <p>This package is on the boot class path, so that the JDK's classes can see it.
+ */
+public final class Agent {
+    static final String NATIVE_PREFIX = "assertls$";
+
+    private static final List<String> OPENED = Arrays.asList(
+            "java.io", "java.net", "java.nio.channels", "java.util.zip", "sun.nio.ch", "sun.nio.cs", "sun.nio.fs",
+            "sun.security.ssl");
+    /** These read the clock through a native method, which cannot be changed once its class is loaded. */
+    private static final List<String> CLOCK_READERS = Arrays.asList(
+            "java/time/Clock$SystemClock", "java/time/Clock$SystemInstantSource", "java/util/Calendar",
+            "java/util/Date", "java/util/GregorianCalendar", "java/util/JapaneseImperialCalendar", "java/util/Timer",
+            "java/util/TimerThread", "java/text/SimpleDateFormat", "sun/util/locale/provider/CalendarProviderImpl");
+
+    private static volatile String problem;
+
+    public static void premain(String unused, Instrumentation instrumentation) {
+        try {
+            open(instrumentation);
+            Redirects.register();
+            FileHooks.register();
+            HandleHooks.register();
+            NetworkHooks.register();
+            ThreadHooks.register();
+            ReadHooks.register();
+            RandomHooks.register();
+            OrderHooks.register();
+            instrumentation.addTransformer(new Platform(), true);
+            ClassFileTransformer libraries = new Libraries();
+            instrumentation.addTransformer(libraries);
+            instrumentation.setNativeMethodPrefix(libraries, NATIVE_PREFIX);
+            instrumentation.retransformClasses(loaded(instrumentation));
+        } catch (ReflectiveOperationException | UnmodifiableClassException | RuntimeException | LinkageError error) {
+            problem = "the JDK cannot be instrumented (" + error + ")";
+        }
+    }
+
+    /** Why no fence can stand in this JVM, or null. */
+    static String problem() {
+        return problem;
+    }
+
+    private static Class<?>[] loaded(Instrumentation instrumentation) {
+        List<Class<?>> classes = new ArrayList<>();
+        for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+            String name = type.getName().replace('.', '/');
+            if (Hooks.of(name) != null || CLOCK_READERS.contains(name)) {
+                classes.add(type);
+            }
+        }
+        return classes.toArray(new Class<?>[0]);
+    }
+
+    /** Lets this package, and not the project, see which file or socket is behind a stream. */
+    private static void open(Instrumentation instrumentation) throws ReflectiveOperationException {
+        Class<?> module;
+        try {
+            module = Class.forName("java.lang.Module");
+        } catch (ClassNotFoundException java8) {
+            return;
+        }
+        Object base = Class.class.getMethod("getModule").invoke(Object.class);
+        Map<String, Set<Object>> opens = new HashMap<>();
+        for (String name : OPENED) {
+            opens.put(name, Collections.singleton(Class.class.getMethod("getModule").invoke(Agent.class)));
+        }
+        Set<?> noSet = Collections.emptySet();
+        Map<?, ?> noMap = Collections.emptyMap();
+        Instrumentation.class
+                .getMethod("redefineModule", module, Set.class, Map.class, Map.class, Set.class, Map.class)
+                .invoke(instrumentation, base, noSet, noMap, opens, noSet, noMap);
+    }
+
+    private static final class Platform implements ClassFileTransformer {
+        @Override
+        public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+            if (loader != null || name == null || Hooks.of(name) == null && !CLOCK_READERS.contains(name)) {
+                return null;
+            }
+            try {
+                Patcher patcher = new Patcher(bytes);
+                if (CLOCK_READERS.contains(name)) {
+                    patcher.redirect("java/lang/System", "currentTimeMillis", false);
+                }
+                patcher.hook(Hooks.of(name));
+                return patcher.result();
+            } catch (RuntimeException error) {
+                problem = name + " cannot be instrumented (" + error + ")";
+                return null;
+            }
+        }
+    }
+
+    /** For the project and its libraries: their calls of native methods, and their database statements. */
+    private static final class Libraries implements ClassFileTransformer {
+        @Override
+        public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+            if (loader == null || name == null || Reads.isPlatform(name.replace('/', '.'))) {
+                return null;
+            }
+            try {
+                Reads.loaded(name, domain);
+                Patcher patcher = new Patcher(bytes);
+                patcher.redirect("java/lang/System", "currentTimeMillis", false);
+                if (Reads.isProject(name.replace('/', '.'))) {
+                    patcher.redirect("java/lang/System", "nanoTime", false);
+                }
+                patcher.redirect("java/io/RandomAccessFile", "setLength", true);
+                patcher.hook(patcher.mentions("java/sql/SQLException") ? Hooks.of(Hooks.DRIVERS) : null);
+                patcher.wrapNativeMethods();
+                return patcher.result();
+            } catch (RuntimeException malformed) {
+                // The JVM will say what is wrong with it.
+                return null;
+            }
+        }
+    }
+}

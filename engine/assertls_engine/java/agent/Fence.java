@@ -1,0 +1,222 @@
+package assertls.agent;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * What may happen outside the JVM, and the record of what did.
+ *
+ * <p>The user's own test may do anything. A rerun may do what the first run did. A target that the user did
+ * not write, and a mutant, may do nothing. The run's own folders are free for all of them.
+ */
+public final class Fence {
+    static final String APPEND = "append", WRITE = "write", DELETE = "delete", MOVE = "move";
+    static final String PROCESS = "process", CONNECTION = "connection";
+    /** How long another thread waits for a target to finish. */
+    private static final int PATIENCE_MILLIS = 250;
+
+    private static final List<String> FOLDERS = new ArrayList<>();
+    private static final Set<List<String>> EFFECTS = ConcurrentHashMap.newKeySet();
+    private static volatile Set<List<String>> allowed;
+    private static volatile boolean mutating;
+    private static volatile String stopped;
+    private static volatile Window window;
+    /** Something open through which a write could not be seen. */
+    static volatile String gap;
+
+    /** An error, so that few handlers swallow it. */
+    static final class Stopped extends Error {
+        private static final long serialVersionUID = 1;
+
+        Stopped(String action) {
+            super("assertls stops code that " + action);
+        }
+    }
+
+    /** The evaluation of one target. */
+    private static final class Window {
+        final Thread thread = Thread.currentThread();
+        volatile String stopped;
+        volatile boolean paused;
+    }
+
+    public static void own(String folder) throws IOException {
+        FOLDERS.add(new File(folder).getCanonicalPath() + File.separator);
+    }
+
+    /** `permitted` is null for a run that may do anything. */
+    public static void begin(Collection<List<String>> permitted, boolean mutant) {
+        allowed = permitted == null ? null : new HashSet<>(permitted);
+        mutating = mutant;
+        gap = Agent.problem();
+        stopped = null;
+        window = null;
+        EFFECTS.clear();
+        NetworkHooks.reset();
+        ThreadHooks.reset();
+        Reads.reset();
+        Hooks.strict = mutant;
+        Hooks.running = true;
+    }
+
+    /** Only once no thread of the test is at work. */
+    public static void end() {
+        Hooks.running = Hooks.strict = false;
+    }
+
+    /** Frees this thread for good, while the test's own stay fenced. */
+    public static void exempt() {
+        Hooks.ignoreThread();
+    }
+
+    /** Why no fence can stand in this JVM, or null. */
+    public static String problem() {
+        return Agent.problem();
+    }
+
+    public static boolean hasStartedProcess() {
+        return did(PROCESS) != null;
+    }
+
+    public static List<List<String>> effects() {
+        return new ArrayList<>(EFFECTS);
+    }
+
+    /** The first thing that was stopped outside a target, as in "deletes /etc/hosts", or null. */
+    public static String stopped() {
+        return stopped;
+    }
+
+    /** A variable is only read, so it needs no fence to stand. */
+    public static void enterTarget(boolean variable) {
+        window = new Window();
+        Hooks.strict = true;
+        if (gap != null && !variable) {
+            checkTarget("could write unseen, as " + gap);
+        }
+    }
+
+    /** What this thread's target was kept from doing, or null. */
+    public static String stoppedTarget() {
+        Window current = window;
+        return current != null && current.thread == Thread.currentThread() ? current.stopped : null;
+    }
+
+    public static void pauseTarget(boolean paused) {
+        Window current = window;
+        if (current != null) {
+            current.paused = paused;
+        }
+    }
+
+    public static void leaveTarget() {
+        if (window != null && window.thread == Thread.currentThread()) {
+            window = null;
+            Hooks.strict = mutating;
+        }
+    }
+
+    static boolean isStrict() {
+        Window current = window;
+        return mutating || current != null && !current.paused;
+    }
+
+    static boolean inTarget() {
+        Window current = window;
+        return current != null && !current.paused && current.thread == Thread.currentThread();
+    }
+
+    static boolean isRerun() {
+        return allowed != null;
+    }
+
+    static boolean isOwn(String path) {
+        for (String folder : FOLDERS) {
+            if ((path + File.separator).startsWith(folder)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The subject of an effect of that kind, or null. */
+    static String did(String action) {
+        for (List<String> effect : EFFECTS) {
+            if (effect.get(0).equals(action)) {
+                return effect.get(1);
+            }
+        }
+        return null;
+    }
+
+    static void note(String action, String subject) {
+        EFFECTS.add(Arrays.asList(action, subject));
+    }
+
+    /** In a rerun, a removal that the first run did not make is skipped, so that the test shows its result. */
+    static boolean skips(String action, String subject) {
+        return !isStrict() && allowed != null && !allowed.contains(Arrays.asList(action, subject));
+    }
+
+    /** Throws, or notes the effect. */
+    static void check(String action, String subject) {
+        String what = verb(action) + " " + subject;
+        checkTarget(what);
+        if (mutating || allowed != null && !allowed.contains(Arrays.asList(action, subject))) {
+            stop(what);
+        }
+        note(action, subject);
+    }
+
+    /** For what only the user's own code may do. */
+    static void checkStrictly(String what) {
+        checkTarget(what);
+        if (mutating) {
+            stop(what);
+        }
+    }
+
+    /** Another thread may be doing the test's work, or the target's. Only for that does a target wait. */
+    static void checkTarget(String what) {
+        Window current = window;
+        for (int left = inTarget() ? 0 : PATIENCE_MILLIS; left > 0; left--) {
+            if (current == null || current.paused || window != current) {
+                return;
+            }
+            World.pause(1);
+        }
+        current.stopped = current.stopped == null ? what : current.stopped;
+        throw new Stopped(what);
+    }
+
+    /** Replaces the names of temporary files, which differ in each run. */
+    static String withoutOwnPaths(String word) {
+        for (String folder : FOLDERS) {
+            word = word.replaceAll(java.util.regex.Pattern.quote(folder) + "[^\\s'\"]*", "...");
+        }
+        return word;
+    }
+
+    private static void stop(String what) {
+        stopped = stopped == null ? what : stopped;
+        throw new Stopped(what);
+    }
+
+    private static String verb(String action) {
+        switch (action) {
+            case PROCESS:
+                return "starts";
+            case CONNECTION:
+                return "uses";
+            default:
+                return action.equals(APPEND) ? "writes" : action + "s";
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package assertls.agent;
+
+import static assertls.agent.Hooks.BACKWARDS;
+import static assertls.agent.Hooks.PROCEED;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Spliterators;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Lists the sets and maps that promise no order backwards. */
+final class OrderHooks {
+    private static final String MAPS = "java/util/HashMap java/util/concurrent/ConcurrentHashMap";
+    private static final String VIEWS = "java/util/HashMap$KeySet java/util/HashMap$Values java/util/HashMap$EntrySet"
+            + " java/util/concurrent/ConcurrentHashMap$KeySetView java/util/concurrent/ConcurrentHashMap$ValuesView"
+            + " java/util/concurrent/ConcurrentHashMap$EntrySetView java/util/ImmutableCollections$Set12"
+            + " java/util/ImmutableCollections$SetN java/util/ImmutableCollections$MapN$1";
+    /** A set's iterator is that of its map's keys, but its other methods go round that. */
+    private static final String COLLECTIONS =
+            VIEWS + " java/util/HashSet java/util/concurrent/ConcurrentHashMap$CollectionView";
+
+    @SuppressWarnings("unchecked")
+    static void register() {
+        Hooks.add(BACKWARDS, VIEWS, "iterator(", c -> listing(c[0], items -> iterator((Collection<?>) c[0], items)));
+        Hooks.add(BACKWARDS, COLLECTIONS, "spliterator(", c -> listing(c[0], items -> Spliterators.spliterator(items, 0)));
+        Hooks.add(BACKWARDS, COLLECTIONS, "toArray() toArray([", c -> {
+            return listing(c[0], items -> c.length > 1 ? items.toArray((Object[]) c[1]) : items.toArray());
+        });
+        Hooks.add(BACKWARDS, COLLECTIONS, "forEach(", c -> listing(c[0], items -> each(items, (Consumer<Object>) c[1])));
+        Hooks.add(BACKWARDS, MAPS, "forEach(Ljava/util/function/BiConsumer", c -> {
+            BiConsumer<Object, Object> action = (BiConsumer<Object, Object>) c[1];
+            Consumer<Object> entries = entry -> action.accept(((Map.Entry<?, ?>) entry).getKey(), ((Map.Entry<?, ?>) entry).getValue());
+            return c[0] instanceof LinkedHashMap ? PROCEED : listing(((Map<?, ?>) c[0]).entrySet(), items -> each(items, entries));
+        });
+    }
+
+    private static Object listing(Object collection, Function<List<Object>, Object> answer) {
+        if (collection instanceof LinkedHashSet || ((Collection<?>) collection).size() < 2) {
+            return PROCEED;
+        }
+        List<Object> items = new ArrayList<>();
+        for (Object item : (Collection<?>) collection) {
+            items.add(item);
+        }
+        Collections.reverse(items);
+        return answer.apply(items);
+    }
+
+    private static Hooks.Later each(List<Object> items, Consumer<Object> action) {
+        return () -> {
+            items.forEach(action);
+            return null;
+        };
+    }
+
+    private static Iterator<Object> iterator(Collection<?> collection, List<Object> items) {
+        return new Iterator<Object>() {
+            private final Iterator<Object> rest = items.iterator();
+            private Object last;
+
+            @Override
+            public boolean hasNext() {
+                return rest.hasNext();
+            }
+
+            @Override
+            public Object next() {
+                return last = rest.next();
+            }
+
+            /** Two keys may have equal values, so a value is found by its identity. */
+            @Override
+            public void remove() {
+                rest.remove();
+                if (collection instanceof java.util.Set) {
+                    collection.remove(last);
+                    return;
+                }
+                Hooks.passOnce();
+                Iterator<?> natural = collection.iterator();
+                while (natural.next() != last) {}
+                natural.remove();
+            }
+        };
+    }
+}

@@ -1,0 +1,42 @@
+package assertls.agent;
+
+import java.io.RandomAccessFile;
+
+/** Stands in for native methods, which have no code to put a hook in. */
+public final class Redirects {
+    private static final String NOWHERE = "-";
+    private static final int CLOCK = Hooks.add(Hooks.RUNNING, NOWHERE, "-", call -> World.shiftMillis(true));
+    private static final int DURATION = Hooks.add(Hooks.RUNNING, NOWHERE, "-", call -> World.shiftMillis(false));
+    private static final int LENGTH = Hooks.watch(Hooks.RUNNING, NOWHERE, "-", call -> HandleHooks.check(call[0]));
+    private static final int NATIVE = Hooks.watch(Hooks.RUNNING, NOWHERE, "-", call -> {
+        Fence.check(Fence.CONNECTION, "native code in " + ((String) call[0]).replace('/', '.'));
+    });
+
+    static void register() {}
+
+    public static long currentTimeMillis() throws Throwable {
+        return System.currentTimeMillis() + shift(CLOCK);
+    }
+
+    public static long nanoTime() throws Throwable {
+        return System.nanoTime() + shift(DURATION) * 1_000_000;
+    }
+
+    public static void setLength(RandomAccessFile file, long length) throws Throwable {
+        ask(LENGTH, file);
+        file.setLength(length);
+    }
+
+    public static void enterNative(String className) throws Throwable {
+        ask(NATIVE, className);
+    }
+
+    private static long shift(int hook) throws Throwable {
+        Object millis = ask(hook, null);
+        return millis == Hooks.PROCEED ? 0 : (Long) millis;
+    }
+
+    private static Object ask(int hook, Object argument) throws Throwable {
+        return Hooks.running ? Hooks.call(hook, new Object[] {argument}) : Hooks.PROCEED;
+    }
+}

@@ -1,0 +1,43 @@
+package assertls.probe;
+
+import assertls.agent.Fence;
+import assertls.agent.Reads;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Adds what the agent has seen of a run to its report. */
+final class Traces {
+    private final List<String> roots = new ArrayList<>();
+
+    Traces(Json module) {
+        module.<Json>list("sets").forEach(set -> roots.addAll(set.list("roots")));
+    }
+
+    Json added(Json report) {
+        List<Json> reads = new ArrayList<>();
+        for (Reads.Read read : Reads.found()) {
+            reads.add(new Json()
+                    .with("source", read.source)
+                    .with("name", read.name)
+                    .with("value", read.value)
+                    .with("path", sourceOf(read.place))
+                    .with("line", read.place.getLineNumber()));
+        }
+        return report.with("reads", reads)
+                .with("files", Reads.files())
+                .with("effects", Fence.effects())
+                .with("stopped", Fence.stopped());
+    }
+
+    private String sourceOf(StackTraceElement frame) {
+        String folder = frame.getClassName().substring(0, frame.getClassName().lastIndexOf('.') + 1);
+        String name = folder.replace('.', File.separatorChar) + frame.getFileName();
+        return roots.stream()
+                .map(root -> new File(root, name))
+                .filter(File::isFile)
+                .map(File::getPath)
+                .findFirst()
+                .orElse("");
+    }
+}

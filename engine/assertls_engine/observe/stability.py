@@ -1,0 +1,207 @@
+"""Will an assertion hold elsewhere and later? The test runs again in other worlds, and twice in a row."""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from assertls_engine.checks import Assertion, Relation
+from assertls_engine.errors import AssertlsError
+from assertls_engine.observe.backup import can_restore, restoring
+from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.run import Step, Verdict
+from assertls_engine.observe.trace import Action, Source, Trace
+from assertls_engine.observe.world import Rerun, World, Worlds, further_worlds, harmless_sources, worlds_for
+from assertls_engine.sites import Site
+
+# An assertion's text at a site.
+Trial = tuple[Site, str]
+
+HISTORY = (
+    "it changes once the test has run, as a counter, a cache or a generated id does; "
+    "reset that state in a fixture"
+)
+ORDER = "it depends on the order of a set or a map; sort it, or compare it as a set"
+SEPARATOR = "it holds this system's line separator; compare its lines"
+_CAUSES = {
+    Source.ENVIRONMENT: "it comes from the environment; set the variable in the test",
+    Source.RANDOM: "it comes from a random source; seed the generator, or pass one in",
+    Source.THREADS: "it depends on timing, such as another thread's unfinished work; wait for the result",
+    Source.CLOCK: "it comes from the clock; give the code a fixed time",
+    Source.ZONE: "it depends on the time zone; name a zone in the code, the test or the build",
+    Source.LOCALE: "it depends on the locale; name a locale in the code, the test or the build",
+    Source.CHARSET: "it depends on the default charset; name an encoding in the code or the build",
+    Source.SEPARATOR: SEPARATOR,
+    Source.ORDER: ORDER,
+}
+_CHANCE = "it differs from run to run, as a hash, a temporary name or a random value does; fix its source"
+_NAMES = {
+    Source.CLOCK: "the clock",
+    Source.ZONE: "the time zone",
+    Source.LOCALE: "the locale",
+    Source.CHARSET: "the default charset",
+    Source.RANDOM: "a random source",
+}
+_REAL = World()
+
+
+@dataclass(frozen=True)
+class Repetition:
+    """How one assertion fared in all the reruns."""
+
+    verdict: Verdict
+    """The first failure, if there is one."""
+    world: World = _REAL
+    imports: World = _REAL
+    """With `world`, where it failed."""
+
+
+def repeat(experiment: Experiment, steps: Sequence[Step]) -> dict[Trial, Repetition]:
+    """Executes the steps' trials in every world in which the test can run and do no harm."""
+    trace = _trace(experiment)
+    sources = _variable(trace)
+    reruns = _Reruns(experiment, steps)
+    base, imports = reruns.vary(tuple(world.only(*sources) for world in worlds_for(trace)))
+    for worlds in further_worlds(trace, base):
+        if (kept := tuple(world.only(*sources) for world in worlds))[0] != base:
+            reruns.attempt(kept, imports)
+    return reruns.results()
+
+
+def cause(experiment: Experiment, step: Step, failed: Repetition) -> str:
+    """Why the step's one trial failed, and what to do about it. Varies one thing at a time to find out."""
+    trace = _trace(experiment)
+
+    def fails(world: World, imports: World | None = None) -> bool:
+        reruns = _Reruns(experiment, [step])
+        reruns.attempt((world,), imports or world)
+        return not reruns.waiting
+
+    read = [source for source in Source if trace.read(source)]
+    if failed.verdict.repetition and not fails(failed.world, failed.imports):
+        return HISTORY
+    varied = sorted(failed.world.varied, key=lambda source: source not in read)
+    # Chance may fail any run, so a draw is blamed before a run that merely has another locale.
+    if not varied or fails(_REAL):
+        natural = (source for source in (Source.RANDOM, Source.CLOCK, Source.THREADS) if source in read)
+        return next(map(_CAUSES.get, natural), None) or _without_reads(experiment, step)
+    found = next((source for source in varied if len(varied) == 1 or fails(failed.world.only(source))), None)
+    if found is Source.ENVIRONMENT and len(failed.world.environment) <= 3:
+        names = ", ".join(name for name, _ in failed.world.environment)
+        return f"it comes from the environment ({names}); set that in the test"
+    return _CAUSES[found] if found else _CHANCE
+
+
+def doubt(experiment: Experiment, assertion: Assertion) -> str:
+    """Why a value that has passed may still be unstable: the test read what could not be varied."""
+    trace = _trace(experiment)
+    varied = _variable(trace)
+    read = [source for source in _NAMES if source not in varied and _is_read(trace, source)]
+    if not read or _is_given(experiment, assertion):
+        return ""
+    why = "uses a server or a database" if trace.did(Action.CONNECTION) else "moves a folder or large files"
+    return (
+        f"`{assertion.actual}` may not stay the same: the code reads {_NAMES[read[0]]}, which was not "
+        f"varied because the test {why}. Accept the value only if it does not depend on that."
+    )
+
+
+def _is_given(experiment: Experiment, assertion: Assertion) -> bool:
+    """Whether the value is a name or a text from the test itself, or none is pinned."""
+    relation, expected = assertion.relation, assertion.expected or ""
+    if relation is not Relation.EQUALS:
+        return relation in (Relation.NOT_NULL, Relation.INSTANCE)
+    source = experiment.document.text(experiment.scenes[0].site.test.span)
+    return not expected[:1].isdigit() and expected in source
+
+
+def _without_reads(experiment: Experiment, step: Step) -> str:
+    """What differs in a rerun that varies nothing is the hash seed, or else chance."""
+    reruns = _Reruns(experiment, [step])
+    reruns.attempt((World(order=True),), _REAL)
+    return ORDER if reruns.found and reruns.waiting else _CHANCE
+
+
+def _is_read(trace: Trace, source: Source) -> bool:
+    """Random bytes, as for a UUID, show themselves in any second run."""
+    return any(read.name or source is not Source.RANDOM for read in trace.read(source))
+
+
+def _variable(trace: Trace) -> list[Source]:
+    return harmless_sources(trace) if can_restore(trace.effects) else [Source.THREADS, Source.ORDER]
+
+
+def _trace(experiment: Experiment) -> Trace:
+    if experiment.trace is None:
+        experiment.run(())
+    return experiment.trace or Trace()
+
+
+class _Reruns:
+    """Collects verdicts. A world in which the test itself breaks says nothing about an assertion."""
+
+    def __init__(self, experiment: Experiment, steps: Sequence[Step]) -> None:
+        self._experiment = experiment
+        self._steps = steps
+        self._trials = [(step.site, trial.text) for step in steps for trial in step.trials]
+        self.found: dict[Trial, Repetition] = {}
+
+    @property
+    def waiting(self) -> list[Trial]:
+        """Those that have not failed yet."""
+        return [each for each in self._trials if each not in self.found or self.found[each].verdict.passed]
+
+    def vary(self, worlds: Worlds) -> tuple[World, World]:
+        """Runs in as much of `worlds` as the test can bear. Returns such a world, and one for its imports."""
+        plain = tuple(replace(world, environment=()) for world in worlds)
+        for each, imports in dict.fromkeys([(worlds, worlds[0]), (worlds, plain[0]), (plain, plain[0])]):
+            missed = self.attempt(each, imports)
+            if 0 not in missed:
+                # The test cannot run twice in one process.
+                for repetition in missed:
+                    self.attempt((each[repetition],), imports)
+                return each[0], imports
+        if 0 not in self.attempt((_REAL, _REAL), _REAL):
+            for world in dict.fromkeys(world.only(source) for world in worlds for source in world.varied):
+                self.attempt((world,), world)
+        return _REAL, _REAL
+
+    def attempt(self, worlds: Worlds, imports: World) -> set[int]:
+        """Returns the places of the worlds that left an assertion without a verdict."""
+        if not self.waiting:
+            return set()
+        effects = _trace(self._experiment).effects
+        rerun = Rerun(worlds, imports, effects)
+        try:
+            with restoring(effects) if can_restore(effects) else contextlib.nullcontext():
+                results = self._experiment.run(self._steps, rerun)
+        except AssertlsError:
+            return {0}
+        missed: set[int] = set()
+        for step in self._experiment.steps(self._steps):
+            for trial, verdicts in zip(step.trials, results[step.site].verdicts, strict=True):
+                key = (step.site, trial.text)
+                open_ = [n for n in range(len(worlds)) if not self._take(step, key, verdicts, rerun, n)]
+                missed.update(open_ if key in self.waiting else ())
+        return missed
+
+    def results(self) -> dict[Trial, Repetition]:
+        """What had no verdict anywhere gets a plain second run, which does only what the user's test does."""
+        if unknown := [trial for trial in self._trials if trial not in self.found]:
+            results = self._experiment.run(self._steps, Rerun())
+            for step in self._steps:
+                for trial, verdicts in zip(step.trials, results[step.site].verdicts, strict=True):
+                    if (step.site, trial.text) in unknown:
+                        self.found[step.site, trial.text] = Repetition(self._experiment.overall(verdicts))
+        return self.found
+
+    def _take(self, step: Step, key: Trial, verdicts: Iterable[Verdict], rerun: Rerun, number: int) -> bool:
+        own = [verdict for verdict in verdicts if verdict.repetition == number]
+        if not own or key not in self.waiting:
+            return False
+        verdict = self._experiment.overall(own)
+        # If the user's own expression throws there, the test fails there with any expected value.
+        throws = verdict.broken and key[1] not in step.fenced
+        if not verdict.passed and not verdict.stopped and (throws or self._experiment.last.stopped):
+            return False
+        self.found[key] = Repetition(verdict, rerun.worlds[number], rerun.imports)
+        return True

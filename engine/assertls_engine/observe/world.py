@@ -1,0 +1,150 @@
+"""The conditions under which a test runs again, and which of them are worth trying after a first run."""
+
+import re
+import time
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from assertls_engine.observe.trace import Action, Effect, Read, Source, Trace
+from assertls_engine.process import Message
+
+_HOUR = 3600
+_WEEK = 7 * 24 * _HOUR
+# Thirty years and a half, which is past most dates that a test calls the future, and in another season.
+_WEEKS_AHEAD = 1591
+# In hours after midnight UTC on a Thursday. In the two zones they include a night, a weekend and office hours.
+_SATURDAY, _WEDNESDAY = 2 * 24 + 11, 6 * 24 + 22
+_EAST, _WEST = "Pacific/Chatham", "Pacific/Marquesas"
+_LITERALS = 4
+_NUMBER = re.compile(r"(?<![\w.])\d[\d_]*(?:\.\d+)?")
+_WORD = re.compile(r"""["'](\w+)["']""")
+_OPPOSITES = {"true": "false", "yes": "no", "on": "off", "1": "0"}
+_OPPOSITES |= {no: yes for yes, no in _OPPOSITES.items()}
+
+
+@dataclass(frozen=True)
+class World:
+    """One field for each `Source`. A default leaves things as they are, and so does a probe where the
+    test or its build has fixed them."""
+
+    environment: tuple[tuple[str, str | None], ...] = ()
+    """Variables to set or, with None, to remove. A dotted name is a fact about the machine."""
+    random: str = ""
+    """What an unseeded generator gives first: `low`, `high`, or a number if that is in its range."""
+    threads: str = ""
+    """Whether work that is handed to another thread is done `early` or `late`. Late, all takes longer."""
+    clock: int = 0
+    """Seconds ahead."""
+    zone: str = ""
+    locale: bool = False
+    charset: bool = False
+    separator: bool = False
+    """Another system's line separator."""
+    order: bool = False
+    """Sets and maps without a defined order are listed backwards."""
+
+    @property
+    def varied(self) -> list[Source]:
+        return [source for source in Source if getattr(self, source)]
+
+    def only(self, *sources: Source) -> "World":
+        return World(**{source.value: getattr(self, source) for source in sources})
+
+
+Worlds = tuple[World, ...]
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """A run that shares no state with the first one: it has a fresh class loader or another hash seed."""
+
+    worlds: Worlds = (World(),)
+    """The test runs once in each, in one process."""
+    imports: World = World()
+    """Where code is loaded ahead of the test, the world for that."""
+    allowed: frozenset[Effect] | None = None
+    """What a fence around the whole run lets through. None if there is no fence."""
+
+    def encoded(self) -> Message:
+        effects = None if self.allowed is None else [[e.action, e.subject] for e in sorted(self.allowed)]
+        imports, *worlds = (
+            {**asdict(world), "environment": dict(world.environment)}
+            for world in (self.imports, *self.worlds)
+        )
+        return {"worlds": worlds, "imports": imports, "allowed": effects}
+
+
+def usual_worlds() -> Worlds:
+    """Those for a test that has read nothing in particular."""
+    first = World(
+        random="low",
+        threads="early",
+        clock=_ahead(_WEEKS_AHEAD, _SATURDAY),
+        zone=_EAST,
+        locale=True,
+        charset=True,
+        separator=True,
+    )
+    return first, replace(first, random="high", threads="late", zone=_WEST, order=True)
+
+
+def worlds_for(trace: Trace) -> Worlds:
+    changed = {read.name: _changed(read.value) for read in trace.read(Source.ENVIRONMENT)}
+    return tuple(replace(world, environment=tuple(changed.items())) for world in usual_worlds())
+
+
+def further_worlds(trace: Trace, base: World) -> list[Worlds]:
+    """One entry for each run. A rare outcome needs a run of its own, which is spent on what was read."""
+    runs: list[Worlds] = []
+    variables = (read for read in trace.read(Source.ENVIRONMENT) if "." not in read.name)
+    if swapped := {read.name: _swapped(read) for read in variables}:
+        runs.append((replace(base, environment=tuple(swapped.items())),))
+    if trace.read(Source.CLOCK):
+        clock = _ahead(_WEEKS_AHEAD + 26, _WEDNESDAY)
+        runs.append(tuple(replace(base, clock=clock, zone=zone) for zone in (_EAST, _WEST)))
+    return runs + [(replace(base, random=number),) for number in _numbers(trace.read(Source.RANDOM))]
+
+
+def harmless_sources(trace: Trace) -> list[Source]:
+    """What may differ. No fence can tell what a server makes of another date, or a program of a variable."""
+    if trace.did(Action.CONNECTION):
+        return [Source.THREADS, Source.ORDER]
+    return [s for s in Source if not (s is Source.ENVIRONMENT and trace.did(Action.PROCESS))]
+
+
+def _ahead(weeks: int, hour: int) -> int:
+    """The same for an hour, so that what was loaded under this clock stays of use."""
+    return weeks * _WEEK + hour * _HOUR - int(time.time()) % _WEEK // _HOUR * _HOUR
+
+
+def _changed(value: str | None) -> str:
+    """Another value that the same code is likely to accept."""
+    if value is None:
+        return "1"
+    if value.lower() in _OPPOSITES:
+        return _OPPOSITES[value.lower()]
+    return str(int(value) * 2 + 1) if re.fullmatch(r"[0-9]{1,9}", value) else f"{value}x"
+
+
+def _swapped(read: Read) -> str | None:
+    """Nothing for a variable that is set. For one that is not, what the code may compare it with."""
+    words = [word for word in _WORD.findall(_lines(read, 1)) if word != read.name]
+    return None if read.value is not None else words[-1] if words else "true"
+
+
+def _numbers(reads: Iterable[Read]) -> list[str]:
+    """Those beside a draw, with which the code may compare it. The extremes cover 0 and 1."""
+    found = (number for read in reads if read.name for number in _NUMBER.findall(_lines(read, 3)))
+    numbers = dict.fromkeys(number.replace("_", "") for number in found)
+    chosen = [number for number in numbers if float(number) not in (0, 1)][:_LITERALS]
+    # Code often adds one to a draw that starts at 0.
+    return [*chosen, *(str(int(number) - 1) for number in chosen if number.isdigit())]
+
+
+def _lines(read: Read, count: int) -> str:
+    try:
+        lines = Path(read.path).read_text(errors="replace").split("\n")
+    except OSError:
+        return ""
+    return "\n".join(lines[max(read.line - 1, 0) :][:count])

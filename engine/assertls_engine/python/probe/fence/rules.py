@@ -1,0 +1,118 @@
+"""What may happen outside the process, and the record of what did.
+
+The user's own test may do anything. A rerun may do what the first run did. A target that the user did
+not write, and a mutant, may do nothing. The run's temporary folder is free for all of them.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from _thread import get_ident
+from time import sleep
+from typing import Any, Callable, Iterable, Iterator
+
+from ..patching import paths, system
+
+_VERBS = {
+    "append": "writes",
+    "write": "writes",
+    "delete": "deletes",
+    "move": "moves",
+    "process": "starts",
+    "connection": "uses",
+}
+# In steps of a millisecond, how long another thread waits for a target to finish.
+_PATIENCE = 250
+
+
+class Stopped(PermissionError):
+    pass
+
+
+class Window:
+    """The evaluation of one target."""
+
+    def __init__(self) -> None:
+        self.thread = get_ident()
+        self.stopped = ""
+        self.paused = False
+
+
+class Fence:
+    def __init__(self, *folders: str) -> None:
+        self.folders = [paths.realpath(folder) for folder in folders]
+        self._inside = tuple(paths.normcase(folder) + system.sep for folder in self.folders)
+        self.effects: set[tuple[str, str]] = set()
+        self.allowed: set[tuple[str, str]] | None = None
+        self.mutating = False
+        self.stopped = ""
+        """The first thing that was stopped outside a target, as in "writes /etc/hosts"."""
+        self.gap = ""
+        """Something open through which a write could not be seen."""
+        self.on_harmless: Callable[[], object] = lambda: None
+        """Hears of a change that needs no check."""
+        self._window: Window | None = None
+        self._exempt: set[int] = set()
+
+    @property
+    def strict(self) -> bool:
+        return self.mutating or (self._window is not None and not self._window.paused)
+
+    @property
+    def in_target(self) -> bool:
+        window = self._window
+        return window is not None and not window.paused and window.thread == get_ident()
+
+    def allow(self, effects: Iterable[Any] | None) -> None:
+        self.allowed = None if effects is None else {(action, subject) for action, subject in effects}
+
+    @contextlib.contextmanager
+    def around_target(self) -> Iterator[Window]:
+        outer, self._window = self._window, Window()
+        window = self._window
+        try:
+            yield window
+        finally:
+            self._window = outer if outer and outer.thread == window.thread else None
+
+    @contextlib.contextmanager
+    def exempt(self) -> Iterator[None]:
+        """For what the probe itself does in this thread."""
+        self._exempt.add(get_ident())
+        try:
+            yield
+        finally:
+            self._exempt.discard(get_ident())
+
+    def is_exempt(self) -> bool:
+        return get_ident() in self._exempt
+
+    def pause(self, paused: bool) -> None:
+        if self._window is not None:
+            self._window.paused = paused
+
+    def is_own(self, path: str) -> bool:
+        return bool((paths.normcase(path) + system.sep).startswith(self._inside))
+
+    def permits(self, action: str, subject: str) -> bool:
+        """Apart from any target."""
+        return not self.mutating and (self.allowed is None or (action, subject) in self.allowed)
+
+    def check(self, action: str, subject: str) -> None:
+        """Raises `Stopped`, or notes the effect."""
+        self.check_target(f"{_VERBS[action]} {subject}")
+        if not self.permits(action, subject):
+            self.stopped = self.stopped or f"{_VERBS[action]} {subject}"
+            raise Stopped(f"assertls stops a run that {_VERBS[action]} {subject}")
+        self.effects.add((action, subject))
+
+    def check_target(self, what: str) -> None:
+        """Another thread may be doing the test's work, or the target's. Only for that does a target wait."""
+        window = self._window
+        for _ in range(0 if self.in_target else _PATIENCE):
+            if window is None or window.paused or self._window is not window:
+                return
+            sleep(0.001)
+        if window is not None:
+            window.stopped = window.stopped or what
+            raise Stopped(f"assertls stops a target that {what}")

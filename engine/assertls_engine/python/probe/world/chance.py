@@ -1,0 +1,106 @@
+"""Unseeded generators: who draws from them, and choosing their first draws, which shows a rare outcome."""
+
+from __future__ import annotations
+
+import _random
+import os
+import random
+import sys
+import sysconfig
+from collections import Counter
+from typing import Any, Callable
+from weakref import WeakSet
+
+from ..patching import replace_function, replace_method
+from .reads import Reads, callers, module_of
+
+_GENERATORS = ("random", "secrets")
+_STANDARD = sysconfig.get_path("stdlib")
+# After so many at one place, draws are left to chance, since a loop may be waiting for another result.
+_CHOSEN = 8
+_APART = 1e-4
+_TINY = 1e-12
+
+
+class Chance:
+    def __init__(self, reads: Reads) -> None:
+        self._reads = reads
+        self._seeded: WeakSet[Any] = WeakSet()
+        self._choice = ""
+        self._draws: Counter[object] = Counter()
+
+    def listen(self) -> None:
+        replace_method(_random.Random, "seed", self._seeding)
+        for cls in (random.SystemRandom, random.Random):
+            replace_method(cls, "random", self._fraction)
+            replace_method(cls, "_randbelow", self._below)
+        replace_method(random.Random, "randrange", self._in_range)
+        shared = random._inst  # type: ignore[attr-defined]
+        random.random, random.randrange = shared.random, shared.randrange
+        replace_function(os, "urandom", self._bytes)
+
+    def enter(self, choice: str) -> None:
+        self._choice = choice
+        self._draws.clear()
+
+    def _seeding(self, original: Any) -> Callable[..., None]:
+        def seed(generator: Any, value: Any = None) -> None:
+            original(generator, value)
+            caller = sys._getframe(1).f_back
+            # The probe's forks reseed the shared generator, and put its state back.
+            if isinstance(generator, random.Random) and not (caller and module_of(caller).endswith("forks")):
+                (self._seeded.discard if value is None else self._seeded.add)(generator)
+
+        return seed
+
+    def _turn(self, generator: Any) -> int | None:
+        """How many draws were chosen before at the caller's place. None if this one is not to be."""
+        if generator in self._seeded:
+            return None
+        frame = next((each for each in callers() if module_of(each) not in _GENERATORS), None)
+        if frame is None:
+            return None
+        path = frame.f_code.co_filename
+        if self._reads.is_project(frame):
+            self._reads.note("random", frame, "draw")
+        elif path.startswith((_STANDARD, "<")) and "-packages" not in path:
+            return None
+        self._draws[path, frame.f_lineno] += 1
+        turn = self._draws[path, frame.f_lineno] - 1
+        return turn if self._choice and turn < _CHOSEN else None
+
+    def _fraction(self, original: Any) -> Callable[..., float]:
+        def fraction(generator: Any) -> float:
+            turn = self._turn(generator)
+            if turn is not None and self._choice in ("low", "high"):
+                return abs((self._choice == "high") - turn * _APART - _TINY)
+            if turn == 0 and float(self._choice) < 1:
+                return float(self._choice) + _TINY
+            return float(original(generator))
+
+        return fraction
+
+    def _below(self, original: Any) -> Callable[..., int]:
+        def below(generator: Any, bound: int, *more: Any) -> int:
+            turn = self._turn(generator) if bound > 0 else None
+            if turn is not None and self._choice in ("low", "high"):
+                return (turn if self._choice == "low" else -1 - turn) % bound
+            return int(original(generator, bound, *more))
+
+        return below
+
+    def _in_range(self, original: Any) -> Callable[..., int]:
+        def randrange(generator: Any, *bounds: Any, **options: Any) -> int:
+            drawn = int(original(generator, *bounds, **options))
+            if self._choice.isdigit() and not options and self._turn(generator) == 1:
+                return int(self._choice) if int(self._choice) in range(*bounds) else drawn
+            return drawn
+
+        return randrange
+
+    def _bytes(self, original: Any) -> Callable[[int], bytes]:
+        def urandom(size: int) -> bytes:
+            self._reads.note("random", self._reads.caller(3))
+            return bytes(original(size))
+
+        return urandom

@@ -1,0 +1,117 @@
+"""The clock: who reads it, and moving it ahead."""
+
+from __future__ import annotations
+
+import sys
+import time
+from datetime import date, datetime, timedelta
+from importlib import import_module
+from typing import Any, Callable
+
+from ..patching import replace_function, replace_method, set_member
+from .reads import Reads
+
+_real = time.time
+# These read the clock unless they get a time, at this place among their arguments.
+_DEFAULTING = {"gmtime": 0, "localtime": 0, "ctime": 0, "asctime": 0, "strftime": 1}
+_DURATIONS = ("monotonic", "perf_counter", "process_time")
+# A framework's own `now` is one call more, and a logger's timestamp is further away.
+_CALLS = 2
+_STEP_SECONDS = 0.003
+_MOST_LAG_SECONDS = 0.03
+
+
+class Clock:
+    def __init__(self, reads: Reads) -> None:
+        self._reads = reads
+        self._ahead = 0
+        self._lag = 0.0
+        self._most_lag = 0.0
+        self._patches: list[tuple[Any, str, object, object]] = []
+        self._yielded = False
+        self._importing = False
+
+    def listen(self) -> None:
+        clocks = ("time", *_DURATIONS)
+        functions = (*clocks, *(f"{name}_ns" for name in clocks), *_DEFAULTING)
+        methods = [(datetime, "now"), (datetime, "utcnow"), (date, "today")]
+        places: list[tuple[Any, str]] = [*((time, name) for name in functions), *methods]
+        originals = [vars(owner)[name] for owner, name in places]
+        for name in clocks:
+            replace_function(time, name, self._counting(name, 1))
+            replace_function(time, f"{name}_ns", self._counting(name, 10**9))
+        for name, place in _DEFAULTING.items():
+            replace_function(time, name, self._defaulting(place, as_tuple=name in ("asctime", "strftime")))
+        replace_method(datetime, "now", self._now)
+        replace_method(datetime, "utcnow", lambda old: lambda cls: old(cls) + timedelta(0, self._shift()))
+        # Earlier versions ask `time.time`.
+        if sys.version_info >= (3, 14):
+            replace_method(date, "today", lambda _: lambda cls: cls.fromtimestamp(time.time()))
+        self._patches = [(*place, old, vars(place[0])[place[1]]) for place, old in zip(places, originals)]
+        sys.addaudithook(self._audit)
+
+    def enter(self, ahead: int, *, slow: bool) -> None:
+        """On a `slow` machine, some time passes between any two readings."""
+        self._ahead = ahead
+        self._most_lag = self._lag + (_MOST_LAG_SECONDS if slow else 0)
+
+    def _shift(self, *, wall: bool = True) -> float:
+        if self._yielded:
+            return 0
+        caller = self._reads.caller(_CALLS if wall else 1)
+        if caller is not None:
+            self._reads.note("clock" if wall else "threads", caller)
+            self._lag = min(self._lag + _STEP_SECONDS, self._most_lag)
+        return self._lag + self._ahead if wall else self._lag
+
+    def _counting(self, name: str, unit: int) -> Callable[[Any], Callable[[], Any]]:
+        wall = name == "time"
+        if unit == 1:
+            return lambda original: lambda: original() + self._shift(wall=wall)
+        return lambda original: lambda: original() + int(self._shift(wall=wall) * unit)
+
+    def _defaulting(self, place: int, *, as_tuple: bool) -> Callable[[Any], Callable[..., Any]]:
+        local = time.localtime
+
+        def make(original: Any) -> Callable[..., Any]:
+            def convert(*arguments: Any) -> Any:
+                reads = len(arguments) == place or (arguments[place:] == (None,) and not as_tuple)
+                if reads and (shift := self._shift()):
+                    now = _real() + shift
+                    return original(*arguments[:place], local(now) if as_tuple else now)
+                return original(*arguments)
+
+            return convert
+
+        return make
+
+    def _now(self, original: Any) -> Callable[..., Any]:
+        def now(cls: Any, tz: Any = None) -> Any:
+            shift = self._shift()
+            return cls.fromtimestamp(_real() + shift, tz) if shift else original(cls, tz)
+
+        return now
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """time-machine overwrites the C code of whatever it finds, so it has to find the originals."""
+        if event == "import" and arguments[0] == "_time_machine" and not self._importing:
+            self._importing = True
+            module = import_module("_time_machine")
+            for name in ("patch", "unpatch"):
+                replace_function(module, name, self._giving_way(name == "patch"))
+
+    def _giving_way(self, begins: bool) -> Callable[[Any], Callable[[], None]]:
+        def make(original: Any) -> Callable[[], None]:
+            def switch() -> None:
+                self._set(ours=False)
+                original()
+                self._set(ours=not begins)
+
+            return switch
+
+        return make
+
+    def _set(self, *, ours: bool) -> None:
+        self._yielded = not ours
+        for owner, name, original, replacement in self._patches:
+            set_member(owner, name, replacement if ours else original)

@@ -1,0 +1,72 @@
+"""The record of what the project's code has read."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import FrameType
+from typing import Any, Callable, Iterator
+
+from ..channel import Message
+from ..patching import paths, system
+
+_PROBE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_MOST = 200
+_CODE = (".py", ".pyc")
+
+
+class Reads:
+    def __init__(self, is_library: Callable[[str], bool], is_own: Callable[[str], bool]) -> None:
+        self._is_library = is_library
+        self._is_own = is_own
+        self._found: dict[tuple[object, ...], Message] = {}
+        self._files: dict[str, None] = {}
+        self._projects: dict[str, bool] = {}
+
+    def listen(self) -> None:
+        sys.addaudithook(self._audit)
+
+    def report(self) -> Message:
+        return {"reads": list(self._found.values()), "files": list(self._files)}
+
+    def is_project(self, frame: FrameType) -> bool:
+        path = frame.f_code.co_filename
+        known = self._projects.get(path)
+        if known is None:
+            known = not (path.startswith(("<", _PROBE)) or self._is_library(paths.normcase(path)))
+            self._projects[path] = known
+        return known
+
+    def caller(self, within: int) -> FrameType | None:
+        """The project's code that is at most so many calls away."""
+        for _, frame in zip(range(within), callers()):
+            if self.is_project(frame):
+                return frame
+        return None
+
+    def note(self, source: str, frame: FrameType | None, name: str = "", value: str | None = None) -> None:
+        if frame is not None and len(self._found) < _MOST:
+            path, line = frame.f_code.co_filename, frame.f_lineno or 0
+            read = {"source": source, "name": name, "value": value, "path": path, "line": line}
+            self._found.setdefault((source, name, path, line), read)
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(arguments[0], int) and len(self._files) < _MOST:
+            name = system.fsdecode(arguments[0])
+            if not name.endswith(_CODE):
+                path = paths.abspath(name)
+                if not (self._is_library(paths.normcase(path)) or self._is_own(path)):
+                    self._files[path] = None
+
+
+def callers() -> Iterator[FrameType]:
+    """From the nearest, without the probe's own."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None:
+        if not frame.f_code.co_filename.startswith(_PROBE):
+            yield frame
+        frame = frame.f_back
+
+
+def module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
