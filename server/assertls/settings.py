@@ -3,12 +3,13 @@
 import os
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 from rapidfuzz import process
+from rapidfuzz.distance import DamerauLevenshtein
 
 from assertls_engine.llm.catalogue import ENTRIES
 from assertls_engine.options import Effort, Options, RunMode
@@ -24,34 +25,47 @@ class Settings:
     options: Options
     warnings: tuple[str, ...] = ()
     """One sentence for each value that was left out."""
+    unreadable: str = ""
+    """Why the user's choice of `run` is not known. It may be `never`, so `options` says that."""
 
 
 def load(given: Mapping[str, object], root: Path | None) -> Settings:
     """Later sources win: the user's file, the project's file, `ASSERTLS_MODEL`, then `given`.
 
     `root` is the project's folder or any path inside it. None and empty values count as not set.
+    Letter case matters only in paths, URLs and the names of the user's own models.
     """
     values: dict[str, Any] = {}
     warnings: list[str] = []
+    unreadable: list[str] = []
     user = user_file()
-    sources = [(str(user), user.parent, _read(user, warnings))]
+    sources = [(str(user), user.parent, _read(user, unreadable))]
     if project := _project_file(root):
         sources.append((str(project), project.parent, _harmless(project, _read(project, warnings), warnings)))
     sources.append(("ASSERTLS_MODEL", Path.cwd(), {"model": os.environ.get("ASSERTLS_MODEL")}))
     sources.append(("the settings", root if root and root.is_dir() else Path.cwd(), dict(given)))
     for origin, base, source in sources:
+        own: dict[str, object] = {}
         for name, value in source.items():
             if value not in (None, "", [], ()):
                 try:
-                    values[name] = parse(name, value, base)
+                    _add(own, name.lower(), value, base)
                 except ValueError as error:
-                    warnings.append(f"In {origin}, {error}")
-    return Settings(Options(**values), tuple(warnings))
+                    # The project's file is not the user's, and it has no say in `run`.
+                    decisive = origin != str(project) and _may_mean_run(name.lower(), value)
+                    (unreadable if decisive else warnings).append(f"In {origin}, {error}")
+        values |= own
+    options = Options(**values)
+    if unreadable:
+        return Settings(replace(options, run=RunMode.NEVER), tuple(warnings), unreadable[0])
+    return Settings(options, tuple(warnings))
 
 
 def parse(name: str, value: object, base: Path) -> object:
     """One setting's typed value; relative paths start at `base`. Raises ValueError with a sentence."""
     if name not in _PARSERS:
+        if isinstance(value, Mapping):
+            raise ValueError(f"`{name}` is not a setting; put the settings at the top level, in no table.")
         nearest = process.extractOne(name, list(_PARSERS), score_cutoff=70)
         mend = f"did you mean `{nearest[0]}`?" if nearest else f"the settings are {', '.join(_PARSERS)}."
         raise ValueError(f"`{name}` is not a setting; {mend}")
@@ -74,21 +88,49 @@ def _project_file(root: Path | None) -> Path | None:
     return None if found == user_file() else found
 
 
-def _read(path: Path, warnings: list[str]) -> dict[str, object]:
+def _read(path: Path, problems: list[str]) -> dict[str, object]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError) as error:
-        warnings.append(f"{path} was ignored: {error}.")
-        return {}
+    except OSError as error:
+        absent = isinstance(error, FileNotFoundError | NotADirectoryError) and not path.is_symlink()
+        if not absent:
+            problems.append(f"Cannot read {path}: {error.strerror}. Make it readable, or remove it.")
+    except UnicodeError:
+        problems.append(f"{path} is not UTF-8; save it as UTF-8.")
+    except (ValueError, RecursionError) as error:
+        problems.append(f'{path} is not valid TOML: {error}. Write each setting as in `effort = "quick"`.')
+    return {}
+
+
+def _add(values: dict[str, object], name: str, value: object, base: Path) -> None:
+    parsed = parse(name, value, base)
+    if values.setdefault(name, parsed) != parsed:
+        raise ValueError(f"`{name}` is set twice, in different letter case; remove one.")
+
+
+def _may_mean_run(name: str, value: object) -> bool:
+    """Whether an entry that was not understood could be an attempt to forbid runs."""
+    if DamerauLevenshtein.distance(name.removeprefix("assertls."), "run") <= 1:
+        return True
+    if name in _PARSERS:
+        return False
+    if not isinstance(value, Mapping):
+        return str(value).lower() == RunMode.NEVER
+    # An editor may send the tables of other tools, which can have a `run` or a `never` of their own.
+    inner = {str(key).lower(): held for key, held in value.items()}
+    return str(inner.get("run")).lower() == RunMode.NEVER or any(
+        _may_mean_run(key, held)
+        for key, held in inner.items()
+        if name == "assertls" or (key == "assertls" and isinstance(held, Mapping))
+    )
 
 
 def _harmless(path: Path, values: dict[str, object], warnings: list[str]) -> dict[str, object]:
     kept = {}
     for name, value in values.items():
-        if name in _USER_ONLY or (name == "model" and value not in _MODEL_NAMES):
-            what = "a model's path or URL" if name == "model" else f"`{name}`"
+        lower = name.lower()
+        if lower in _USER_ONLY or (lower == "model" and str(value).lower() not in _MODEL_NAMES):
+            what = "a model's path or URL" if lower == "model" else f"`{lower}`"
             warnings.append(f"{path} may not set {what}; set it in {user_file()} or in the editor.")
         else:
             kept[name] = value
@@ -111,6 +153,11 @@ def _name_or_path(value: object, base: Path) -> str:
     return _path(text, base) if is_path else text
 
 
+def _model(value: object, base: Path) -> str:
+    name = _text(value).lower()
+    return name if name in _MODEL_NAMES else _name_or_path(value, base)
+
+
 def _classpath(value: object, base: Path) -> tuple[str, ...]:
     entries = value if isinstance(value, list | tuple) else _text(value).split(os.pathsep)
     return tuple(_path(entry, base) for entry in entries if entry != "")
@@ -131,9 +178,9 @@ def _seconds(value: object) -> float:
 
 
 _PARSERS: dict[str, tuple[str, Callable[[object, Path], object]]] = {
-    "model": ("a name, a path or a URL", _name_or_path),
-    "run": ("never, request or live", lambda value, _: RunMode(_text(value))),
-    "effort": ("instant, quick or full", lambda value, _: Effort(_text(value))),
+    "model": ("a name, a path or a URL", _model),
+    "run": ("never, request or live", lambda value, _: RunMode(_text(value).lower())),
+    "effort": ("instant, quick or full", lambda value, _: Effort(_text(value).lower())),
     "classpath": ("a list of paths", _classpath),
     "java": ("the path of a JDK", _path),
     "python": ("the name or path of an interpreter", _name_or_path),

@@ -39,7 +39,7 @@ def test_a_project_file_can_neither_start_code_nor_send_it_away(tmp_path, line):
         ('effort = "max"', "must be instant, quick or full"),
         ("timeout = -1", "must be a number of seconds"),
         ("threads = true", "must be a whole number"),
-        ("effort = ", "was ignored"),
+        ('[other]\ncolor = "never"', "in no table"),
     ],
 )
 def test_a_bad_value_is_named_and_left_out(user_file, text, warning):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from assertls import settings
 from assertls.cli import inputs
-from assertls.cli.flags import Commands, add_common, options_for
+from assertls.cli.flags import Commands, add_common, settings_for
 from assertls.cli.terminal import progress, show, show_json
 from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
@@ -27,8 +27,13 @@ def register(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     files = inputs.files_of([args.path])
-    with Workspace(options_for(args, args.path)) as workspace, progress() as job:
-        findings = [Finding("settings", str(settings.user_file())), Finding("cache", str(cache_dir()))]
+    loaded = settings_for(args, args.path)
+    execute = args.execute and not loaded.unreadable
+    with Workspace(loaded.options) as workspace, progress() as job:
+        findings = [
+            Finding("settings", str(settings.user_file()), loaded.unreadable),
+            Finding("cache", str(cache_dir())),
+        ]
         findings += _model(workspace, job)
         for name, language in LANGUAGES.items():
             own = [file.absolute() for file in files if file.name.endswith(language.syntax.suffix)]
@@ -37,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
             if own or not files:
                 path = own[0] if own else args.path.absolute()
                 try:
-                    findings += workspace.project_at(name, path).examine(path, job, run=args.execute)
+                    findings += workspace.project_at(name, path).examine(path, job, run=execute)
                 except AssertlsError as error:
                     findings.append(Finding(name, "not usable", str(error)))
     if args.json:

@@ -59,12 +59,20 @@ def given_settings(args: argparse.Namespace) -> dict[str, object]:
 
 
 def options_for(args: argparse.Namespace, path: Path) -> Options:
+    loaded = settings_for(args, path)
+    if loaded.unreadable:
+        raise AssertlsError(loaded.unreadable)
+    return loaded.options
+
+
+def settings_for(args: argparse.Namespace, path: Path) -> settings.Settings:
+    """Prints the warnings, and leaves it to the caller to report settings that cannot be read."""
     loaded = settings.load(given_settings(args), path.absolute())
     for warning in loaded.warnings:
         complain(warning)
-    if args.execute and loaded.options.run is RunMode.NEVER:
+    if args.execute and loaded.options.run is RunMode.NEVER and not loaded.unreadable:
         flag = "--mutate" if getattr(args, "mutate", False) else "--run"
         raise AssertlsError(
             f"{flag} is refused because `run` is `never` in {settings.user_file()}; change that."
         )
-    return loaded.options
+    return loaded

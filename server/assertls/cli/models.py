@@ -71,7 +71,10 @@ def run_import(args: argparse.Namespace) -> int:
 
 
 def _options() -> Options:
-    return settings.load({}, Path.cwd()).options
+    loaded = settings.load({}, Path.cwd())
+    if loaded.unreadable:
+        raise AssertlsError(loaded.unreadable)
+    return loaded.options
 
 
 def _row(name: str, download: int | None, used: ModelFile | None) -> dict[str, Any]:

@@ -9,7 +9,9 @@ from assertls_engine.options import RunMode
 def register(commands: Commands) -> None:
     parser = commands.add_parser("serve", help="run the language server on stdio")
     parser.add_argument("--stdio", action="store_true", help="accepted for clients that pass it")
-    parser.add_argument("--run", dest="mode", choices=list(RunMode), help="when project code may run")
+    parser.add_argument(
+        "--run", dest="mode", type=str.lower, choices=list(RunMode), help="when project code may run"
+    )
     add_settings(parser)
     parser.set_defaults(run=run)
 

@@ -49,7 +49,10 @@ class Configuration:
         """Raises with the reason if project code may not run at all."""
         if not self._trusted:
             raise AssertlsError("The workspace is not trusted, so no test runs; trust it in the editor.")
-        if self.load().options.run is RunMode.NEVER:
+        loaded = self.load()
+        if loaded.unreadable:
+            raise AssertlsError(no_runs(loaded))
+        if loaded.options.run is RunMode.NEVER:
             raise AssertlsError("The setting `run` is `never`; set it to `request` to run tests.")
 
     def switch_live(self, enabled: bool) -> None:
@@ -60,10 +63,15 @@ class Configuration:
             live.remember(self.root, enabled)
 
 
+def no_runs(loaded: settings.Settings) -> str:
+    """What the user is told of settings that cannot be read."""
+    return f"No test runs until the settings are corrected. {loaded.unreadable}"
+
+
 def _section(value: object) -> Mapping[str, object]:
     """Clients send the section itself, or all settings with the section among them."""
-    if isinstance(value, dict) and SECTION in value:
-        value = value[SECTION]
+    if isinstance(value, dict):
+        value = next((each for name, each in value.items() if name.lower() == SECTION), value)
     if not isinstance(value, dict):
         return {}
     return {

@@ -9,7 +9,7 @@ from weakref import WeakSet
 from assertls.lsp import disk
 from assertls.lsp.advisor import Advisor
 from assertls.lsp.client import Client
-from assertls.lsp.configuration import Configuration
+from assertls.lsp.configuration import Configuration, no_runs
 from assertls.lsp.courtesy import Courtesy
 from assertls.lsp.diagnostics import Diagnostics
 from assertls.lsp.model import Model
@@ -47,6 +47,7 @@ class Session:
         self._reviews: dict[str, asyncio.Task[None]] = {}
         self._indexed: WeakSet[Project] = WeakSet()
         self._announced: dict[str, object] = {}
+        self._settings_unreadable = False
 
     @property
     def may_run(self) -> bool:
@@ -73,6 +74,9 @@ class Session:
 
     def update(self, snapshot: Snapshot) -> None:
         """A document was opened or edited."""
+        if self._settings_unreadable:
+            # Nothing watches the user's own file, which may have been corrected by now.
+            self.reconfigure()
         edited = snapshot.uri in self.snapshots
         self.snapshots[snapshot.uri] = snapshot
         self.workspace.open(snapshot.document)
@@ -109,6 +113,9 @@ class Session:
         loaded = self.configuration.load()
         for warning in loaded.warnings:
             self.client.warn_once(warning)
+        self._settings_unreadable = bool(loaded.unreadable)
+        if loaded.unreadable:
+            self.client.warn_once(no_runs(loaded))
         if loaded.options != self.workspace.options:
             could_run = self.may_run
             self.workspace.configure(loaded.options)
