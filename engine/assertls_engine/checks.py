@@ -1,6 +1,6 @@
 """An assertion before and after a dialect has spelled it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from assertls_engine.targets import Target
@@ -36,6 +36,8 @@ class Check:
     """Source code; empty where the relation says it all."""
     imports: tuple[str, ...] = ()
     """The import statements that `expected` needs."""
+    smallest: float = field(default=0.0, compare=False)
+    """The size of the smallest float other than zero that a run showed in the value, for the tolerance."""
 
 
 @dataclass(frozen=True)

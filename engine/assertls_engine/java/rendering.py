@@ -1,6 +1,5 @@
 """Spells a check as an assertion, in the form that the user began or else in the file's dialect."""
 
-import math
 import re
 
 from assertls_engine.checks import Assertion, Check, Relation
@@ -12,9 +11,9 @@ from assertls_engine.java.flow import effectively_final
 from assertls_engine.java.history import names_in
 from assertls_engine.java.hosts import Library
 from assertls_engine.java.imports import Imports, Spelling
-from assertls_engine.java.literals import number_of
 from assertls_engine.java.scope import Scope
 from assertls_engine.java.syntax import CALLS, arguments, parse_expression
+from assertls_engine.java.tolerances import USUAL, delta_for
 from assertls_engine.java.types import Type, parse_type
 from assertls_engine.sites import HOLE
 from assertls_engine.targets import Kind, Target
@@ -150,7 +149,14 @@ class _Writer:
         if "same" in (form.function + form.matcher).lower():
             return expected if expected.replace(".", "").isidentifier() else None
         if form.delta:
-            return expected
+            # The usual tolerance may be a skeleton's, which was written before the value was known.
+            usual = form.delta.removeprefix("within(").rstrip(")")
+            narrower = self._delta() or self._items_delta() or usual
+            return (
+                None
+                if usual in USUAL and float(narrower.rstrip("f")) < float(usual.rstrip("f"))
+                else expected
+            )
         by_items = form.library.classic and form.library is not Library.TESTNG
         if self._delta() or (by_items and (self._type.dims > 0 or form.function == "assertArrayEquals")):
             return None
@@ -176,8 +182,7 @@ class _Writer:
         if self._dialect.library is Library.JUNIT3:
             equal = self._use(self._names.qualified("java.util.Arrays", "equals"))
             return self._call("assertTrue", f"{equal}({expected}, {actual})")
-        delta = {Type("double", (), 1): "1e-9", Type("float", (), 1): "1e-6f"}.get(self._type, "")
-        return self._call("assertArrayEquals", actual, expected, delta)
+        return self._call("assertArrayEquals", actual, expected, self._items_delta())
 
     def _call(self, function: str, actual: str, expected: str = "", delta: str = "") -> str:
         spelling, library = self._dialects.function(self._dialect, function)
@@ -321,14 +326,13 @@ class _Writer:
             return ""
         if not self._dialect.library.classic and re.search(r"NaN|INFINITY", self._expected):
             return ""
-        single = self._type.unboxed.name == "float"
-        size = abs(number_of(parse_expression(self._expected)) or 1)
-        scale = (
-            math.floor(math.log10(size))
-            if 0 < size < 1e-3 or (10 if single else 1e6) < size < math.inf
-            else 0
-        )
-        return f"1e{max(scale - 6, -45)}f" if single else f"1e{max(scale - 9, -323)}"
+        return delta_for(self._scope, self._check, single=self._type.unboxed.name == "float")
+
+    def _items_delta(self) -> str:
+        """The same for the items of an array."""
+        if self._type not in (Type("double", (), 1), Type("float", (), 1)):
+            return ""
+        return delta_for(self._scope, self._check, single=self._type.name == "float")
 
     def _unambiguous(self, expected: str, library: Library) -> str:
         """With one side boxed and the other not, older libraries find two `assertEquals` that fit."""

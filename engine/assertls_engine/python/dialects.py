@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from assertls_engine.checks import Assertion, Check, Relation
+from assertls_engine.observe.rounding import smallest_of
 from assertls_engine.python.forms import Form, Style
 from assertls_engine.python.gaps import indent_unit
 from assertls_engine.python.habits import Dialect
@@ -17,6 +18,7 @@ from assertls_engine.python.kinds import value_type
 from assertls_engine.python.sites import Spot
 from assertls_engine.python.statements import HOLE_NAME, masked
 from assertls_engine.python.syntax import dotted, last_name, operand, parse_expression
+from assertls_engine.python.tolerances import approx_arguments, completed, delta_argument, numbers_in
 from assertls_engine.python.vacuity import is_vacuous
 from assertls_engine.sites import HOLE, SiteKind
 from assertls_engine.targets import Kind, Target
@@ -141,9 +143,10 @@ class Writer:
             return check.expected if dotted(parse_expression(check.expected)) and not _is_value(check) else ""
         numeric = check.target.type.kind in (Kind.INTEGER, Kind.ARRAY, Kind.DECIMAL, Kind.UNKNOWN)
         inexact = self._inexact(check, nested=form.style is not Style.UNITTEST)
-        if inexact:
-            return _rounded(check.expected) if form.approximate else ""
-        return operand(check.expected) if numeric or not form.approximate else ""
+        if form.tolerant is None:
+            return "" if inexact else operand(check.expected)
+        value = _rounded(check.expected) if inexact else operand(check.expected)
+        return completed(form.tolerant, value, self._smallest(check)) if inexact or numeric else ""
 
     def _plain(self, check: Check) -> Iterator[Spelling]:
         actual, expected = operand(check.target.actual), operand(check.expected)
@@ -169,7 +172,8 @@ class Writer:
                 claims = [f"{function}({check.target.actual})"]
             case _ if self._inexact(check, nested=True):
                 function, imports = self._library("pytest.approx")
-                claims = self._compared(actual, "==", f"{function}({_rounded(check.expected)})")
+                arguments = _rounded(check.expected) + approx_arguments(self._smallest(check))
+                claims = self._compared(actual, "==", f"{function}({arguments})")
             case _:
                 identical = check.target.type.kind in _BY_IDENTITY and not _is_value(check)
                 claims = self._compared(actual, "is" if identical else "==", expected)
@@ -212,7 +216,8 @@ class Writer:
                 yield self._method("assertTrue", f"{function}({actual})"), imports
             case Relation.EQUALS:
                 if self._inexact(check, nested=False):
-                    yield from self._equal("assertAlmostEqual", actual, _rounded(expected))
+                    delta = delta_argument(expected, self._smallest(check))
+                    yield from self._equal("assertAlmostEqual", actual, _rounded(expected), delta)
                 yield from self._equal("assertEqual", actual, expected)
                 if check.target.type.kind in (Kind.LIST, Kind.TUPLE, Kind.SET, Kind.MAP):
                     name = check.target.type.kind.title().replace("Map", "Dict")
@@ -220,10 +225,10 @@ class Writer:
                 elif check.target.type.kind in _BY_IDENTITY:
                     yield from self._equal("assertIs", actual, expected)
 
-    def _equal(self, name: str, actual: str, expected: str) -> Iterator[Spelling]:
+    def _equal(self, name: str, actual: str, expected: str, delta: str = "") -> Iterator[Spelling]:
         orders = [(actual, expected), (expected, actual)]
         for arguments in reversed(orders) if self._dialect.expected_first else orders:
-            yield self._method(name, *arguments), ()
+            yield self._method(name, *arguments, delta), ()
 
     def _method(self, name: str, *arguments: str) -> str:
         message = self._draft.message
@@ -238,6 +243,9 @@ class Writer:
 
     def _inexact(self, check: Check, *, nested: bool) -> bool:
         return any(_is_inexact(check.target.type.kind, node, nested=nested) for node in self._values(check))
+
+    def _smallest(self, check: Check) -> float:
+        return check.smallest or smallest_of(numbers_in(self._values(check)))
 
     def _numpy(self, check: Check) -> Iterator[Spelling]:
         parts = (part for node in self._values(check) for part in ast.walk(node))

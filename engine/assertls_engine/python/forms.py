@@ -25,9 +25,14 @@ class Form:
     expected: ast.expr | None = None
     message: ast.expr | None = None
     expected_first: bool = False
-    approximate: bool = False
+    tolerant: ast.Call | None = None
+    """The call that compares with a tolerance."""
     identity: bool = False
     """It compares with `is`."""
+
+    @property
+    def approximate(self) -> bool:
+        return self.tolerant is not None
 
 
 _EXPECTED_NAME = re.compile(r"(?<![a-z])(?:expect|exp(?![a-z])|want|correct|golden)", re.IGNORECASE)
@@ -105,10 +110,12 @@ def _called(call: ast.Call) -> Form:
             form = _equality(Style.UNITTEST, first, second)
             almost = "Almost" in name
             message = keyword or (None if almost else third)
-            return replace(form, message=message, approximate=almost, identity=name == "assertIs")
+            return replace(
+                form, message=message, tolerant=call if almost else None, identity=name == "assertIs"
+            )
         if _NUMPY.fullmatch(name):
-            approximate = "almost" in name or "close" in name
-            return replace(_equality(Style.NUMPY, first, second), message=keyword, approximate=approximate)
+            tolerant = call if "almost" in name or "close" in name else None
+            return replace(_equality(Style.NUMPY, first, second), message=keyword, tolerant=tolerant)
         if name == "assertIsInstance":
             return Form(Style.UNITTEST, first, Relation.INSTANCE, second, keyword or third)
         if name in ("assertIn", "assertNotIn"):
@@ -120,7 +127,7 @@ def _equality(style: Style, left: ast.expr, right: ast.expr) -> Form:
     swapped = _expectedness(left) > _expectedness(right)
     actual, expected = (right, left) if swapped else (left, right)
     if isinstance(expected, ast.Call) and last_name(expected) == "approx" and expected.args:
-        return Form(style, actual, Relation.EQUALS, expected.args[0], None, swapped, approximate=True)
+        return Form(style, actual, Relation.EQUALS, expected.args[0], None, swapped, tolerant=expected)
     return Form(style, actual, Relation.EQUALS, expected, None, swapped)
 
 

@@ -4,6 +4,7 @@ import ast
 import unittest
 
 from assertls_engine.checks import Assertion, Check, Relation
+from assertls_engine.observe.rounding import smallest_of
 from assertls_engine.python.dialects import value_of
 from assertls_engine.python.drafts import Draft
 from assertls_engine.python.effects import is_pure
@@ -22,6 +23,7 @@ from assertls_engine.python.syntax import (
     parse_statement,
     segment,
 )
+from assertls_engine.python.tolerances import is_too_wide, numbers_in
 from assertls_engine.targets import Kind, Target
 
 # A model uses these without asking whether the file has them.
@@ -37,6 +39,12 @@ def accepted(scope: Scope, draft: Draft, receiver: str, text: str) -> Assertion 
     node = parse_statement(text)
     form = form_of(node)
     if node is None or form is None or is_open(form) or "\n" in text or _is_trivial(node, form):
+        return None
+    if (
+        form.tolerant
+        and form.expected
+        and is_too_wide(form.tolerant, smallest_of(numbers_in([form.expected])))
+    ):
         return None
     parts = _evaluated(scope, node, receiver)
     missing = [name for name in _IMPORTABLE if name in free_names(node) and not scope.defines(name)]

@@ -49,7 +49,7 @@ def pin(scene: "PythonScene", target: Target, value: Value) -> Check | None:
         near = _check(scene, target, neater)
         # Whether a tolerance applies depends on the dialect and on how deep the numbers lie.
         rendered = near and scene.render(near)
-        if rendered and _TOLERANT.search(rendered.text.replace(target.actual, "")):
+        if rendered and len(_TOLERANT.findall(rendered.text)) > len(_TOLERANT.findall(target.actual)):
             return near
     return exact
 
