@@ -5,7 +5,8 @@
               "effects": [[action, subject]...], "reads": [read...], "files": [path...]}
     reading  a value, {"thrown": type, "message": text, "suspicious": bool} or
              {"unreadable": reason, "stopped": bool}
-    value    the fields of `Value` by name; `kind` is a `Kind`'s text
+    value    the fields of `Value` by name; `kind` is a `Kind`'s text. An object of a type that
+             is made for secrets has its content in "secret", a byte as one character.
     verdict  the fields of `Verdict` by name
     read     the fields of `Read` by name
     files    those that the run has opened to read, but for code
@@ -13,31 +14,45 @@
 A field that has a default may be left out.
 """
 
+from collections.abc import Iterable, Iterator, Sequence
+
 from assertls_engine.observe.run import Reading, Run, StepResult, Thrown, Unreadable, Value, Verdict
 from assertls_engine.observe.trace import Action, Effect, Read, Source, Trace
 from assertls_engine.observe.volatile import Surroundings, volatility
 from assertls_engine.process import Message
+from assertls_engine.secrets.collection import Secret
+from assertls_engine.secrets.masking import MASK, Secrets, withheld
 from assertls_engine.targets import Kind
 
 _TEXTUAL = frozenset({Kind.STRING, Kind.BYTES, Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL, Kind.OBJECT})
 
 
 def decode_run(report: Message, environment: str, surroundings: Surroundings) -> Run:
-    """The run, with every value whose text looks unstable marked, and every container of one."""
+    """The run, with every value whose text looks unstable marked, and every container of one.
+
+    Credentials are masked in values and messages, but not in the trace.
+    """
+    trace = _trace(report)
+    readings = (one for step in report["steps"] for look in step.get("readings", ()) for one in look)
+    variables = sorted((read.name, read.value) for read in trace.reads if read.value)
+    secrets = Secrets(surroundings, variables, report.get("files", ()), list(_held(readings)))
     steps = tuple(
         StepResult(
-            tuple(tuple(_reading(one, surroundings) for one in look) for look in step.get("readings", ())),
-            tuple(tuple(_verdict(one) for one in trial) for trial in step.get("verdicts", ())),
+            tuple(
+                tuple(_reading(one, surroundings, secrets) for one in look)
+                for look in step.get("readings", ())
+            ),
+            tuple(tuple(_verdict(one, secrets) for one in trial) for trial in step.get("verdicts", ())),
         )
         for step in report["steps"]
     )
     return Run(
         steps,
-        report.get("failure", ""),
+        secrets.masked(report.get("failure") or ""),
         environment,
         report.get("refuted", False),
-        _trace(report),
-        report.get("stopped") or "",
+        trace,
+        secrets.masked(report.get("stopped") or ""),
         tuple(report.get("failed_lines", ())),
     )
 
@@ -49,20 +64,29 @@ def _trace(report: Message) -> Trace:
     )
 
 
-def _reading(data: Message, surroundings: Surroundings) -> Reading:
+def _held(values: Iterable[Message]) -> Iterator[Secret]:
+    for data in values:
+        if data.get("secret"):
+            yield Secret(data["secret"], f"the content of a {data.get('type', '').rpartition('.')[2]}")
+        yield from _held(data.get("items", ()))
+
+
+def _reading(data: Message, surroundings: Surroundings, secrets: Secrets) -> Reading:
     if "thrown" in data:
-        return Thrown(data["thrown"], data.get("message", ""), data.get("suspicious", False))
+        return Thrown(data["thrown"], secrets.masked(data.get("message", "")), data.get("suspicious", False))
     if "unreadable" in data:
-        return Unreadable(data["unreadable"], data.get("stopped", False))
-    return _value(data, surroundings)
+        return Unreadable(secrets.masked(data["unreadable"]), data.get("stopped", False))
+    return _value(data, surroundings, secrets)
 
 
-def _value(data: Message, surroundings: Surroundings) -> Value:
+def _value(data: Message, surroundings: Surroundings, secrets: Secrets) -> Value:
     kind = Kind(data["kind"])
-    text = data.get("text", "")
-    items = tuple(_value(item, surroundings) for item in data.get("items", ()))
+    # A credential's size and items would give parts of it away.
+    text, secret = _without_secrets(data, kind, secrets)
+    items = () if secret else tuple(_value(item, surroundings, secrets) for item in data.get("items", ()))
     unstable = (
-        data.get("unstable")
+        secret
+        or data.get("unstable")
         or (kind in _TEXTUAL and volatility(text, surroundings))
         or next((item.unstable for item in items if item.unstable), "")
     )
@@ -71,8 +95,8 @@ def _value(data: Message, surroundings: Surroundings) -> Value:
         type=data.get("type", ""),
         text=text,
         items=items,
-        size=data.get("size"),
-        cut=data.get("cut", False) or any(item.cut for item in items),
+        size=None if secret else data.get("size"),
+        cut=bool(secret) or data.get("cut", False) or any(item.cut for item in items),
         unstable=unstable,
         declared=data.get("declared", ""),
         names=tuple(data.get("names", ())),
@@ -80,10 +104,32 @@ def _value(data: Message, surroundings: Surroundings) -> Value:
     )
 
 
-def _verdict(data: Message) -> Verdict:
+def _without_secrets(data: Message, kind: Kind, secrets: Secrets) -> tuple[str, str]:
+    """The value's text with credentials masked, and the reason if the value itself holds one."""
+    text, cut = data.get("text", ""), data.get("cut", False)
+    held = next(_held([{**data, "items": ()}]), None)
+    if held and not secrets.is_spelled(held.text):
+        return MASK, secrets.examined(held.text, cut=False)[1] or withheld(held.origin)
+    if joined := _joined(data.get("items", ()), kind):
+        reason = secrets.examined(joined, cut=cut)[1]
+        return MASK if reason else text, reason
+    # The text of a call is the name of its class.
+    named = kind is Kind.OBJECT and text.endswith("()")
+    return secrets.examined(text, cut=cut) if kind in _TEXTUAL and not named else (text, "")
+
+
+def _joined(items: Sequence[Message], kind: Kind) -> str:
+    """The text of an array of bytes or characters."""
+    if kind is Kind.BYTES:
+        return "".join(chr(int(item["text"]) % 256) for item in items)
+    letters = [item.get("text", "") for item in items if item["kind"] in (Kind.CHAR, Kind.STRING)]
+    return "".join(letters) if len(letters) == len(items) and {*map(len, letters)} == {1} else ""
+
+
+def _verdict(data: Message, secrets: Secrets) -> Verdict:
     return Verdict(
         data["passed"],
-        data.get("message", ""),
+        secrets.masked(data.get("message", "")),
         data.get("broken", False),
         data.get("stopped", False),
         data.get("repetition", 0),

@@ -1,37 +1,42 @@
-"""The length of a text is as unstable as the text, which the number alone does not show."""
+"""Finds the text of which a target is the length or a part."""
 
-import re
+import ast
 from collections.abc import Sequence
-from dataclasses import replace
 
-from assertls_engine.observe.run import Run, Step, StepResult, Value
-from assertls_engine.targets import Kind, Target
+from assertls_engine.observe.derived import Whole, with_wholes, without_wholes
+from assertls_engine.observe.run import Run, Step
+from assertls_engine.python.syntax import parse_expression, segment
+from assertls_engine.targets import Target
 
-_LENGTH = re.compile(r"len\((\w+)\)")
+_PARTS = ("split", "rsplit", "partition", "rpartition", "get_secret_value")
 
 
 def with_measured(step: Step) -> Step:
-    """The step with a further look, after its own, at each variable whose length it reads."""
-    return replace(step, looks=(*step.looks, *map(Target, _measured(step).values())))
+    return with_wholes(step, _wholes)
 
 
 def without_measured(run: Run, steps: Sequence[Step]) -> Run:
-    """The run as the original `steps` would have given it, with such lengths marked."""
-    return replace(run, steps=tuple(map(_marked, run.steps, steps)))
+    return without_wholes(run, steps, _wholes)
 
 
-def _measured(step: Step) -> dict[int, str]:
-    found = (_LENGTH.fullmatch(look.actual) for look in step.looks)
-    return {place: match[1] for place, match in enumerate(found) if match}
+def _wholes(target: Target) -> list[Whole]:
+    found = []
+    node = parse_expression(target.actual)
+    measured = isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
+    while (node := _inner(node)) is not None:
+        # It is evaluated a second time.
+        if target.pure or not any(isinstance(part, ast.Call | ast.Await) for part in ast.walk(node)):
+            found.append(Whole(segment(target.actual, node), measured))
+        measured = False
+    return found
 
 
-def _marked(result: StepResult, step: Step) -> StepResult:
-    readings = list(result.readings[: len(step.looks)])
-    for place, rows in zip(_measured(step), result.readings[len(step.looks) :], strict=True):
-        texts = (row for row in rows if isinstance(row, Value) and row.kind in (Kind.STRING, Kind.BYTES))
-        if why := next((text.unstable for text in texts if text.unstable), ""):
-            lengths = readings[place]
-            readings[place] = tuple(
-                replace(row, unstable=why) if isinstance(row, Value) else row for row in lengths
-            )
-    return replace(result, readings=tuple(readings))
+def _inner(node: ast.expr | None) -> ast.expr | None:
+    match node:
+        case ast.Call(ast.Name("len"), [whole]):
+            return whole
+        case ast.Subscript(whole, ast.Slice() | ast.UnaryOp() | ast.Constant(int())):
+            return whole
+        case ast.Call(ast.Attribute(whole, name)) if name in _PARTS:
+            return whole
+    return None

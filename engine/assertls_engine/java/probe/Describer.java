@@ -6,9 +6,15 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.net.PasswordAuthentication;
 import java.net.URI;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.security.Key;
+import java.security.KeyPair;
+import java.security.KeyStore;
+import java.security.PublicKey;
 import java.time.ZoneId;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -31,6 +37,7 @@ import java.util.Set;
 import java.util.Spliterator;
 import java.util.UUID;
 import java.util.stream.BaseStream;
+import javax.crypto.spec.PBEKeySpec;
 
 /** Turns an object into data. It consumes nothing, and calls `toString` only on the JDK's value types. */
 final class Describer {
@@ -82,6 +89,10 @@ final class Describer {
         if (value.getClass().getName().contains("$MockitoMock$")) {
             return out.with("kind", "object");
         }
+        String secret = secretIn(value);
+        if (secret != null) {
+            return out.with("kind", "object").with("secret", secret);
+        }
         if (value instanceof Iterator
                 || value instanceof BaseStream
                 || value instanceof Enumeration
@@ -109,6 +120,31 @@ final class Describer {
                 components,
                 depth,
                 budget);
+    }
+
+    /** The content of one of the JDK's keys and passwords, each byte as one character; else null. */
+    private static String secretIn(Object value) {
+        // The project's own subclass would run its code.
+        if (value.getClass().getClassLoader() instanceof FreshLoader) {
+            return null;
+        }
+        try {
+            if (value instanceof KeyPair) {
+                return secretIn(((KeyPair) value).getPrivate());
+            }
+            if (value instanceof Key && !(value instanceof PublicKey)) {
+                return new String(((Key) value).getEncoded(), StandardCharsets.ISO_8859_1);
+            }
+            if (value instanceof PasswordAuthentication) {
+                return new String(((PasswordAuthentication) value).getPassword());
+            }
+            if (value instanceof KeyStore.PasswordProtection) {
+                return new String(((KeyStore.PasswordProtection) value).getPassword());
+            }
+            return value instanceof PBEKeySpec ? new String(((PBEKeySpec) value).getPassword()) : null;
+        } catch (IllegalStateException | NullPointerException destroyedOrAbsent) {
+            return null;
+        }
     }
 
     private static String scalarKind(Object value) {

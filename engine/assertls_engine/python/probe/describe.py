@@ -13,7 +13,7 @@ from typing import Any, Iterable
 
 from .channel import Message
 from .listings import Listings
-from .objects import Call, construction, is_named, is_recent, type_name
+from .objects import Call, construction, is_named, is_recent, secret_in, type_name
 from .rebuilding import rebuilt
 from .references import Reference, References
 
@@ -52,6 +52,8 @@ class Describer:
             described = self._located(value) or self._scalar(value) or self._compound(value)
         finally:
             self._around.pop()
+        if secret := secret_in(value):
+            return {"type": type_name(type(value)), **described, "secret": secret}
         opaque = described["kind"] in ("object", "iterator") and "text" not in described
         if opaque and self._around and (reference := self._references.holding(value)):
             return self.describe(reference)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 import sys
 from collections import deque
 from datetime import date, datetime, time, timedelta, timezone
@@ -19,6 +20,7 @@ _PURE_BUILTINS = frozenset({"abs", "bool", "float", "int", "isinstance", "len", 
 _WRITES = frozenset({"STORE_ATTR", "STORE_SUBSCR", "STORE_GLOBAL", "DELETE_ATTR", "DELETE_SUBSCR"})
 # Classes that `str` of the value builds again.
 _FROM_TEXT = ("uuid.UUID", "ipaddress.IPv", "packaging.version.Version", "yarl.URL")
+_SECRET_TYPE = re.compile(r"_?Secret(?:Str|String|Bytes|Value)?")
 
 
 class Call(NamedTuple):
@@ -78,6 +80,18 @@ def is_recent(value: Any) -> bool:
     """By the real clock, so that a frozen one's dates pass."""
     today = _EPOCH + int(clock() // 86400)
     return issubclass(type(value), date) and abs(value.toordinal() - today) <= _RECENT_DAYS
+
+
+def secret_in(value: object) -> str:
+    """The content of an object whose class exists to hide it, as pydantic's `SecretStr` does."""
+    if not any(_SECRET_TYPE.fullmatch(base.__name__) for base in type(value).__mro__):
+        return ""
+    held = [value] if issubclass(type(value), (str, bytes)) else own_attributes(value).values()
+    texts = [each for each in held if issubclass(type(each), (str, bytes))]
+    if len(texts) != 1:
+        return ""
+    text: Any = texts[0]
+    return str.__str__(text) if issubclass(type(text), str) else bytes.decode(text, "latin-1")
 
 
 def members_of(value: object) -> list[str]:

@@ -1,0 +1,1 @@
+"""Keeps credentials out of assertions, messages and prompts."""
