@@ -11,6 +11,7 @@ from assertls_engine.language import Scene
 from assertls_engine.options import Effort
 from assertls_engine.predict.predictor import Predictor
 from assertls_engine.predict.question import Prediction
+from assertls_engine.secrets.masking import MASK, masked
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.suggestion import Evidence, Status
 from assertls_engine.targets import Target
@@ -48,7 +49,10 @@ class Expectations:
         """The author's words outrank the documentation."""
         reading = self._reading(scene)
         stated = reading.intent if reading and reading.target.actual == target.actual else None
-        return stated or scene.documented(target)
+        if stated:
+            return stated
+        documented = scene.documented(target)
+        return None if documented and _holds_credential(scene, documented) else documented
 
     def expected(self, scene: Scene, target: Target, effort: Effort) -> Candidate | None:
         """What somebody stated, else the model's value: at INSTANT only one that it has given before."""
@@ -116,7 +120,7 @@ class Expectations:
                 return None
         check = scene.answer(target, prediction.value) if prediction else None
         assertion = scene.render(check) if check else None
-        if prediction is None or assertion is None:
+        if prediction is None or assertion is None or MASK in prediction.value:
             return None
         return Candidate(assertion, Status.PREDICTED, prediction.confidence, prediction.evidence)
 
@@ -130,9 +134,16 @@ class Expectations:
         self._failed = True
 
 
+def _holds_credential(scene: Scene, example: Intent) -> bool:
+    """Only a string can, and the search for credentials has to list the project first."""
+    text = f"{example.check.expected} {example.quote}"
+    return any(quote in text for quote in "'\"") and masked(text, scene.context.surroundings) != text
+
+
 def _accepted(scene: Scene, proposals: Iterable[Prediction]) -> Iterable[Candidate]:
     required = written_values(scene.site.words) if scene.site.kind is SiteKind.WORDS else set()
     for proposal in proposals:
-        assertion = scene.accept(proposal.value)
+        # The model has seen a mask in place of each credential, and may copy it.
+        assertion = None if MASK in proposal.value else scene.accept(proposal.value)
         if assertion is not None and required <= written_values(assertion.text):
             yield Candidate(assertion, Status.PREDICTED, proposal.confidence, proposal.evidence)

@@ -18,6 +18,7 @@ from assertls_engine.java.summaries import class_node
 from assertls_engine.java.syntax import SYNTAX, child, field_text, members_of
 from assertls_engine.java.types import Type
 from assertls_engine.memo import Memo
+from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.predict.question import Context, Example
 from assertls_engine.sites import HOLE
 from assertls_engine.text import Span, indent_at
@@ -48,6 +49,7 @@ def context_of(spot: Spot, scope: Scope, focal: Focal | None, library: Library) 
         indent=site.indent.removeprefix(margin),
         suffix=suffix_of(after_site(document.data, site), margin, SYNTAX.comment),
         examples=tuple(_other_tests(spot, scope)),
+        surroundings=Surroundings(scope.classes.index.sources.root, document.text()),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from assertls_engine.excerpts import PREFIX_LENGTH
 from assertls_engine.predict.question import Context, Example
+from assertls_engine.secrets.masking import Secrets
 from assertls_prompts import Prompt, render
 
 # In characters. On a CPU a model reads some hundreds of them a second.
@@ -21,7 +22,11 @@ def prompt(name: str, context: Context, **values: object) -> Prompt:
         prefix=clip(context.prefix, PREFIX_LENGTH, head=0.3),
         suffix=clip(context.suffix, _SUFFIX, head=1.0),
     )
-    return render(name, site=site, **values)
+    full = render(name, site=site, **values)
+    secrets = Secrets(context.surroundings)
+    return Prompt(
+        tuple((role, secrets.masked(text)) for role, text in full.turns), secrets.masked(full.prefill)
+    )
 
 
 def shortened(example: Example) -> Example:

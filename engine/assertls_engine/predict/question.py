@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.suggestion import Evidence
 
 
@@ -37,6 +38,8 @@ class Context:
     """The rest of the test, with each further open site as `<AssertPlaceholder2>`, `...3>` and so on."""
     examples: tuple[Example, ...] = field(default=(), hash=False)
     """Left out of the hash, since each keystroke looks a question up and there may be hundreds."""
+    surroundings: Surroundings = field(default=Surroundings(), compare=False)
+    """Says which credentials a prompt must leave out."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from assertls_engine.excerpts import after_site, before_site, prefix_of, suffix_of, tidy, with_words
 from assertls_engine.memo import memoized
+from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.predict.question import Context, Example
 from assertls_engine.python.code import Code
 from assertls_engine.python.focal import Focal
@@ -50,6 +51,7 @@ def context_of(spot: Spot, dialect: Dialect, focal: Focal | None, siblings: Sequ
         indent=spot.site.indent.removeprefix(margin),
         suffix=suffix_of(below, margin, SYNTAX.comment),
         examples=tuple(_examples(test, siblings)) or tuple(_distant_examples(spot.scope.index, test)),
+        surroundings=Surroundings(spot.scope.index.modules.sources.root, test.module.document.text()),
     )
 
 
