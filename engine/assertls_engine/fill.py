@@ -12,6 +12,7 @@ from assertls_engine.options import Effort
 from assertls_engine.sites import Site, SiteKind, TestCase
 from assertls_engine.suggestion import Answer
 from assertls_engine.text import Edit, Span
+from assertls_engine.whole_file import checked_as_whole
 from assertls_engine.workspace import Workspace
 from assertls_engine.writing import edits_for
 
@@ -90,6 +91,12 @@ class Filler:
             outcomes = [Outcome(site, Answer(site, notes=(note,)), broken=True) for site in sites]
         self._outcomes += outcomes
         return outcomes
+
+    def check_as_whole(self) -> list[tuple[Outcome, Outcome]]:
+        """Takes back what fails when all tests of the file run. Returns each changed outcome, old and new."""
+        old = self._outcomes
+        self._outcomes = checked_as_whole(self._project, self._document, old, self._job)
+        return [pair for pair in zip(old, self._outcomes, strict=True) if pair[0] is not pair[1]]
 
     def filling(self) -> Filling:
         chosen = [(outcome.site, outcome.written) for outcome in self._outcomes if outcome.written]

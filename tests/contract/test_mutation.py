@@ -162,10 +162,8 @@ def test_a_mutant_of_a_guard_deletes_nothing(ask, shop, method):
     answer = ask(f"{call} == $0<exp>")
     assert answer.suggestions[0].status == "observed"
     assert any((folder / "precious.txt").exists() for folder in shop.test_path.parents)
-    if (shop.language, method) == ("java", "tidy"):
-        assert any("Cart.tidy writes files" in note for note in answer.notes)
-    else:
-        assert answer.suggestions[0].kills
+    assert any(note.startswith("The fence stopped") for note in answer.notes)
+    assert answer.suggestions[0].kills
 
 
 def test_the_smallest_set_has_one_assertion_for_each_thing_that_changed(strengthened, shop):

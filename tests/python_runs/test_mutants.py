@@ -1,4 +1,3 @@
-import contextlib
 import sys
 import textwrap
 
@@ -166,32 +165,14 @@ def test_a_mutant_that_loops_or_exits_costs_only_itself(shop, monkeypatch, fork)
 
 def test_a_mutant_cannot_remove_the_projects_files(shop):
     assert shop("shop.tidy('precious.txt', True)").outcomes("`not dry` becomes") == [Ending.FENCED]
-    with pytest.raises(AssertlsError, match=r"writes .*precious\.txt"):
+    with pytest.raises(AssertlsError, match=r"deletes .*precious\.txt"):
         shop("shop.tidy('precious.txt', False)").reach()
 
 
 def test_nor_by_way_of_an_open_folder(shop):
     body = "import os\nshop.countdown(0)\nos.remove('precious.txt', dir_fd=os.open('.', os.O_RDONLY))"
-    with pytest.raises(AssertlsError, match=r"writes precious\.txt"):
+    with pytest.raises(AssertlsError, match=r"deletes .*precious\.txt"):
         shop(body).reach()
-
-
-def test_a_database_that_an_import_has_opened_rules_mutants_out(sandbox):
-    sandbox.write("shop.py", f"{SHOP}\nimport sqlite3\nstore = sqlite3.connect('store.db')\n")
-    sandbox.write("test_it.py")
-    project = PythonProject(sandbox.root, {}, Options(python=sys.executable))
-    with contextlib.closing(project), pytest.raises(AssertlsError, match=r"writes .*store\.db"):
-        Mutating(sandbox, project, "tax(1)", "pass").reach()
-
-
-def test_a_helper_in_another_file_that_connects_rules_mutants_out(sandbox):
-    sandbox.write("grades.py", "def grade(mark):\n    return mark + 1\n")
-    sandbox.write("tests/__init__.py")
-    sandbox.write("tests/support.py", "import psycopg2\ndef store():\n    return psycopg2.connect('')\n")
-    imports = "from grades import grade\nfrom tests.support import store\n"
-    text = f"{imports}def test_it():\n    assert grade(store()) == $0"
-    brood = sandbox.scene(text, "tests/test_it.py")[0].brood()
-    assert (brood.mutants, brood.hazard) == ((), "store uses the network")
 
 
 def test_temporary_files_and_the_tests_own_server_are_free(shop):

@@ -11,6 +11,7 @@ import pytest
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
 from assertls_engine.python import runner
+from tests.java_runs.sandbox import processes_in
 from tests.processes import offspring, until
 
 FINE = "def test_it():\n    $0"
@@ -89,12 +90,15 @@ def test_cancelling_stops_the_test(sandbox, either_way):
 
 def test_cancelling_stops_an_import_in_both_probes(sandbox):
     sandbox.run(FINE, "1")
-    sandbox.write("slow.py", "import os, time\nopen(f'{os.getpid()}.pid', 'w').close()\ntime.sleep(600)")
+    sandbox.write("slow.py", "import os, time\nos.chdir('busy')\ntime.sleep(600)")
+    busy = sandbox.write("busy/file").parent
     job = Job()
 
     def importing():
-        return [path.stem for path in sandbox.root.glob("*.pid")]
+        seen.update(each.pid for each in processes_in(busy))
+        return seen
 
+    seen = set()
     threading.Thread(target=lambda: (until(lambda: len(importing()) == 2), job.cancel())).start()
     with pytest.raises(Cancelled):
         sandbox.run("import slow\n" + FINE, "1", job=job, file="test_slow.py")

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from assertls_engine.checks import Check, Relation
 from assertls_engine.observe.run import MAX_CHARACTERS, MAX_ITEMS, Value
+from assertls_engine.observe.stability import ORDER
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
 from assertls_engine.python.probe.describe import Describer
@@ -174,7 +175,7 @@ def test_floats_in_a_sequence_go_by_a_name_too_and_get_a_tolerance(warm):
 def test_expands_a_mapping_by_its_keys_and_an_unordered_list_by_sorting(warm):
     scene, target = warm.scene("def test_it():\n    assert list({'a', 'b'}) == $0")
     letters, record = warm.readings("def test_it():\n    $0", target.actual, "{'a': object(), 2: 1}")
-    letters = replace(letters, unstable=scene.instability(target))
+    letters = replace(letters, unstable=ORDER)
     assert [each.actual for each in scene.expand(target, letters)] == ["sorted(list({'a', 'b'}))"]
     assert [each.actual for each in scene.expand(Target("x"), record) if "[" in each.actual] == ["x['a']"]
 

@@ -1,6 +1,5 @@
 """Runs a Java test in a warm JVM, one for each module."""
 
-import re
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,12 +14,13 @@ from assertls_engine.java.build.jdk import find_jdk
 from assertls_engine.java.build.modules import Modules, known_set, real
 from assertls_engine.java.doctor import examine
 from assertls_engine.java.jvm import Jvm
+from assertls_engine.java.lengths import with_measured, without_measured
 from assertls_engine.java.schemata import units
 from assertls_engine.java.syntax import SYNTAX, parse_expression, parse_statement
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
 from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Unsafe
-from assertls_engine.observe.run import Run, Step
+from assertls_engine.observe.run import FILE_TIMEOUTS, Run, Step
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
 from assertls_engine.observe.world import Rerun
@@ -52,16 +52,18 @@ class Runners:
     def run(self, document: Document, steps: Sequence[Step], job: Job, rerun: Rerun | None = None) -> Run:
         """Every run has a fresh class loader."""
         more = {"rerun": rerun.encoded()} if rerun else {}
-        return self._ask(document, steps, more, job, len(rerun.worlds) if rerun else 1)[1]()
+        wider = [with_measured(step) for step in steps]
+        return without_measured(
+            self._ask(document, wider, more, job, len(rerun.worlds) if rerun else 1)[1](), steps
+        )
 
     def run_file(self, document: Document, steps: Sequence[Step], job: Job) -> Run:
-        tests = len(re.findall(rb"Test\b|void test", document.data))
-        return self._ask(document, steps, {"whole": True}, job, max(tests, 1))[1]()
+        return self._ask(document, steps, {"whole": True}, job, FILE_TIMEOUTS)[1]()
 
     def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
         report, run = self._ask(document, steps, {"rewritten": schemata.traced(mutants)}, job)
         if report["stopped"]:
-            raise Unsafe(report["stopped"])
+            raise Unsafe(run().stopped)
         return Reach(
             run(), frozenset(mutants[number] for number in report["reached"]), report["millis"] / 1000
         )

@@ -26,8 +26,10 @@ WholesOf = Callable[[Target], Sequence[Whole]]
 
 def with_wholes(step: Step, wholes_of: WholesOf) -> Step:
     """The step with further looks, after its own."""
-    further = (Target(whole.actual) for _, whole in _wholes(step, wholes_of))
-    return replace(step, looks=(*step.looks, *further))
+    further = [whole.actual for _, whole in _wholes(step, wholes_of)]
+    # An expression that is also a look of the step keeps the trust that it has there.
+    added = set(further) - {look.actual for look in step.looks}
+    return replace(step, looks=(*step.looks, *map(Target, further)), fenced=step.fenced | added)
 
 
 def without_wholes(run: Run, steps: Sequence[Step], wholes_of: WholesOf) -> Run:

@@ -14,6 +14,7 @@ from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.pinning import Sighting, failed_rerun, sighting, stopped_note
 from assertls_engine.observe.run import Step, Unreadable
 from assertls_engine.observe.stability import HISTORY, Repetition, cause, doubt, repeat
+from assertls_engine.secrets.masking import is_withheld
 from assertls_engine.sites import Site
 from assertls_engine.suggestion import Evidence, Status
 from assertls_engine.targets import Clue, Target
@@ -42,6 +43,10 @@ class Observation:
     def targets(self) -> list[Target]:
         """Those with a verified assertion, in their order but with those that say little last."""
         found = [seen.target for seen in self.sightings if seen.target.actual in self.verified]
+        # That an object exists is no substitute for a value of it that is withheld.
+        owners = {seen.target.actual.partition(".")[0] for seen in self.sightings if seen.withheld}
+        owners -= {seen.target.actual for seen in self.sightings if seen.withheld}
+        found = [each for each in found if not (each.actual in owners and self.verified[each.actual].weak)]
         return sorted(found, key=lambda target: _says_little(self.verified[target.actual]))
 
     def reasons(self) -> list[str]:
@@ -58,9 +63,10 @@ class Observation:
         return [f"`{first.target.actual}` did not repeat in a second run: {message}"]
 
     def withheld(self) -> list[str]:
-        """Why values that rank above the first one with a check are passed over, and what was not run."""
+        """Why better targets than the first pinned one are passed over, and any stopped or secret one."""
         above = takewhile(lambda seen: not _is_pinned(self, seen), self.sightings)
-        found = [*(seen for seen in above if seen.withheld), *self.stopped.values()]
+        secret = (seen for seen in self.sightings if seen.value and is_withheld(seen.value.unstable))
+        found = [*(seen for seen in above if seen.withheld), *self.stopped.values(), *secret]
         return list(dict.fromkeys(seen.reason for seen in found))[: 2 * _EXPLAINED]
 
 

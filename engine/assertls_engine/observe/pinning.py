@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from assertls_engine.checks import Check, Relation
 from assertls_engine.language import Scene
+from assertls_engine.observe.rounding import smallest_in
 from assertls_engine.observe.run import Reading, Thrown, Unreadable, Value
 from assertls_engine.observe.stability import HISTORY, ORDER, SEPARATOR
 from assertls_engine.targets import Kind, Target, ValueType, words_of
@@ -129,7 +130,7 @@ def _named(scene: Scene, target: Target, values: Sequence[Value]) -> list[Check]
     shown = next((value for value in held if not value.cut), held[0])
     literal = None if shown.cut else scene.pin(target, shown)
     typed = literal.target if literal else _refined(target, shown)
-    return [Check(typed, Relation.EQUALS, name) for name in names[:_NAMES]]
+    return [Check(typed, Relation.EQUALS, name, smallest=smallest_in(held)) for name in names[:_NAMES]]
 
 
 def _distinctive(values: Sequence[Value]) -> bool:

@@ -10,6 +10,8 @@ from assertls_engine.targets import Kind, Target
 # Beyond these a value is no longer readable as a literal, and a probe reports only its start.
 MAX_CHARACTERS = 400
 MAX_ITEMS = 30
+# A whole file may take so many times the limit for one test.
+FILE_TIMEOUTS = 10
 # A warm process gives its memory back after this long without a run.
 IDLE_SECONDS = 600
 

@@ -161,7 +161,7 @@ class _Reruns:
                     self.attempt((each[repetition],), imports)
                 return each[0], imports
         if 0 not in self.attempt((_REAL, _REAL), _REAL):
-            for world in dict.fromkeys(world.only(source) for world in worlds for source in world.varied):
+            for world in dict.fromkeys(each.only(source) for each in worlds for source in each.varied):
                 self.attempt((world,), world)
         return _REAL, _REAL
 

@@ -13,7 +13,7 @@ _HOUR = 3600
 _WEEK = 7 * 24 * _HOUR
 # Thirty years and a half, which is past most dates that a test calls the future, and in another season.
 _WEEKS_AHEAD = 1591
-# In hours after midnight UTC on a Thursday. In the two zones they include a night, a weekend and office hours.
+# In hours after midnight UTC on a Thursday. In the two zones they give a night, a weekend and a working day.
 _SATURDAY, _WEDNESDAY = 2 * 24 + 11, 6 * 24 + 22
 _EAST, _WEST = "Pacific/Chatham", "Pacific/Marquesas"
 _LITERALS = 4

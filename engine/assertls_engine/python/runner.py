@@ -15,7 +15,7 @@ from assertls_engine.files import read_document
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
 from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Unsafe
-from assertls_engine.observe.run import MAX_CHARACTERS, MAX_ITEMS, Run, Step
+from assertls_engine.observe.run import FILE_TIMEOUTS, MAX_CHARACTERS, MAX_ITEMS, Run, Step
 from assertls_engine.observe.trace import Action
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
@@ -29,6 +29,7 @@ from assertls_engine.python.lengths import with_measured, without_measured
 from assertls_engine.python.marking import Marked, mark
 from assertls_engine.python.probes import Probes
 from assertls_engine.python.splicing import lines_of, spliced
+from assertls_engine.secrets.masking import masked
 from assertls_engine.sites import TestCase
 from assertls_engine.storage import Cache
 from assertls_engine.targets import Kind
@@ -101,20 +102,17 @@ class _Runner:
         self._detours: dict[tuple[Path, tuple[str, ...]], _Route] = {}
         """The route that led to a class's tests, where that was not the first one tried."""
         self._loopback = False
-        """Whether a test has connected to a server of its own. If none has, no mutant can connect at all."""
+        """Whether the test last reached connects to its own server. If not, no mutant can connect at all."""
 
     def run(self, document: Document, steps: Sequence[Step], job: Job, rerun: Rerun | None = None) -> Run:
         marked = mark(document, steps)
         wider = [with_measured(step) for step in steps]
         report = self._report(document, marked, wider, job, rerun=rerun and rerun.encoded())
-        run = without_measured(self._decoded(report, document, marked, wider), steps)
-        self._loopback = self._loopback or run.trace.did(Action.LOOPBACK)
-        return run
+        return without_measured(self._decoded(report, document, marked, wider), steps)
 
     def run_file(self, document: Document, steps: Sequence[Step], job: Job) -> Run:
         marked = mark(document, steps)
-        tests = document.data.count(b"def test")
-        report = self._report(document, marked, steps, job, whole=max(tests, 1))
+        report = self._report(document, marked, steps, job, whole=FILE_TIMEOUTS)
         report["failed_lines"] = [marked.document_line(line) for line in report["failed_lines"]]
         return self._decoded(report, document, marked, steps)
 
@@ -125,15 +123,17 @@ class _Runner:
         for mutant in mutants:
             wanted[mutant.subject.document.path].update(lines[mutant])
         files = [{"spellings": _spellings(path), "lines": sorted(each)} for path, each in wanted.items()]
-        report = self._report(
-            document, marked, steps, job, mutation={"files": files, "loopback": self._loopback}
-        )
-        if action := report["stopped"]:
-            raise Unsafe(action)
+        for self._loopback in (False, True):
+            mutation = {"files": files, "loopback": self._loopback}
+            report = self._report(document, marked, steps, job, mutation=mutation)
+            run = self._decoded(report, document, marked, steps)
+            if not run.trace.did(Action.LOOPBACK):
+                break
+        if run.stopped:
+            raise Unsafe(run.stopped)
         # A file that is skipped at its imports has run no line.
         seen = dict(zip(wanted, map(frozenset, report.get("lines", ())), strict=False))
         reached = (each for each in mutants if seen.get(each.subject.document.path, set()) & set(lines[each]))
-        run = self._decoded(report, document, marked, steps)
         return Reach(run, frozenset(reached), report.get("seconds", 0.0))
 
     def run_mutants(
@@ -177,7 +177,8 @@ class _Runner:
                 self.healthy = True
                 return report
             misses.append(report)
-        raise self._unreachable(misses, test.name)
+        message = str(self._unreachable(misses, test.name))
+        raise AssertlsError(masked(message, Surroundings(self._layout.root, document.text())))
 
     def _decoded(self, report: Message, document: Document, marked: Marked, steps: Sequence[Step]) -> Run:
         if report["failure"]:

@@ -11,6 +11,7 @@ from assertls.cli.flags import Commands, add_common, add_mutate, options_for
 from assertls.cli.tally import Tally
 from assertls.cli.terminal import counted, say, show_json
 from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
 from assertls_engine.files import saved_form, write_document
 from assertls_engine.fill import Filler, is_due
 from assertls_engine.job import Job
@@ -75,11 +76,22 @@ def _fill_file(
             if is_due(test, missing=args.missing):
                 sites += tally.test(document, filler.fill(test))
                 advance()
+        if args.execute and args.write:
+            _check_as_whole(document, filler, sites, tally)
         spans = [outcome.site.span for outcome in filler.filling().outcomes]
         sites += [tally.stray(document, *stray) for stray in stray_placeholders(document, spans)]
     finally:
         # An interrupt comes through here too, and keeps the tests that are finished.
         _deliver(document, filler, sites, args, tally)
+
+
+def _check_as_whole(document: Document, filler: Filler, sites: list[dict[str, object]], tally: Tally) -> None:
+    try:
+        changed = filler.check_as_whole()
+    except AssertlsError as error:
+        say(f"note: {document.name} could not run as a whole, so its tests have only passed alone. {error}")
+        return
+    tally.take_back(document, changed, filler.filling().outcomes, sites)
 
 
 def _deliver(

@@ -9,6 +9,7 @@ from assertls.cli.terminal import complain, say
 from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.fill import Outcome
+from assertls_engine.mutate.mutant import Mutant
 from assertls_engine.plurals import plural
 from assertls_engine.text import Span, line_number
 
@@ -43,11 +44,31 @@ class Tally:
         self.tests["waiting"] -= 1
         self.tests["broken" if any(each.broken for each in outcomes) else "filled" if done else "left"] += 1
         if score := next((each.answer.score for each in outcomes if each.answer.score), None):
-            killed = {mutant for each in outcomes for one in each.written for mutant in one.killed or ()}
+            killed = _killed(outcomes)
             self.mutants.update(
                 run=score.total, killed=len(killed), survived=len(set(score.survived) - killed)
             )
         return [self._site(document, outcome) for outcome in outcomes]
+
+    def take_back(
+        self,
+        document: Document,
+        changed: Sequence[tuple[Outcome, Outcome]],
+        outcomes: Sequence[Outcome],
+        sites: list[dict[str, object]],
+    ) -> None:
+        """Corrects the counts and the JSON of `sites` for outcomes that have lost assertions."""
+        emptied = {new.site for _, new in changed if not new.written}
+        for test in {site.test for site in emptied}:
+            if all(each.written or each.site in emptied for each in outcomes if each.site.test == test):
+                self.tests.update(filled=-1, left=1)
+        for old, new in changed:
+            self.assertions -= len(old.written)
+            self.filled -= Counter([old.written[0].status])
+            if revived := len(_killed([old]) - _killed([new])):
+                self.mutants.update(killed=-revived, survived=revived)
+            place = sites.index(_as_json(document, old))
+            sites[place] = self._site(document, new)
 
     def stray(self, document: Document, span: Span, reason: str) -> dict[str, object]:
         line = line_number(document.data, span.start) + 1
@@ -116,10 +137,18 @@ class Tally:
             if outcome.broken and note not in self.errors:
                 self.errors.append(note)
             self._said.add(note)
-        return {
-            "line": line,
-            "test": outcome.site.test.name,
-            "filled": bool(outcome.written),
-            "suggestions": [suggestion_json(suggestion) for suggestion in outcome.answer.suggestions],
-            "notes": list(notes),
-        }
+        return _as_json(document, outcome)
+
+
+def _as_json(document: Document, outcome: Outcome) -> dict[str, object]:
+    return {
+        "line": line_number(document.data, outcome.site.span.end) + 1,
+        "test": outcome.site.test.name,
+        "filled": bool(outcome.written),
+        "suggestions": [suggestion_json(suggestion) for suggestion in outcome.answer.suggestions],
+        "notes": list(outcome.answer.notes),
+    }
+
+
+def _killed(outcomes: Sequence[Outcome]) -> set[Mutant]:
+    return {mutant for each in outcomes for one in each.written for mutant in one.killed or ()}

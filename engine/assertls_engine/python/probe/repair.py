@@ -33,7 +33,7 @@ class _Statement(NamedTuple):
 
 
 def parse_test_file(source: str, name: str | None) -> ast.Module:
-    """The file without the tests that `name` cannot need, if one is named, and without what does not parse."""
+    """The file without what does not parse, and with a `name` without the tests that it cannot need."""
     lines = source.split("\n")
     slim = _without_other_tests(lines, name)
     if slim is not None:

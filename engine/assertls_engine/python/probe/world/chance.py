@@ -35,7 +35,7 @@ class Chance:
             replace_method(cls, "random", self._fraction)
             replace_method(cls, "_randbelow", self._below)
         replace_method(random.Random, "randrange", self._in_range)
-        shared = random._inst  # type: ignore[attr-defined]
+        shared = random._inst
         random.random, random.randrange = shared.random, shared.randrange
         replace_function(os, "urandom", self._bytes)
 

@@ -80,7 +80,7 @@ class Environment:
         return read
 
     def _note(self, name: str) -> None:
-        """A library asks for many variables that nobody sets, so of its reads only those that find one count."""
+        """A library asks for many variables that nobody sets, so its reads count only if they find one."""
         if "." in name or not self._is_inherited(name):
             return
         through_library = False

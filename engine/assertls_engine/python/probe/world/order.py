@@ -36,7 +36,7 @@ class Order:
 
         word = ctypes.sizeof(ctypes.c_void_p)
         slots = (ctypes.c_void_p * _MACHINE_WORDS).from_address(id(cls))
-        # The wrapper of a slot ends with the slot's function, which shows whether the layout is the known one.
+        # A slot's wrapper ends with the slot's function, which shows whether the layout is the known one.
         wrapper = vars(cls)["__iter__"]
         function = ctypes.c_void_p.from_address(id(wrapper) + type(wrapper).__basicsize__ - word).value
         place = _TP_ITER + (object.__basicsize__ // word - 2)
@@ -47,7 +47,7 @@ class Order:
 
     def _iterating(self, natural: Any) -> Callable[[Any], Iterator[Any]]:
         def iterate(members: Any) -> Iterator[Any]:
-            return iter([*natural(members)][::-1]) if self._is_due(members) else natural(members)  # type: ignore[no-any-return]
+            return iter([*natural(members)][::-1]) if self._is_due(members) else natural(members)
 
         return iterate
 
