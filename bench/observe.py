@@ -2,7 +2,7 @@
 
 import argparse
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
@@ -11,7 +11,7 @@ from assertls_engine.suggest import suggest
 from assertls_engine.suggestion import Answer
 from assertls_engine.text import Edit, Span
 from assertls_engine.workspace import Workspace
-from bench import builds, corpus
+from bench import builds, controlled, corpus, third_world
 from bench.cases import Case, unsaved
 from bench.edits import as_edits, as_stored
 from bench.harness import Row, measure_each, percentile, share, squeezed
@@ -26,24 +26,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Row:
+    third_world.check_installed()
     chosen = corpus.releases(args.language, args.projects)
     cases = sorted(value_cases(chosen, args.n, args.seed), key=lambda case: case.key)
     with Workspace(Options(model=args.model)) as workspace:
         rows = measure_each(
             "observe", args, cases, lambda case: case.key, lambda case: _measure(workspace, case, args.effort)
         )
+    by_project = {}
     for release in chosen:
-        written = [(case, row) for case, row in zip(cases, rows, strict=True) if row["edits"]]
-        changes = {case: as_edits(row["edits"]) for case, row in written if case.project == release.name}
-        passed = builds.passing(release, changes, seeds=(1, 2))
-        for case, row in written:
-            if case in changes:
-                row["passes"] = case in passed
-    by_project = {
-        each.name: _summary([row for row in rows if row["project"] == each.name]) for each in chosen
-    }
-    failing = [row["key"] for row in rows if row.get("passes") is False]
-    return {**_summary(rows), "by_project": by_project, "failing": failing}
+        own = {case: row for case, row in zip(cases, rows, strict=True) if case.project == release.name}
+        ran = _judge(release, {case: row for case, row in own.items() if row["edits"]})
+        by_project[release.name] = {**summary(list(own.values())), "third_world": ran}
+    return {**summary(rows), "by_project": by_project, **failures(rows)}
 
 
 def verified(workspace: Workspace, case: Case, effort: Effort) -> Answer:
@@ -86,15 +81,54 @@ def _measure(workspace: Workspace, case: Case, effort: Effort) -> Row:
     return row
 
 
-def _summary(rows: Sequence[Row]) -> Row:
+def _judge(release: corpus.Release, written: Mapping[Case, Row]) -> Row:
+    """Adds the verdicts to the rows, and returns what ran in the third world."""
+    changes = {case: as_edits(row["edits"]) for case, row in written.items()}
+    # This comes first: it downloads what Maven needs, which is offline in the third world.
+    passed = builds.passing(release, changes, seeds=(1, 2))
+    started = time.perf_counter()
+    judgement = controlled.judge(release, changes)
+    for case, row in written.items():
+        row["passes"] = case in passed
+        row["control_passes"] = case in judgement.controls
+        row["passes_in_third_world"] = case in judgement.passing
+    return {
+        "tests": judgement.tests,
+        "settings_not_in_effect": judgement.not_in_effect,
+        "seconds": round(time.perf_counter() - started),
+    }
+
+
+def failures(rows: Sequence[Row]) -> Row:
+    written = [row for row in rows if row["edits"]]
+    return {
+        "failing": [row["key"] for row in written if not row["passes"]],
+        "failing_in_third_world": [
+            row["key"] for row in written if row["control_passes"] and not row["passes_in_third_world"]
+        ],
+        "failing_controls": [row["key"] for row in written if not row["control_passes"]],
+    }
+
+
+def summary(rows: Sequence[Row]) -> Row:
+    """Where the developer's own test fails in the third world, ours says nothing about the filled value."""
+    written = [row for row in rows if row["edits"]]
+    judged = [row for row in written if row["control_passes"]]
     return {
         "filled_with_a_value": share(row["value"] for row in rows),
         "values_that_pass_twice": share(row["passes"] for row in rows if row["value"]),
+        "values_that_pass_in_third_world": share(
+            row["passes_in_third_world"] for row in judged if row["value"]
+        ),
         "values_spelled_as_the_developers": share(row["as_developer"] for row in rows if row["value"]),
         "weaker_checks": share(row["edits"] and not row["value"] for row in rows),
         "weaker_checks_that_pass_twice": share(
             row["passes"] for row in rows if row["edits"] and not row["value"]
         ),
+        "weaker_checks_that_pass_in_third_world": share(
+            row["passes_in_third_world"] for row in judged if not row["value"]
+        ),
+        "controls_that_fail_in_third_world": len(written) - len(judged),
         "conflicts": share(row["conflict"] for row in rows),
         "median_ms": percentile((row["ms"] for row in rows), 0.5) if rows else None,
     }

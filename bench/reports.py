@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 
 from bench.cases import Case
 
+PYTEST_FLAGS = ("-q", "-o", "addopts=", "--continue-on-collection-errors", "--junitxml=TEST-pytest.xml")
+
 # JUnit copies control characters from a message into its report, where XML forbids them.
 _FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -41,5 +43,5 @@ def executions(*folders: Path) -> Iterator[Execution]:
 def pytest_command(python: Path, cases: Collection[Case]) -> list[str]:
     """Runs their tests without the project's own flags, and leaves a report in the working directory."""
     names = " or ".join(sorted({case.test for case in cases}))
-    flags = ["-o", "addopts=", "--continue-on-collection-errors", "--junitxml=TEST-pytest.xml", "-k", names]
-    return [str(python), "-m", "pytest", "-q", *flags, *map(str, sorted({case.path for case in cases}))]
+    flags = [*PYTEST_FLAGS, "-k", names]
+    return [str(python), "-m", "pytest", *flags, *map(str, sorted({case.path for case in cases}))]
