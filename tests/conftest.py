@@ -4,6 +4,7 @@ import pytest
 
 from assertls_engine.job import Job
 from assertls_engine.llm.store import pull
+from tests.jdks import find_home
 from tests.remote.vllm import Vllm
 
 SMALLEST_USEFUL_MODEL = "smollm2-360m"
@@ -16,8 +17,22 @@ def pytest_addoption(parser):
 def pytest_runtest_setup(item):
     needed = {program for marker in item.iter_markers("needs") for program in marker.args}
     if missing := sorted(program for program in needed if not shutil.which(program)):
-        stop = pytest.fail if item.config.getoption("--skip-nothing") else pytest.skip
-        stop(f"needs {', '.join(missing)} on PATH; .ci/run installs everything")
+        _lacking(item.config, f"{', '.join(missing)} on PATH")
+
+
+def _lacking(config, what):
+    stop = pytest.fail if config.getoption("--skip-nothing") else pytest.skip
+    stop(f"needs {what}; .ci/run installs everything")
+
+
+@pytest.fixture(scope="session")
+def jdk_home(pytestconfig):
+    """`jdk_home(25)` is the home folder of a JDK 25. Without one, the test is skipped."""
+
+    def home(version):
+        return find_home(version) or _lacking(pytestconfig, f"a JDK {version}, or JAVA_HOME_{version}")
+
+    return home
 
 
 @pytest.fixture(autouse=True, scope="session")
