@@ -19,7 +19,7 @@ from assertls_engine.job import Job
 from assertls_engine.locks import exclusive
 from assertls_engine.storage import Cache
 
-_ANSWERS = Cache("java/builds", version=1, megabytes=200)
+_ANSWERS = Cache("java/builds", version=2, megabytes=200)
 _LONGEST_ERROR = 400
 
 
@@ -44,6 +44,8 @@ class Description:
     sets: tuple[SourceSet, ...]
     stamps: dict[str, str]
     """For each file or folder that the answer rests on, its state at the time."""
+    asked_with: str
+    """The JDK that ran the build tool. Profiles, and the choice of the tests' JDK, depend on it."""
 
     @property
     def current(self) -> bool:
@@ -78,8 +80,8 @@ class Build:
         """The current answer. Asking for a new one runs the project's build scripts."""
         with exclusive(_ANSWERS.entry(*self._key) / "lock", job, f"asking {self.tool.name}"):
             description = self.cached()
-            if description is None or not description.current:
-                self._store(self._ask(jdk, job))
+            if description is None or not description.current or description.asked_with != str(jdk.home):
+                self._store(self._ask(jdk, job), jdk)
                 description = self.cached()
         assert description is not None
         return description
@@ -126,7 +128,7 @@ class Build:
             Path(shutil.copyfile(jar, copy.with_suffix(".tmp"))).replace(copy)
         return str(copy)
 
-    def _store(self, answer: dict[str, Any]) -> None:
+    def _store(self, answer: dict[str, Any], jdk: Jdk) -> None:
         for each in answer["sets"]:
             each["extras"] = [
                 self._kept(jar) for jar in each.get("extras", ()) if not _has(each["runtime"], jar)
@@ -137,7 +139,7 @@ class Build:
             raise self.failure(problem)
         stamps = self.stamps() | _stamps([*answer["inputs"], *_products(sets)])
         draft = self._cache / "description.tmp"
-        draft.write_text(json.dumps({"sets": answer["sets"], "stamps": stamps}))
+        draft.write_text(json.dumps({"sets": answer["sets"], "stamps": stamps, "asked_with": str(jdk.home)}))
         draft.replace(self._cache / "description.json")
 
 
@@ -153,16 +155,19 @@ def build_of(path: Path) -> Build | None:
 @lru_cache(maxsize=16)
 def _read(file: Path, _version: str) -> Description:
     stored = json.loads(file.read_bytes())
-    return Description(tuple(SourceSet(**each) for each in stored["sets"]), stored["stamps"])
+    sets = tuple(SourceSet(**each) for each in stored["sets"])
+    return Description(sets, stored["stamps"], stored["asked_with"])
 
 
 def _products(sets: Sequence[SourceSet]) -> Iterator[str]:
-    """The jars and generated sources, which a clean or an install can take away or replace."""
+    """The jars, generated sources and JDKs, which a clean or an install can take away or replace."""
     outputs = {output for each in sets for output in each.outputs}
     for each in sets:
         entries = [*each.classpath, *each.runtime, *each.extras, *(each.processors or ())]
         yield from (entry for entry in entries if entry.endswith(".jar") and entry not in outputs)
         yield from (root for root in each.sources if "generated" in root.removeprefix(each.directory))
+        if each.jdk:
+            yield str(Path(each.jdk, "release"))
 
 
 def _has(classpath: Sequence[str], jar: str) -> bool:

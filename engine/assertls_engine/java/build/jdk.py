@@ -35,13 +35,21 @@ class Jdk:
 
 
 def find_jdk(setting: str | None, level: int | None = None, toolchain: str = "") -> Jdk:
-    """The JDK of the `java` setting, else the first one that can compile `level`."""
+    """The JDK of the `java` setting, else the first one that can compile `level`.
+
+    `toolchain` is the one that the build runs its tests with. It comes first, and must exist.
+    """
     needed = max(level or OLDEST, OLDEST)
     if setting is not None:
         jdk = _jdk_at(Path(setting).expanduser())
         if jdk is None:
             raise AssertlsError(f"{setting} holds no bin/javac; set `java` to the home folder of a JDK.")
         found = [jdk]
+    elif toolchain and _jdk_at(Path(toolchain)) is None:
+        raise AssertlsError(
+            f"The build runs its tests with {toolchain}, which holds no bin/javac; "
+            "install a JDK there, or set `java` to the home folder of one."
+        )
     else:
         chosen = [jdk for home in _chosen(toolchain) if (jdk := _jdk_at(home))]
         if chosen and chosen[0].version >= needed:

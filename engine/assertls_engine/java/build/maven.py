@@ -12,6 +12,7 @@ from assertls_engine.job import Job
 _HERE = Path(__file__).parent
 _EXTENSION = _HERE / "extension"
 _HOME = re.compile(r"^Maven home: (.+?)\s*$", re.MULTILINE)
+_TOOLCHAINS = re.compile(r"(?<!\S)(?:-g?t|--(?:global-)?toolchains)[\s=]+(\S+)")
 _ERROR = re.compile(r"^\[(?:ERROR|FATAL)\] +(?:\[(?:ERROR|FATAL)\] +)?(\S.*?)\s*$", re.MULTILINE)
 
 
@@ -49,7 +50,17 @@ def watched(folder: Path) -> list[Path]:
     """The files that bear on the answer, besides those that the extension names."""
     top = _aggregator(folder)
     settings = [top / ".mvn" / name for name in ("maven.config", "jvm.config", "extensions.xml")]
-    return [folder / "pom.xml", top / "pom.xml", *settings, Path.home() / ".m2" / "settings.xml"]
+    own = [Path.home() / ".m2" / name for name in ("settings.xml", "toolchains.xml")]
+    return [folder / "pom.xml", top / "pom.xml", *settings, *own, *_named_toolchains(top)]
+
+
+def _named_toolchains(top: Path) -> list[Path]:
+    """The extension names them too, but a build that lacks a toolchain has no stored answer."""
+    try:
+        options = (top / ".mvn" / "maven.config").read_text("utf-8", "replace")
+    except OSError:
+        return []
+    return [top / name for name in _TOOLCHAINS.findall(options)]
 
 
 def _aggregator(folder: Path) -> Path:

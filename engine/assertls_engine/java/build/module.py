@@ -30,11 +30,13 @@ class SourceSet:
     encoding: str = "UTF-8"
     compiler_arguments: Sequence[str] = ()
     jvm_arguments: Sequence[str] = ()
+    """What the build itself sets. Assertions are on unless one of them, such as `-da`, turns them off."""
     environment: Mapping[str, str] = field(default_factory=dict)
     working_directory: str = ""
     jdk: str = ""
+    """The home folder of the JDK that runs the tests."""
     problem: str = ""
-    """Why its dependencies could not be resolved."""
+    """Why its dependencies or its JDK could not be found."""
 
     @property
     def version(self) -> int | None:

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import javax.inject.Inject;
 import javax.inject.Named;
 import javax.inject.Singleton;
@@ -17,6 +19,7 @@ import org.apache.maven.MavenExecutionException;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.project.MavenProject;
 import org.apache.maven.project.ProjectDependenciesResolver;
+import org.apache.maven.toolchain.ToolchainManager;
 import org.eclipse.aether.RepositorySystem;
 
 /** Cuts a build down to what generates sources, then writes its source sets to `assertls.answer`. */
@@ -29,13 +32,19 @@ public class Extension extends AbstractMavenLifecycleParticipant {
     @Inject
     private RepositorySystem repositories;
 
+    @Inject
+    private ToolchainManager toolchainManager;
+
     private final Map<MavenProject, Settings> settings = new LinkedHashMap<>();
     private final List<File> inputs = new ArrayList<>();
 
     @Override
     public void afterProjectsRead(MavenSession session) {
+        Stream.of(session.getRequest().getUserToolchainsFile(), session.getRequest().getGlobalToolchainsFile())
+                .filter(Objects::nonNull)
+                .forEach(file -> inputs.add(file.getAbsoluteFile()));
         for (MavenProject project : session.getProjects()) {
-            settings.put(project, new Settings(project));
+            settings.put(project, new Settings(project, session));
             for (MavenProject pom = project; pom != null && pom.getFile() != null; pom = pom.getParent()) {
                 inputs.add(pom.getFile());
             }
@@ -52,8 +61,9 @@ public class Extension extends AbstractMavenLifecycleParticipant {
         settings.forEach((project, each) -> {
             Dependencies dependencies =
                     new Dependencies(project, settings, session.getRepositorySession(), resolver, repositories);
-            sets.add(each.describe(false, dependencies));
-            sets.add(each.describe(true, dependencies));
+            Toolchains toolchains = new Toolchains(project, session, toolchainManager);
+            sets.add(each.describe(false, dependencies, toolchains));
+            sets.add(each.describe(true, dependencies, toolchains));
         });
         if (sets.isEmpty()) {
             return;

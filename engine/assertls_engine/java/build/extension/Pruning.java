@@ -21,6 +21,8 @@ final class Pruning {
     private static final Pattern HARMFUL = Pattern.compile("(?i).*(format|spotless|sort|license|frontend|checkstyle"
             + "|enforcer|rewrite|maven-compiler|docker|site|javadoc).*");
 
+    private static final String EARLY = "|validate|initialize|(generate|process)-(test-)?(re)?sources";
+
     /** Returns the files and folders from which the remaining executions read. */
     static List<File> prune(MavenProject project, File output) {
         Build build = project.getBuild();
@@ -44,6 +46,8 @@ final class Pruning {
                     if (copies) {
                         kept.add(moved(execution, "process-sources"));
                     }
+                } else if (selectsToolchain(plugin, execution)) {
+                    kept.add(moved(execution, "validate"));
                 } else if (generates(plugin, execution)) {
                     kept.add(moved(execution, "generate-sources"));
                     generates = true;
@@ -74,15 +78,24 @@ final class Pruning {
         return found;
     }
 
+    private static boolean selectsToolchain(Plugin plugin, PluginExecution execution) {
+        return plugin.getArtifactId().equals(Toolchains.PLUGIN)
+                && phaseOf(execution).matches(EARLY + "|(test-)?compile|process-(test-)?classes")
+                && execution.getGoals().stream().anyMatch(goal -> goal.matches("toolchain|select-jdk-toolchain"));
+    }
+
     private static boolean generates(Plugin plugin, PluginExecution execution) {
-        String phase = execution.getPhase() == null ? "" : execution.getPhase();
-        boolean early = phase.matches("|validate|initialize|(generate|process)-(test-)?(re)?sources");
-        return early
+        String phase = phaseOf(execution);
+        return phase.matches(EARLY)
                 && execution.getGoals().stream()
                         .map(goal -> plugin.getArtifactId() + ":" + goal)
                         .filter(goal -> !HARMFUL.matcher(goal).matches())
                         .anyMatch(goal -> phase.matches("generate-(test-)?sources")
                                 || GENERATOR.matcher(goal).matches());
+    }
+
+    private static String phaseOf(PluginExecution execution) {
+        return execution.getPhase() == null ? "" : execution.getPhase();
     }
 
     private static PluginExecution moved(PluginExecution execution, String phase) {

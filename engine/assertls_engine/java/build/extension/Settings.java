@@ -4,12 +4,15 @@ import assertls.probe.Json;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.Build;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
@@ -23,10 +26,12 @@ final class Settings {
     private static final Pattern LATE_PROPERTY = Pattern.compile("@\\{([^}]*)}");
 
     private final MavenProject project;
+    private final MavenSession session;
     private final Build build;
 
-    Settings(MavenProject project) {
+    Settings(MavenProject project, MavenSession session) {
         this.project = project;
+        this.session = session;
         build = project.getBuild().clone();
     }
 
@@ -34,10 +39,11 @@ final class Settings {
         return test ? build.getTestOutputDirectory() : build.getOutputDirectory();
     }
 
-    Json describe(boolean test, Dependencies dependencies) {
+    Json describe(boolean test, Dependencies dependencies, Toolchains toolchains) {
         Xpp3Dom compiler = configuration("maven-compiler-plugin", test ? "default-testCompile" : "default-compile");
         String release = first(test ? option(compiler, "testRelease") : null, option(compiler, "release"));
         String source = first(test ? option(compiler, "testSource") : null, option(compiler, "source"), "8");
+        String level = first(release, source);
         List<String> classpath = dependencies.classpath(test);
         Json set = new Json()
                 .with("directory", project.getBasedir())
@@ -49,16 +55,27 @@ final class Settings {
                 .with("classpath", classpath)
                 .with("runtime", classpath)
                 .with("processors", processors(compiler, dependencies))
-                .with("level", first(release, source))
+                .with("level", level)
                 .with("release", release != null)
                 .with("encoding", first(value(compiler, "encoding"), property("project.build.sourceEncoding"), "UTF-8"))
                 .with("compiler_arguments", compilerArguments(compiler));
-        return test ? withSurefire(set, classpath, dependencies) : set;
+        if (!test) {
+            return set;
+        }
+        Xpp3Dom surefire = configuration("maven-surefire-plugin", "default-test");
+        return withSurefire(set, surefire, classpath, dependencies)
+                .with("jdk", first(testJdk(surefire, toolchains), defaultJdk(compiler, level, toolchains)))
+                .with("problem", toolchains.problem.isEmpty() ? dependencies.problem : toolchains.problem);
     }
 
-    private Json withSurefire(Json set, List<String> classpath, Dependencies dependencies) {
-        Xpp3Dom surefire = configuration("maven-surefire-plugin", "default-test");
-        List<String> arguments = split(first(value(surefire, "argLine"), property("argLine"), ""));
+    private Json withSurefire(Json set, Xpp3Dom surefire, List<String> classpath, Dependencies dependencies) {
+        String line = first(value(surefire, "argLine"), property("argLine"), "");
+        List<String> arguments = split(line);
+        // Surefire sets the default on the tests' class loader, which overrides the JVM's own flags for it.
+        arguments.removeIf(argument -> argument.matches("-(ea|da|enableassertions|disableassertions)"));
+        if (!enablesAssertions(surefire, line)) {
+            arguments.add(0, "-da");
+        }
         arguments.add("-Dbasedir=" + project.getBasedir());
         for (Xpp3Dom variable : children(surefire, "systemPropertyVariables")) {
             arguments.add("-D" + variable.getName() + "=" + first(variable.getValue(), ""));
@@ -76,8 +93,39 @@ final class Settings {
                 .with("environment", environment)
                 .with("working_directory", absolute(value(surefire, "workingDirectory")))
                 .with("runtime", runtime)
-                .with("extras", dependencies.missingParts())
-                .with("problem", dependencies.problem);
+                .with("extras", dependencies.missingParts());
+    }
+
+    /** Surefire looks for the flag between spaces, and before it replaces `@{...}`. */
+    private boolean enablesAssertions(Xpp3Dom surefire, String argLine) {
+        return Boolean.parseBoolean(first(parameter(surefire, "enableAssertions", "enableAssertions"), "true"))
+                && Stream.of(argLine.split(" ")).noneMatch(word -> word.matches("-da|-disableassertions"));
+    }
+
+    /** The JDK that Surefire is told to use, in its order of precedence. Null if that is Maven's own. */
+    private String testJdk(Xpp3Dom surefire, Toolchains toolchains) {
+        String selected = toolchains.selectedByPlugin();
+        Map<String, String> wanted = requirements(surefire);
+        String toolchain = wanted.isEmpty() ? selected : toolchains.required(wanted);
+        String jvm = parameter(surefire, "jvm", "jvm");
+        if ("0".equals(parameter(surefire, "forkCount", "forkCount"))) {
+            return null;
+        }
+        return jvm == null || jvm.equals("java") ? toolchain : Toolchains.homeOf(jvm);
+    }
+
+    /** The compiler's own JDK does not run the tests. It serves only where Maven's is too old for their classes. */
+    private String defaultJdk(Xpp3Dom compiler, String level, Toolchains toolchains) {
+        String version = level.replaceFirst("^1\\.", "");
+        Map<String, String> wanted = requirements(compiler);
+        boolean tooOld = version.matches("\\d{1,3}") && Integer.parseInt(version) > Toolchains.versionOfMaven();
+        return first(tooOld && !wanted.isEmpty() ? toolchains.matching(wanted) : null, Toolchains.ofMaven());
+    }
+
+    private static Map<String, String> requirements(Xpp3Dom plugin) {
+        Map<String, String> requirements = new LinkedHashMap<>();
+        children(plugin, "jdkToolchain").forEach(each -> requirements.put(each.getName(), first(each.getValue(), "")));
+        return requirements;
     }
 
     /** First what Maven has filtered, then the plain folders, among them those that a plugin has added. */
@@ -161,14 +209,23 @@ final class Settings {
                 .toString();
     }
 
-    /** A compiler setting that has not been interpolated is as good as none. */
     private String option(Xpp3Dom compiler, String name) {
-        String value = first(value(compiler, name), property("maven.compiler." + name));
+        return parameter(compiler, name, "maven.compiler." + name);
+    }
+
+    /** A setting that has not been interpolated is as good as none. */
+    private String parameter(Xpp3Dom plugin, String name, String property) {
+        String value = first(value(plugin, name), property(property));
         return value == null || value.contains("${") ? null : value;
     }
 
+    /** What `.mvn/maven.config` or `.mvn/jvm.config` defines overrides the POM's properties. */
     private String property(String name) {
-        String value = project.getProperties().getProperty(name, "").trim();
+        String value = first(
+                        session.getUserProperties().getProperty(name),
+                        session.getSystemProperties().getProperty(name),
+                        project.getProperties().getProperty(name, ""))
+                .trim();
         return value.isEmpty() ? null : value;
     }
 
