@@ -35,6 +35,9 @@ public class Extension extends AbstractMavenLifecycleParticipant {
     @Inject
     private ToolchainManager toolchainManager;
 
+    @Inject
+    private Selections selections;
+
     private final Map<MavenProject, Settings> settings = new LinkedHashMap<>();
     private final List<File> inputs = new ArrayList<>();
 
@@ -61,7 +64,7 @@ public class Extension extends AbstractMavenLifecycleParticipant {
         settings.forEach((project, each) -> {
             Dependencies dependencies =
                     new Dependencies(project, settings, session.getRepositorySession(), resolver, repositories);
-            Toolchains toolchains = new Toolchains(project, session, toolchainManager);
+            Toolchains toolchains = new Toolchains(project, session, toolchainManager, selections);
             sets.add(each.describe(false, dependencies, toolchains));
             sets.add(each.describe(true, dependencies, toolchains));
         });

@@ -21,11 +21,13 @@ final class Toolchains {
     private final MavenProject project;
     private final MavenSession session;
     private final ToolchainManager manager;
+    private final Selections selections;
 
-    Toolchains(MavenProject project, MavenSession session, ToolchainManager manager) {
+    Toolchains(MavenProject project, MavenSession session, ToolchainManager manager, Selections selections) {
         this.project = project;
         this.session = session;
         this.manager = manager;
+        this.selections = selections;
     }
 
     /** Notes a problem if the plugin could not run or found no JDK, which ends the real build too. */
@@ -38,8 +40,7 @@ final class Toolchains {
                         .replaceAll("\\s*\\R\\s*", " ");
             }
         }
-        session.setCurrentProject(project);
-        return homeOf(manager.getToolchainFromBuildContext("jdk", session));
+        return homeOf(selections.of(project));
     }
 
     /** The first of `toolchains.xml` that fits a `jdkToolchain` setting. */
