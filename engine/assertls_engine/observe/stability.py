@@ -61,7 +61,7 @@ def repeat(experiment: Experiment, steps: Sequence[Step]) -> dict[Trial, Repetit
     sources = _variable(trace)
     reruns = _Reruns(experiment, steps)
     base, imports = reruns.vary(tuple(world.only(*sources) for world in worlds_for(trace)))
-    for worlds in further_worlds(trace, base):
+    for worlds in further_worlds(trace, base, experiment.document):
         if (kept := tuple(world.only(*sources) for world in worlds))[0] != base:
             reruns.attempt(kept, imports)
     return reruns.results()
@@ -71,20 +71,28 @@ def cause(experiment: Experiment, step: Step, failed: Repetition) -> str:
     """Why the step's one trial failed, and what to do about it. Varies one thing at a time to find out."""
     trace = _trace(experiment)
 
-    def fails(world: World, imports: World | None = None) -> bool:
+    def failure(world: World, imports: World | None = None) -> str:
+        """The message, which shows the value. Empty if the trial passes, or says nothing there."""
         reruns = _Reruns(experiment, [step])
         reruns.attempt((world,), imports or world)
-        return not reruns.waiting
+        return next(
+            (each.verdict.message or "failed" for each in reruns.found.values() if not each.verdict.passed),
+            "",
+        )
 
     read = [source for source in Source if trace.read(source)]
-    if failed.verdict.repetition and not fails(failed.world, failed.imports):
+    if failed.verdict.repetition and not failure(failed.world, failed.imports):
         return HISTORY
     varied = sorted(failed.world.varied, key=lambda source: source not in read)
-    # Chance may fail any run, so a draw is blamed before a run that merely has another locale.
-    if not varied or fails(_REAL):
-        natural = (source for source in (Source.RANDOM, Source.CLOCK, Source.THREADS) if source in read)
-        return next(map(_CAUSES.get, natural), None) or _without_reads(experiment, step)
-    found = next((source for source in varied if len(varied) == 1 or fails(failed.world.only(source))), None)
+    # Chance may fail any run, so it is ruled out before a run is blamed for its locale.
+    if (plain := failure(_REAL)) or not varied:
+        if not _is_read(trace, Source.RANDOM) and plain and failure(_REAL) == plain:
+            return ORDER if failure(World(order=True), _REAL) != plain else _CHANCE
+        natural = (source for source in (Source.RANDOM, Source.THREADS, Source.CLOCK) if source in read)
+        return next((_CAUSES[source] for source in natural), _CHANCE)
+    found = next(
+        (source for source in varied if len(varied) == 1 or failure(failed.world.only(source))), None
+    )
     if found is Source.ENVIRONMENT and len(failed.world.environment) <= 3:
         names = ", ".join(name for name, _ in failed.world.environment)
         return f"it comes from the environment ({names}); set that in the test"
@@ -112,13 +120,6 @@ def _is_given(experiment: Experiment, assertion: Assertion) -> bool:
         return relation in (Relation.NOT_NULL, Relation.INSTANCE)
     source = experiment.document.text(experiment.scenes[0].site.test.span)
     return not expected[:1].isdigit() and expected in source
-
-
-def _without_reads(experiment: Experiment, step: Step) -> str:
-    """What differs in a rerun that varies nothing is the hash seed, or else chance."""
-    reruns = _Reruns(experiment, [step])
-    reruns.attempt((World(order=True),), _REAL)
-    return ORDER if reruns.found and reruns.waiting else _CHANCE
 
 
 def _is_read(trace: Trace, source: Source) -> bool:

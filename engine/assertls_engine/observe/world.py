@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from assertls_engine.document import Document
 from assertls_engine.observe.trace import Action, Effect, Read, Source, Trace
 from assertls_engine.process import Message
 
@@ -94,16 +95,16 @@ def worlds_for(trace: Trace) -> Worlds:
     return tuple(replace(world, environment=tuple(changed.items())) for world in usual_worlds())
 
 
-def further_worlds(trace: Trace, base: World) -> list[Worlds]:
+def further_worlds(trace: Trace, base: World, test: Document) -> list[Worlds]:
     """One entry for each run. A rare outcome needs a run of its own, which is spent on what was read."""
     runs: list[Worlds] = []
     variables = (read for read in trace.read(Source.ENVIRONMENT) if "." not in read.name)
-    if swapped := {read.name: _swapped(read) for read in variables}:
+    if swapped := {read.name: _swapped(read, test) for read in variables}:
         runs.append((replace(base, environment=tuple(swapped.items())),))
     if trace.read(Source.CLOCK):
         clock = _ahead(_WEEKS_AHEAD + 26, _WEDNESDAY)
         runs.append(tuple(replace(base, clock=clock, zone=zone) for zone in (_EAST, _WEST)))
-    return runs + [(replace(base, random=number),) for number in _numbers(trace.read(Source.RANDOM))]
+    return runs + [(replace(base, random=number),) for number in _numbers(trace.read(Source.RANDOM), test)]
 
 
 def harmless_sources(trace: Trace) -> list[Source]:
@@ -127,24 +128,26 @@ def _changed(value: str | None) -> str:
     return str(int(value) * 2 + 1) if re.fullmatch(r"[0-9]{1,9}", value) else f"{value}x"
 
 
-def _swapped(read: Read) -> str | None:
+def _swapped(read: Read, test: Document) -> str | None:
     """Nothing for a variable that is set. For one that is not, what the code may compare it with."""
-    words = [word for word in _WORD.findall(_lines(read, 1)) if word != read.name]
+    words = [word for word in _WORD.findall(_lines(read, 1, test)) if word != read.name]
     return None if read.value is not None else words[-1] if words else "true"
 
 
-def _numbers(reads: Iterable[Read]) -> list[str]:
+def _numbers(reads: Iterable[Read], test: Document) -> list[str]:
     """Those beside a draw, with which the code may compare it. The extremes cover 0 and 1."""
-    found = (number for read in reads if read.name for number in _NUMBER.findall(_lines(read, 3)))
+    found = (number for read in reads if read.name for number in _NUMBER.findall(_lines(read, 3, test)))
     numbers = dict.fromkeys(number.replace("_", "") for number in found)
     chosen = [number for number in numbers if float(number) not in (0, 1)][:_LITERALS]
     # Code often adds one to a draw that starts at 0.
     return [*chosen, *(str(int(number) - 1) for number in chosen if number.isdigit())]
 
 
-def _lines(read: Read, count: int) -> str:
+def _lines(read: Read, count: int, test: Document) -> str:
+    path = Path(read.path)
     try:
-        lines = Path(read.path).read_text(errors="replace").split("\n")
+        own = test.path is not None and test.path.resolve() == path.resolve()
+        lines = (test.text() if own else path.read_text(errors="replace")).split("\n")
     except OSError:
         return ""
     return "\n".join(lines[max(read.line - 1, 0) :][:count])

@@ -4,7 +4,9 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** As much of a class file as {@link Patcher} changes. The agent shares a JVM with the project, so it has no library. */
 final class ClassFile {
@@ -39,6 +41,7 @@ final class ClassFile {
     private final int methodsStart;
     private final int methodsEnd;
     private final Bytes added = new Bytes();
+    private final Map<Integer, String> addedTexts = new HashMap<>();
     private int count;
     private List<Method> methods;
     private boolean hasNative;
@@ -79,14 +82,15 @@ final class ClassFile {
     }
 
     String text(int constant) {
+        if (constant >= constants.length) {
+            return addedTexts.get(constant);
+        }
         return new String(bytes.array(), constants[constant] + 3, part(constant, 0), StandardCharsets.UTF_8);
     }
 
     boolean is(int constant, String ascii) {
-        return constant < constants.length
-                && tag(constant) == UTF8
-                && part(constant, 0) == ascii.length()
-                && text(constant).equals(ascii);
+        boolean possible = constant >= constants.length || tag(constant) == UTF8 && part(constant, 0) == ascii.length();
+        return possible && ascii.equals(text(constant));
     }
 
     List<Method> methods() {
@@ -108,6 +112,7 @@ final class ClassFile {
     int addText(String text) {
         byte[] encoded = text.getBytes(StandardCharsets.UTF_8);
         added.u1(UTF8).u2(encoded.length).all(encoded);
+        addedTexts.put(count, text);
         return count++;
     }
 

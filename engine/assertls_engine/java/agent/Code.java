@@ -58,6 +58,12 @@ final class Code {
     void append(Bytes added) {
         byte[] body = Arrays.copyOf(instructions, instructions.length - 1);
         instructions = new Bytes().all(body).all(added.toByteArray()).u1(RETURN).toByteArray();
+        // Their ranges would end inside an instruction.
+        for (Attribute inner : new ArrayList<>(attributes)) {
+            if (file.text(inner.name).startsWith("LocalVariable")) {
+                attributes.remove(inner);
+            }
+        }
         save();
     }
 

@@ -9,6 +9,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 
 /**
  * What may happen outside the JVM, and the record of what did.
@@ -118,6 +120,10 @@ public final class Fence {
 
     public static void leaveTarget() {
         if (window != null && window.thread == Thread.currentThread()) {
+            // A parallel stream that is stopped does not wait for the rest of its tasks.
+            if (window.stopped != null) {
+                ForkJoinPool.commonPool().awaitQuiescence(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+            }
             window = null;
             Hooks.strict = mutating;
         }
@@ -187,6 +193,9 @@ public final class Fence {
     static void checkTarget(String what) {
         Window current = window;
         for (int left = inTarget() ? 0 : PATIENCE_MILLIS; left > 0; left--) {
+            if (current != null && current.stopped != null) {
+                break;
+            }
             if (current == null || current.paused || window != current) {
                 return;
             }

@@ -39,6 +39,8 @@ final class FileHooks {
         Hooks.watch(RUNNING, PROVIDERS, opening, c -> open(c[1], (Set<?>) c[2]));
         Hooks.watch(RUNNING, PROVIDERS, "createDirectory( createSymbolicLink( createLink(", c -> create(c[1]));
         Hooks.watch(RUNNING, PROVIDERS, "copy(", c -> write(WRITE, c[2]));
+        // A hard link would lead from the temporary folder to the file.
+        Hooks.watch(RUNNING, PROVIDERS, "createLink(", c -> write(WRITE, c[2]));
         Hooks.add(RUNNING, PROVIDERS, "implDelete(", c -> remove(DELETE, c[1]));
         Hooks.add(RUNNING, PROVIDERS, "move(", c -> remove(MOVE, c[1], c[2]));
         String views = "sun/nio/fs/UnixFileAttributeViews$Basic sun/nio/fs/UnixFileAttributeViews$Posix"

@@ -231,7 +231,7 @@ final class Session {
                 if (quiet) {
                     Fence.end();
                 }
-                traces.added(reply).with("spent", !quiet || Fence.hasStartedProcess());
+                traces.added(reply, test.draft).with("spent", !quiet || Fence.hasStartedProcess());
             } finally {
                 reply.with("overdue", Mutation.stop());
             }

@@ -14,15 +14,17 @@ final class Traces {
         module.<Json>list("sets").forEach(set -> roots.addAll(set.list("roots")));
     }
 
-    Json added(Json report) {
+    Json added(Json report, Draft test) {
         List<Json> reads = new ArrayList<>();
         for (Reads.Read read : Reads.found()) {
+            boolean inTest = test.source.path.getFileName().toString().equals(read.place.getFileName());
+            int line = read.place.getLineNumber();
             reads.add(new Json()
                     .with("source", read.source)
                     .with("name", read.name)
                     .with("value", read.value)
-                    .with("path", sourceOf(read.place))
-                    .with("line", read.place.getLineNumber()));
+                    .with("path", inTest ? test.source.path : sourceOf(read.place))
+                    .with("line", inTest ? test.lineOf(line) : line));
         }
         return report.with("reads", reads)
                 .with("files", Reads.files())

@@ -24,9 +24,10 @@ class Databases:
 
     def listen(self) -> None:
         sys.addaudithook(self._audit)
-        replace_method(_Cursor, "execute", self._executing)
-        for name in ("executemany", "executescript"):
-            replace_method(_Cursor, name, self._writing)
+        for cls in (_Cursor, sqlite3.Connection):
+            replace_method(cls, "execute", self._executing)
+            for name in ("executemany", "executescript"):
+                replace_method(cls, name, self._writing)
         replace_method(sqlite3.Connection, "commit", self._committing)
         replace_method(sqlite3.Connection, "blobopen", self._writing)
         replace_method(sqlite3.Connection, "backup", self._copying)
@@ -43,19 +44,20 @@ class Databases:
             self._fence.on_harmless()
 
     def _executing(self, original: Any) -> Callable[..., Any]:
-        def execute(cursor: Any, statement: Any, *parameters: Any) -> Any:
+        def execute(owner: Any, statement: Any, *parameters: Any) -> Any:
+            connection = _connection_of(owner)
             if isinstance(statement, str) and statement.lstrip()[: len(_OPENING)].lower() == _OPENING:
                 self._on_disk = True
                 self._fence.check("connection", "an attached database")
-            if self._files(cursor.connection) and _writes(cursor.connection, statement, parameters):
-                self._check(cursor.connection)
-            return original(cursor, statement, *parameters)
+            if self._files(connection) and _writes(connection, statement, parameters):
+                self._check(connection)
+            return original(owner, statement, *parameters)
 
         return execute
 
     def _writing(self, original: Any) -> Callable[..., Any]:
         def write(owner: Any, *arguments: Any, **options: Any) -> Any:
-            self._check(owner.connection if isinstance(owner, _Cursor) else owner)
+            self._check(_connection_of(owner))
             return original(owner, *arguments, **options)
 
         return write
@@ -83,6 +85,10 @@ class Databases:
         rows = _rows(connection, "PRAGMA database_list") if self._on_disk else None
         files = (paths.realpath(system.fsdecode(row[2])) for row in rows or () if row[2])
         return [path for path in files if not self._fence.is_own(path)]
+
+
+def _connection_of(owner: Any) -> Any:
+    return owner.connection if isinstance(owner, _Cursor) else owner
 
 
 def _writes(connection: Any, statement: str, parameters: tuple[Any, ...]) -> bool:
