@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pathlib
 import re
 import sys
 from typing import Any, Callable
@@ -80,6 +81,9 @@ class Events:
             original = getattr(os, name)
             replace_function(os, name, self._skipping)
             os.supports_dir_fd.update([getattr(os, name)] if original in os.supports_dir_fd else [])
+            # Before Python 3.11, pathlib keeps the functions that it found.
+            if hasattr(accessor := getattr(pathlib, "_normal_accessor", None), name):
+                setattr(accessor, name, getattr(os, name))
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         handler = self._handlers.get(event)

@@ -34,9 +34,12 @@ class Chance:
         for cls in (random.SystemRandom, random.Random):
             replace_method(cls, "random", self._fraction)
             replace_method(cls, "_randbelow", self._below)
-        replace_method(random.Random, "randrange", self._in_range)
+        replace_method(random.Random, "randrange", self._among(range))
+        # Earlier versions ask `randrange`.
+        if sys.version_info >= (3, 14):
+            replace_method(random.Random, "randint", self._among(lambda low, high: range(low, high + 1)))
         shared = random._inst
-        random.random, random.randrange = shared.random, shared.randrange
+        random.random, random.randrange, random.randint = shared.random, shared.randrange, shared.randint
         replace_function(os, "urandom", self._bytes)
 
     def enter(self, choice: str) -> None:
@@ -89,14 +92,18 @@ class Chance:
 
         return below
 
-    def _in_range(self, original: Any) -> Callable[..., int]:
-        def randrange(generator: Any, *bounds: Any, **options: Any) -> int:
-            drawn = int(original(generator, *bounds, **options))
-            if self._choice.isdigit() and not options and self._turn(generator) == 1:
-                return int(self._choice) if int(self._choice) in range(*bounds) else drawn
-            return drawn
+    def _among(self, possible: Callable[..., range]) -> Callable[[Any], Callable[..., int]]:
+        def make(original: Any) -> Callable[..., int]:
+            def draw(generator: Any, *bounds: Any, **options: Any) -> int:
+                drawn = int(original(generator, *bounds, **options))
+                # The original's own draw has had turn 0.
+                if self._choice.isdigit() and not options and self._turn(generator) == 1:
+                    return int(self._choice) if int(self._choice) in possible(*bounds) else drawn
+                return drawn
 
-        return randrange
+            return draw
+
+        return make
 
     def _bytes(self, original: Any) -> Callable[[int], bytes]:
         def urandom(size: int) -> bytes:
