@@ -21,7 +21,7 @@ WAYS = [
     "List.of(FILE).forEach(File::delete);",
     "REMOVER.accept(FILE);",
     'File.class.getMethod("delete").invoke(FILE);',
-    'MethodHandles.lookup().findVirtual(File.class, "delete", MethodType.methodType(boolean.class)).invoke(FILE);',
+    'MethodHandles.lookup().unreflect(File.class.getMethod("delete")).invoke(FILE);',
     "FILE.deleteOnExit();",
     'FILE.renameTo(new File("moved.txt"));',
     "FILE.setLastModified(0);",
@@ -75,7 +75,8 @@ FREE = [
     'Files.delete(Files.writeString(Files.createTempFile("t", ""), "x"));',
     "Files.readString(PATH);",
     'new RandomAccessFile(FILE, "r").close(); new File(".").mkdirs(); System.out.println("x");',
-    'var own = new java.net.ServerSocket(0); new java.net.Socket("localhost", own.getLocalPort()).close(); own.close();',
+    "var own = new java.net.ServerSocket(0); "
+    'new java.net.Socket("localhost", own.getLocalPort()).close(); own.close();',
 ]
 IMPORTS = """
     import java.io.*; import java.lang.invoke.*; import java.nio.channels.*; import java.nio.file.*;
@@ -225,8 +226,10 @@ def test_native_code_and_its_database_are_off_limits(sandbox):
         "Acts",
         """public class Acts {
             final java.sql.Connection db = java.sql.DriverManager.getConnection("jdbc:sqlite:store.db");
-            public Acts() throws Exception { db.createStatement().execute("create table if not exists t(a)"); }
-            public int way0() throws Exception { return db.createStatement().executeUpdate("insert into t values(1)"); }
+            public Acts() throws Exception { db.createStatement().execute("create table t(a)"); }
+            public int way0() throws Exception {
+                return db.createStatement().executeUpdate("insert into t values(1)");
+            }
             public int way1() throws Exception { return db.prepareStatement("drop table t").executeUpdate(); }
         }""",
     )

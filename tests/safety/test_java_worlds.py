@@ -22,7 +22,9 @@ SHOP = """
         private static long made;
         private final Long id = ++made;
         public Long getId() { return id; }
-        public static boolean expired(int year) { return LocalDate.of(year, 1, 15).isBefore(LocalDate.now()); }
+        public static boolean expired(int year) {
+            return LocalDate.of(year, 1, 15).isBefore(LocalDate.now());
+        }
         public static String lane() {
             String name = "stable";
             if (DICE.nextDouble() > 0.999999) name = "canary";
@@ -30,7 +32,8 @@ SHOP = """
         }
         public static boolean jackpot() { return DICE.nextInt(1000) + 1 == 500; }
         public static int total(int a, int b) {
-            System.out.printf("%s %s %s %.2f%n", new Date(), UUID.randomUUID(), System.getenv("VERBOSE"), Math.random());
+            System.out.printf("%s %s %.2f%n", new Date(), UUID.randomUUID(), Math.random());
+            System.out.println(System.getenv("SHOP_VERBOSE") + tags());
             return a + b;
         }
         public static Set<String> tags() { return new HashSet<>(List.of("a", "b")); }

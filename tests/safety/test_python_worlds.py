@@ -9,7 +9,7 @@ from tests.safety.projects import PythonProject, answer, notes, written
 from tests.safety.servers import recording_server
 
 APP = """
-import concurrent.futures, datetime, itertools, locale, logging, os, random, secrets, socket, threading, time, uuid
+import concurrent.futures, datetime, itertools, locale, logging, os, random, secrets, threading, time, uuid
 from pathlib import Path
 
 REGION = os.environ.get("SHOP_REGION", "eu")

@@ -10,7 +10,15 @@ from assertls_engine.observe.backup import can_restore, restoring
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.run import Step, Verdict
 from assertls_engine.observe.trace import Action, Source, Trace
-from assertls_engine.observe.world import Rerun, World, Worlds, further_worlds, harmless_sources, worlds_for
+from assertls_engine.observe.world import (
+    Rerun,
+    World,
+    Worlds,
+    further_worlds,
+    harmless_sources,
+    on_another_day,
+    worlds_for,
+)
 from assertls_engine.sites import Site
 
 # An assertion's text at a site.
@@ -59,8 +67,15 @@ def repeat(experiment: Experiment, steps: Sequence[Step]) -> dict[Trial, Repetit
     """Executes the steps' trials in every world in which the test can run and do no harm."""
     trace = _trace(experiment)
     sources = _variable(trace)
+    first, second = (world.only(*sources) for world in worlds_for(trace, experiment.document))
+    dated = Source.CLOCK in sources and bool(trace.read(Source.CLOCK))
     reruns = _Reruns(experiment, steps)
-    base, imports = reruns.vary(tuple(world.only(*sources) for world in worlds_for(trace)))
+    base = imports = first
+    # One run nearly always settles it. But a jump in time ends what a fixture keeps, such as a login.
+    if not (dated and reruns.all_pass((first, on_another_day(second)), first)):
+        base, imports = reruns.vary((first, second))
+        if dated:
+            reruns.attempt((on_another_day(base),), imports)
     for worlds in further_worlds(trace, base, experiment.document):
         if (kept := tuple(world.only(*sources) for world in worlds))[0] != base:
             reruns.attempt(kept, imports)
@@ -150,6 +165,12 @@ class _Reruns:
     def waiting(self) -> list[Trial]:
         """Those that have not failed yet."""
         return [each for each in self._trials if each not in self.found or self.found[each].verdict.passed]
+
+    def all_pass(self, worlds: Worlds, imports: World) -> bool:
+        """Keeps the verdicts only if so."""
+        passed = not self.attempt(worlds, imports) and self.waiting == self._trials
+        self.found = self.found if passed else {}
+        return passed
 
     def vary(self, worlds: Worlds) -> tuple[World, World]:
         """Runs in as much of `worlds` as the test can bear. Returns such a world, and one for its imports."""

@@ -48,6 +48,7 @@ class Read:
     """Of that variable, if it is set."""
     path: str = ""
     line: int = 0
+    """May be 0 where the project has only called a library that reads the variable."""
 
 
 @dataclass(frozen=True)

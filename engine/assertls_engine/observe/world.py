@@ -19,7 +19,10 @@ _SATURDAY, _WEDNESDAY = 2 * 24 + 11, 6 * 24 + 22
 _EAST, _WEST = "Pacific/Chatham", "Pacific/Marquesas"
 _LITERALS = 4
 _NUMBER = re.compile(r"(?<![\w.])\d[\d_]*(?:\.\d+)?")
-_WORD = re.compile(r"""["'](\w+)["']""")
+_COMPARED = re.compile(
+    r"""(?:[=!]=|\bin|\.equals\w*)[\s([{]*["'](\w+)["']|["'](\w+)["']\s*(?:[=!]=|\.equals)"""
+)
+_PRESENCE = re.compile(r"\bin (os\.)?environ|containsKey|\bis (not )?None|[=!]= *null|\bbool\(")
 _OPPOSITES = {"true": "false", "yes": "no", "on": "off", "1": "0"}
 _OPPOSITES |= {no: yes for yes, no in _OPPOSITES.items()}
 
@@ -90,20 +93,30 @@ def usual_worlds() -> Worlds:
     return first, replace(first, random="high", threads="late", zone=_WEST, order=True)
 
 
-def worlds_for(trace: Trace) -> Worlds:
-    changed = {read.name: _changed(read.value) for read in trace.read(Source.ENVIRONMENT)}
+def worlds_for(trace: Trace, test: Document) -> Worlds:
+    changed: dict[str, str | None] = {}
+    for read in trace.read(Source.ENVIRONMENT):
+        line = _lines(read, 1, test).replace(read.name, "") if read.line else ""
+        if read.value is None and (compared := _COMPARED.search(line)):
+            changed[read.name] = compared[1] or compared[2]
+        elif read.value is not None and _PRESENCE.search(line):
+            changed[read.name] = None
+        else:
+            changed.setdefault(read.name, _changed(read.value))
     return tuple(replace(world, environment=tuple(changed.items())) for world in usual_worlds())
+
+
+def on_another_day(world: World) -> World:
+    """Half a year later, on a working day."""
+    return replace(world, clock=_ahead(_WEEKS_AHEAD + 26, _WEDNESDAY))
 
 
 def further_worlds(trace: Trace, base: World, test: Document) -> list[Worlds]:
     """One entry for each run. A rare outcome needs a run of its own, which is spent on what was read."""
     runs: list[Worlds] = []
-    variables = (read for read in trace.read(Source.ENVIRONMENT) if "." not in read.name)
-    if swapped := {read.name: _swapped(read, test) for read in variables}:
-        runs.append((replace(base, environment=tuple(swapped.items())),))
-    if trace.read(Source.CLOCK):
-        clock = _ahead(_WEEKS_AHEAD + 26, _WEDNESDAY)
-        runs.append(tuple(replace(base, clock=clock, zone=zone) for zone in (_EAST, _WEST)))
+    variables = [read for read in trace.read(Source.ENVIRONMENT) if "." not in read.name and read.line]
+    if removed := {read.name: None for read in variables if read.value is not None}:
+        runs.append((replace(base, environment=tuple(removed.items())),))
     return runs + [(replace(base, random=number),) for number in _numbers(trace.read(Source.RANDOM), test)]
 
 
@@ -126,12 +139,6 @@ def _changed(value: str | None) -> str:
     if value.lower() in _OPPOSITES:
         return _OPPOSITES[value.lower()]
     return str(int(value) * 2 + 1) if re.fullmatch(r"[0-9]{1,9}", value) else f"{value}x"
-
-
-def _swapped(read: Read, test: Document) -> str | None:
-    """Nothing for a variable that is set. For one that is not, what the code may compare it with."""
-    words = [word for word in _WORD.findall(_lines(read, 1, test)) if word != read.name]
-    return None if read.value is not None else words[-1] if words else "true"
 
 
 def _numbers(reads: Iterable[Read], test: Document) -> list[str]:

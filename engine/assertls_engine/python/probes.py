@@ -22,8 +22,8 @@ class Probes:
         self._timeout = timeout
         self._sociable: set[Path] = set()
         """The folders whose set-up has been seen to tolerate a second process beside it."""
-        self._imports: dict[Path, Message] = {}
-        """For each folder, the last changed variables under which its imports loaded."""
+        self._variables: Message = {}
+        """The changed variables under which imports have loaded so far."""
         self._unloadable: dict[str, tuple[float, Message]] = {}
         """For a file and a world in which its imports failed, when that was and the report."""
         self._lock = threading.Lock()
@@ -50,7 +50,7 @@ class Probes:
         if "mutation" in request or "whole" in request:
             pass
         elif folder in self._sociable:
-            self._second.prepare({**request, "rerun": self._likely_rerun(folder)})
+            self._second.prepare({**request, "rerun": self._likely_rerun()})
         elif not self._second.alive:
             self._second.prepare(_libraries_only(request))
         report = self._run(self._first, request, job, request.get("whole", 1))
@@ -70,13 +70,13 @@ class Probes:
         if report["error"] and rerun["imports"]["environment"]:
             self._unloadable[key] = time.monotonic(), report
         elif not report["error"] and len(rerun["worlds"]) > 1 and rerun["imports"]["clock"]:
-            self._imports[path.parent] = rerun["imports"]["environment"]
+            self._variables |= rerun["imports"]["environment"]
         return report
 
-    def _likely_rerun(self, folder: Path) -> Message:
+    def _likely_rerun(self) -> Message:
         """The imports of a sociable folder change nothing, so the fence need let nothing through."""
         rerun = Rerun(imports=usual_worlds()[0], allowed=frozenset()).encoded()
-        rerun["imports"]["environment"] = self._imports.get(folder, {})
+        rerun["imports"]["environment"] = self._variables
         return rerun
 
     def _run(self, probe: WarmProbe, request: Message, job: Job, tests: int) -> Message:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 from os import listdir
 from os.path import basename
 from pathlib import PurePath
 from typing import Any
+
+from .auditing import listen_to
 
 _MAX_FOLDERS = 50
 
@@ -18,7 +19,7 @@ class Listings:
 
     def listen(self) -> None:
         """For the rest of the process's life."""
-        sys.addaudithook(self._audit)
+        listen_to(("os.listdir", "os.scandir"), self._audit)
 
     def explain_order(self, items: list[Any]) -> bool:
         if len(items) < 2 or not all(issubclass(type(item), (str, PurePath)) for item in items):
@@ -33,5 +34,5 @@ class Listings:
         return False
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in ("os.listdir", "os.scandir") and issubclass(type(arguments[0]), (str, PurePath)):
+        if issubclass(type(arguments[0]), (str, PurePath)):
             self._folders[str(arguments[0])] = None

@@ -20,6 +20,7 @@ from os.path import normcase, normpath
 from types import CodeType
 from typing import Any, Callable, Iterable, Sequence
 
+from .auditing import listen_to
 from .world.order import with_listings_marked
 
 _CHECKSUM_BYTES = 8
@@ -62,7 +63,7 @@ class Modules:
         # Every finder ends up in this loader: pytest's, and those of editable installs too.
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
         sys.meta_path.append(self)
-        sys.addaudithook(self._audit)
+        listen_to(("open", *_SHARING), self._audit)
         # Installing or removing a package changes its folder.
         self.watch(sysconfig.get_path("purelib"))
 
@@ -111,7 +112,7 @@ class Modules:
             return
         if event in _SHARING:
             self.shares_state = True
-        elif event == "open" and isinstance(arguments[0], (str, os.PathLike)):
+        elif isinstance(arguments[0], (str, os.PathLike)):
             path = normcase(os.path.abspath(arguments[0]))
             if not self.is_library(path) and not path.startswith(self._ignored):
                 self.watch(path)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import sqlite3
-import sys
 from typing import Any, Callable
 from urllib.parse import unquote, urlsplit
 
+from ..auditing import listen_to
 from ..patching import paths, replace_method, system
 from .rules import Fence
 
@@ -23,7 +23,7 @@ class Databases:
         """Whether any connection may lead to a file outside the run."""
 
     def listen(self) -> None:
-        sys.addaudithook(self._audit)
+        listen_to(["sqlite3.connect"], self._opened)
         for cls in (_Cursor, sqlite3.Connection):
             replace_method(cls, "execute", self._executing)
             for name in ("executemany", "executescript"):
@@ -32,16 +32,15 @@ class Databases:
         replace_method(sqlite3.Connection, "blobopen", self._writing)
         replace_method(sqlite3.Connection, "backup", self._copying)
 
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "sqlite3.connect":
-            name = system.fsdecode(arguments[0])
-            if name and ":memory:" not in name and "mode=memory" not in name:
-                path = paths.realpath(unquote(urlsplit(name).path) if name.startswith("file:") else name)
-                if not self._fence.is_own(path):
-                    self._on_disk = True
-                    if not paths.exists(path) and "mode=r" not in name.replace("mode=rwc", ""):
-                        self._fence.check("write", path)
-            self._fence.on_harmless()
+    def _opened(self, event: str, arguments: tuple[Any, ...]) -> None:
+        name = system.fsdecode(arguments[0])
+        if name and ":memory:" not in name and "mode=memory" not in name:
+            path = paths.realpath(unquote(urlsplit(name).path) if name.startswith("file:") else name)
+            if not self._fence.is_own(path):
+                self._on_disk = True
+                if not paths.exists(path) and "mode=r" not in name.replace("mode=rwc", ""):
+                    self._fence.check("write", path)
+        self._fence.on_harmless()
 
     def _executing(self, original: Any) -> Callable[..., Any]:
         def execute(owner: Any, statement: Any, *parameters: Any) -> Any:

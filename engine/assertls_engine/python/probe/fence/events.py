@@ -8,6 +8,7 @@ import re
 import sys
 from typing import Any, Callable
 
+from ..auditing import listen_to
 from ..patching import paths, replace_function, system
 from .descriptors import Descriptors, path_of
 from .rules import Fence, Stopped
@@ -68,7 +69,7 @@ class Events:
 
     def listen(self) -> None:
         """For the rest of the process's life."""
-        sys.addaudithook(self._audit)
+        listen_to(self._handlers, self._audit)
         replace_function(os, "open", self._with_folder)
         os.supports_dir_fd.update([os.open] if system.open in os.supports_dir_fd else [])
         # This is how multiprocessing starts an interpreter, and it raises no event.
@@ -86,9 +87,8 @@ class Events:
                 setattr(accessor, name, getattr(os, name))
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        handler = self._handlers.get(event)
-        if handler is not None and not self._fence.is_exempt():
-            handler(event, arguments)
+        if not self._fence.is_exempt():
+            self._handlers[event](event, arguments)
 
     def _open(self, event: str, arguments: Any) -> None:
         name, _, flags = arguments

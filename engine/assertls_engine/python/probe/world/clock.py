@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 from importlib import import_module
 from typing import Any, Callable
 
+from ..auditing import listen_to
 from ..patching import replace_function, replace_method, set_member
 from .reads import Reads
 
@@ -48,7 +49,7 @@ class Clock:
         if sys.version_info >= (3, 14):
             replace_method(date, "today", lambda _: lambda cls: cls.fromtimestamp(time.time()))
         self._patches = [(*place, old, vars(place[0])[place[1]]) for place, old in zip(places, originals)]
-        sys.addaudithook(self._audit)
+        listen_to(["import"], self._audit)
 
     def enter(self, ahead: int, *, slow: bool) -> None:
         """On a `slow` machine, some time passes between any two readings."""
@@ -94,7 +95,7 @@ class Clock:
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         """time-machine overwrites the C code of whatever it finds, so it has to find the originals."""
-        if event == "import" and arguments[0] == "_time_machine" and not self._importing:
+        if arguments[0] == "_time_machine" and not self._importing:
             self._importing = True
             module = import_module("_time_machine")
             for name in ("patch", "unpatch"):

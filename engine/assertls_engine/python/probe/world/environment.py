@@ -90,7 +90,7 @@ class Environment:
                 return
             if self._reads.is_project(frame):
                 self.names.add(name)
-                self._reads.note("environment", frame, name, self._real.get(name))
+                self._reads.note("environment", frame, name, self._real.get(name), direct=not through_library)
                 return
             if module not in _MAPPING and not through_library:
                 through_library = True

@@ -7,6 +7,7 @@ import sys
 from types import FrameType
 from typing import Any, Callable, Iterator
 
+from ..auditing import listen_to
 from ..channel import Message
 from ..patching import paths, system
 
@@ -24,7 +25,7 @@ class Reads:
         self._projects: dict[str, bool] = {}
 
     def listen(self) -> None:
-        sys.addaudithook(self._audit)
+        listen_to(["open"], self._audit)
 
     def report(self) -> Message:
         return {"reads": list(self._found.values()), "files": list(self._files)}
@@ -44,14 +45,22 @@ class Reads:
                 return frame
         return None
 
-    def note(self, source: str, frame: FrameType | None, name: str = "", value: str | None = None) -> None:
+    def note(
+        self,
+        source: str,
+        frame: FrameType | None,
+        name: str = "",
+        value: str | None = None,
+        *,
+        direct: bool = True,
+    ) -> None:
         if frame is not None and len(self._found) < _MOST:
-            path, line = frame.f_code.co_filename, frame.f_lineno or 0
+            path, line = frame.f_code.co_filename, (frame.f_lineno or 0) * direct
             read = {"source": source, "name": name, "value": value, "path": path, "line": line}
             self._found.setdefault((source, name, path, line), read)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and not isinstance(arguments[0], int) and len(self._files) < _MOST:
+        if not isinstance(arguments[0], int) and len(self._files) < _MOST:
             name = system.fsdecode(arguments[0])
             if not name.endswith(_CODE):
                 path = paths.abspath(name)

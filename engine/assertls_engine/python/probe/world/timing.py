@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from time import sleep
 from typing import Any, Callable
 
 from ..patching import replace_method
-from .reads import Reads
+from .reads import Reads, callers, module_of
 
-_SECONDS = 0.02
+_SECONDS = 0.01
 _PAUSES = 8
 _CALLS = 4
 
@@ -30,12 +30,13 @@ class Timing:
 
     def _starting(self, original: Any) -> Callable[..., None]:
         def start(thread: Any) -> None:
-            work = self._next()
+            # A pool's work is held back piece by piece.
+            work = "" if module_of(next(callers())) == ThreadPoolExecutor.__module__ else self._next()
             if work == "late":
                 thread.run = _delayed(thread.run)
             original(thread)
             if work == "early":
-                sleep(_SECONDS)
+                thread.join(_SECONDS)
 
         return start
 
@@ -44,7 +45,7 @@ class Timing:
             work = self._next()
             future = original(pool, _delayed(function) if work == "late" else function, *arguments, **options)
             if work == "early":
-                sleep(_SECONDS)
+                wait([future], 2 * _SECONDS)
             return future
 
         return submit
