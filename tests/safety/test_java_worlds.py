@@ -106,6 +106,8 @@ def ask(project, code):
         ('String.join(",", Shop.tags())', "order of a set"),
         ("Shop.tags().stream().findFirst().get()", "order of a set"),
         ('Map.of("a", 1, "b", 2).toString()', "order of a set"),
+        ('new java.io.File(".").list()[0]', "a folder"),
+        ('java.nio.file.Files.list(java.nio.file.Path.of(".")).findFirst().get() + ""', "a folder"),
         ("new Shop().getId()", "once the test has run"),
         ("Shop.later().isDone()", "another thread"),
         ("new Shop().hashCode()", "from run to run"),

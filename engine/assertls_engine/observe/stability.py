@@ -28,7 +28,7 @@ HISTORY = (
     "it changes once the test has run, as a counter, a cache or a generated id does; "
     "reset that state in a fixture"
 )
-ORDER = "it depends on the order of a set or a map; sort it, or compare it as a set"
+ORDER = "it depends on the order of a set, a map or a folder; sort it, or compare it as a set"
 SEPARATOR = "it holds this system's line separator; compare its lines"
 _CAUSES = {
     Source.ENVIRONMENT: "it comes from the environment; set the variable in the test",

@@ -3,7 +3,9 @@ package assertls.agent;
 import static assertls.agent.Hooks.BACKWARDS;
 import static assertls.agent.Hooks.PROCEED;
 
+import java.io.File;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
@@ -16,7 +18,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Lists the sets and maps that promise no order backwards. */
+/** Lists the sets, maps and folders that promise no order backwards. */
 final class OrderHooks {
     private static final String MAPS = "java/util/HashMap java/util/concurrent/ConcurrentHashMap";
     private static final String VIEWS = "java/util/HashMap$KeySet java/util/HashMap$Values java/util/HashMap$EntrySet"
@@ -29,6 +31,12 @@ final class OrderHooks {
 
     @SuppressWarnings("unchecked")
     static void register() {
+        Hooks.add(BACKWARDS, "java/io/File", "list() normalizedList(", c -> {
+            String[] names = new File(((File) c[0]).getPath()).list();
+            return names == null ? PROCEED : backwards(Arrays.asList(names)).toArray(new String[0]);
+        });
+        String folders = "sun/nio/fs/UnixDirectoryStream sun/nio/fs/UnixSecureDirectoryStream sun/nio/fs/WindowsDirectoryStream";
+        Hooks.add(BACKWARDS, folders, "iterator()", c -> backwards((Iterable<?>) c[0]).iterator());
         Hooks.add(BACKWARDS, VIEWS, "iterator(", c -> listing(c[0], items -> iterator((Collection<?>) c[0], items)));
         Hooks.add(BACKWARDS, COLLECTIONS, "spliterator(", c -> listing(c[0], items -> Spliterators.spliterator(items, 0)));
         Hooks.add(BACKWARDS, COLLECTIONS, "toArray() toArray([", c -> {
@@ -42,16 +50,20 @@ final class OrderHooks {
         });
     }
 
+    private static <T> List<T> backwards(Iterable<T> items) {
+        List<T> found = new ArrayList<>();
+        for (T item : items) {
+            found.add(item);
+        }
+        Collections.reverse(found);
+        return found;
+    }
+
     private static Object listing(Object collection, Function<List<Object>, Object> answer) {
         if (collection instanceof LinkedHashSet || ((Collection<?>) collection).size() < 2) {
             return PROCEED;
         }
-        List<Object> items = new ArrayList<>();
-        for (Object item : (Collection<?>) collection) {
-            items.add(item);
-        }
-        Collections.reverse(items);
-        return answer.apply(items);
+        return answer.apply(backwards(Collections.<Object>unmodifiableCollection((Collection<?>) collection)));
     }
 
     private static Hooks.Later each(List<Object> items, Consumer<Object> action) {
