@@ -21,7 +21,6 @@ from assertls_engine.options import Effort, Options
 from assertls_engine.predict.grammars import CONSTANT
 from assertls_engine.predict.predictor import Predictor
 from assertls_engine.predict.question import Context, Example, Question
-from assertls_engine.suggestion import SURE
 from bench.harness import Row, measure_each, percentile, share, squeezed
 from bench.stored import StoredModel
 
@@ -134,8 +133,10 @@ def summary(rows: Sequence[Row]) -> Row:
             "mean": round(gain, 3),
             "interval": [round(gain - margin, 3), round(gain + margin, 3)],
         },
-        "confident": share(row["confidence"] >= SURE for row in rows),
-        "match_when_confident": share(row["match"] for row in rows if row["confidence"] >= SURE),
+        "confident": share(row["confidence"] >= Options.confidence for row in rows),
+        "match_when_confident": share(
+            row["match"] for row in rows if row["confidence"] >= Options.confidence
+        ),
     }
 
 

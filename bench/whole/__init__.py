@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> Row:
     chosen = corpus.releases(args.language, args.projects, roles)
     # In the order of the files, so that each project's runner starts once.
     blanks = sorted(_drawn(chosen, args), key=lambda blank: blank.first.key)
-    options = Options(model="none" if args.ranking else args.model, threads=args.threads)
+    options = Options(model="none" if args.ranking else args.model, confidence=0, threads=args.threads)
     with Workspace(options) as workspace:
         rows = measure_each(
             "whole", args, blanks, lambda blank: blank.first.key, lambda b: measure(workspace, b, args)

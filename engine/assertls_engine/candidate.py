@@ -6,6 +6,7 @@ from assertls_engine.checks import Assertion, Intent
 from assertls_engine.document import Document
 from assertls_engine.language import Scene
 from assertls_engine.mutate.mutant import Mutant
+from assertls_engine.partial import is_partial
 from assertls_engine.sites import Site
 from assertls_engine.suggestion import Evidence, Status, Suggestion
 
@@ -21,6 +22,7 @@ class Candidate:
     conflict: str = ""
     warning: str = ""
     killed: tuple[Mutant, ...] | None = None
+    unsure: bool = False
 
     @property
     def weak(self) -> bool:
@@ -39,4 +41,6 @@ class Candidate:
             self.conflict,
             self.warning,
             self.killed,
+            self.unsure,
+            is_partial(scene, self.assertion),
         )

@@ -17,7 +17,7 @@ from assertls_engine.sites import Site, SiteKind
 from assertls_engine.suggest import SHOWN, Pipeline
 from assertls_engine.suggestion import Answer, Suggestion
 from assertls_engine.targets import Clue
-from assertls_engine.text import Span
+from assertls_engine.text import Span, quoted
 from assertls_engine.workspace import Workspace
 
 _SMALL_SET = 3
@@ -102,14 +102,28 @@ def _fill_site(pipeline: Pipeline, scene: Scene, taken: Collection[str]) -> Outc
     wanted = SHOWN if scene.site.kind is SiteKind.MISSING else 1
     answer = pipeline.answer(scene, wanted, taken)
     site = answer.site or scene.site
-    if _in_conflict(answer) or not answer.suggestions or not answer.suggestions[0].writable:
-        return Outcome(site, answer)
+    if _in_conflict(answer) or not answer.suggestions or not answer.suggestions[0].sure:
+        return Outcome(site, _with_reason(answer))
     written = [answer.suggestions[0]]
     for other in answer.suggestions[1:]:
-        if other.writable and _telling(other) and not any(_overlap(other, each) for each in written):
+        if other.sure and _telling(other) and not any(_overlap(other, each) for each in written):
             written.append(other)
     chosen = tuple(written[:_SMALL_SET])
     return Outcome(site, replace(answer, suggestions=chosen), chosen)
+
+
+def _with_reason(answer: Answer) -> Answer:
+    """Says why the best suggestion is not written, where its notes do not."""
+    best = answer.suggestions[0] if answer.suggestions else None
+    if best is not None and best.partial:
+        why = f"{quoted(best.assertion.text)} would check only a part of the value."
+    elif best is not None and best.unsure:
+        why = (
+            f"Its best guess is {quoted(best.assertion.text)}, at {best.confidence:.2f}, below `confidence`."
+        )
+    else:
+        return answer
+    return replace(answer, notes=(*answer.notes, why))
 
 
 def _without_kills(outcome: Outcome, found: Strengthening) -> Outcome:

@@ -22,6 +22,8 @@ class Options:
     """A catalogue name, the path of a GGUF file, the URL of a server, `auto` or `none`."""
     run: RunMode = RunMode.REQUEST
     effort: Effort = Effort.FULL
+    confidence: float = 0.75
+    """The least at which a prediction is shown as ghost text or written. `bench calibration` measures it."""
     classpath: tuple[str, ...] = ()
     """Absolute entries that replace the build tool's answer. `dir/*` stands for the jars in it."""
     java: str | None = None

@@ -14,7 +14,7 @@ from assertls_engine.mutate.matrix import kill_matrix
 from assertls_engine.mutate.ranking import TRIED, Ranking
 from assertls_engine.options import Effort
 from assertls_engine.sites import Site, SiteKind
-from assertls_engine.suggestion import SURE, Answer, Status
+from assertls_engine.suggestion import Answer, Status
 from assertls_engine.verify import Verifier, refuse_if_never
 from assertls_engine.words import is_demand
 from assertls_engine.workspace import Workspace
@@ -65,6 +65,7 @@ class Pipeline:
     ) -> None:
         self._document = document
         self._model = Expectations(workspace.predictor, effort, job)
+        self._confidence = workspace.options.confidence
         self._verifier = None
         self._ranking = None
         self._timings: dict[str, int] = {}
@@ -100,13 +101,13 @@ class Pipeline:
             return self._answer(*wrapped)
         else:
             candidates = self._verifier.candidates(scene, TRIED if self._ranking else wanted, taken)
-        candidates = [each for each in candidates if _continues(each, scene)]
+        candidates = [self._rated(each) for each in candidates if _continues(each, scene)]
         if self._ranking is not None:
             candidates = self._ranking.ranked(scene.site, candidates, claimed=self._model.claims(scene))
             self._model.notes += self._ranking.notes()
         if not candidates:
             self._model.notes += self._why_withheld(scene)
-        elif candidates[0].status is Status.PREDICTED and candidates[0].confidence < SURE:
+        elif candidates[0].unsure:
             self._model.notes.append("The model is unsure of the value; a run would show it.")
         if candidates and is_demand(scene.site) and not self._model.claims(scene):
             self._model.notes.append(
@@ -118,6 +119,10 @@ class Pipeline:
             if len(unique) < wanted or candidate.conflict:
                 unique.setdefault(candidate.assertion.text, candidate)
         return self._answer(scene, scene.site, list(unique.values()))
+
+    def _rated(self, candidate: Candidate) -> Candidate:
+        unsure = candidate.status is Status.PREDICTED and candidate.confidence < self._confidence
+        return replace(candidate, unsure=unsure)
 
     def _answer(self, scene: Scene, site: Site, candidates: Sequence[Candidate]) -> Answer:
         warnings = [text for each in candidates for text in (each.conflict, each.warning) if text]

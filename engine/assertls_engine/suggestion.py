@@ -8,9 +8,6 @@ from assertls_engine.mutate.mutant import Mutant, Score
 from assertls_engine.sites import Site
 from assertls_engine.text import Edit
 
-# Below this, ghost text stops at the hole. `python -m bench calibration` shows how often the rest passes.
-SURE = 0.75
-
 
 class Status(StrEnum):
     SKELETON = "skeleton"
@@ -46,6 +43,10 @@ class Suggestion:
     """Why what the run showed looks like a bug, although nobody stated otherwise."""
     killed: tuple[Mutant, ...] | None = None
     """The mutants on which it fails although the rest of the test passes. None if none were run."""
+    unsure: bool = False
+    """A prediction below the setting `confidence`."""
+    partial: bool = False
+    """It checks less than the whole value of the expression that the user named."""
 
     @property
     def kills(self) -> int | None:
@@ -53,15 +54,13 @@ class Suggestion:
 
     @property
     def sure(self) -> bool:
-        """Whether the value may be shown unasked, as ghost text."""
-        if self.status is Status.PREDICTED:
-            return self.confidence >= SURE
-        return self.writable
+        """Whether the value may be shown as ghost text, or written without the user's choosing it."""
+        return self.writable and not self.unsure
 
     @property
     def writable(self) -> bool:
-        """Whether `fill` may write it."""
-        return self.status not in (Status.SKELETON, Status.CONFLICT) and not self.warning
+        """Whether it is a finished assertion that does what was asked."""
+        return self.status not in (Status.SKELETON, Status.CONFLICT) and not (self.warning or self.partial)
 
 
 @dataclass(frozen=True)

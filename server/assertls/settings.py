@@ -170,6 +170,13 @@ def _integer(value: object, least: int) -> int:
     return number
 
 
+def _fraction(value: object) -> float:
+    fraction = float(str(value))
+    if not 0 <= fraction <= 1:
+        raise ValueError
+    return fraction
+
+
 def _seconds(value: object) -> float:
     seconds = float(str(value))
     if not 0 < seconds <= 86_400:
@@ -181,6 +188,7 @@ _PARSERS: dict[str, tuple[str, Callable[[object, Path], object]]] = {
     "model": ("a name, a path or a URL", _model),
     "run": ("never, request or live", lambda value, _: RunMode(_text(value).lower())),
     "effort": ("instant, quick or full", lambda value, _: Effort(_text(value).lower())),
+    "confidence": ("a number from 0 to 1", lambda value, _: _fraction(value)),
     "classpath": ("a list of paths", _classpath),
     "java": ("the path of a JDK", _path),
     "python": ("the name or path of an interpreter", _name_or_path),

@@ -20,6 +20,7 @@ def suggestion_json(suggestion: Suggestion) -> dict[str, object]:
         "expected": assertion.expected,
         "status": suggestion.status,
         "confidence": round(suggestion.confidence, 3),
+        "partial": suggestion.partial,
         "imports": list(assertion.imports),
         "kills": suggestion.kills,
         "evidence": [

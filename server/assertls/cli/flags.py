@@ -14,6 +14,7 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 _SETTINGS = {
     "model": ("NAME|PATH|URL|none", "the model (default: ASSERTLS_MODEL, else auto)"),
     "effort": ("|".join(Effort), f"how much work the model does (default: {Options.effort})"),
+    "confidence": ("0..1", f"the least at which a prediction is written (default: {Options.confidence})"),
     "classpath": ("PATH", "the Java classpath, in place of Maven's or Gradle's"),
     "java": ("HOME", "the JDK that runs Java tests"),
     "python": ("PATH", "the interpreter that runs Python tests"),

@@ -69,6 +69,7 @@ def _show(answer: Answer) -> None:
         label = f"{suggestion.status:<9} {confidence:<4}  "
         if any(each.kills is not None for each in answer.suggestions):
             label += f"{'' if suggestion.kills is None else f'kills {suggestion.kills}':<8}  "
+        label += "partial  " * suggestion.partial
         lines = [
             *suggestion.assertion.text.split("\n"),
             *(f"+ {each}" for each in suggestion.assertion.imports),
