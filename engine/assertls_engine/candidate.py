@@ -6,7 +6,7 @@ from assertls_engine.checks import Assertion, Intent
 from assertls_engine.document import Document
 from assertls_engine.language import Scene
 from assertls_engine.mutate.mutant import Mutant
-from assertls_engine.partial import is_partial
+from assertls_engine.partial import filler, is_partial
 from assertls_engine.sites import Site
 from assertls_engine.suggestion import Evidence, Status, Suggestion
 
@@ -23,6 +23,7 @@ class Candidate:
     warning: str = ""
     killed: tuple[Mutant, ...] | None = None
     unsure: bool = False
+    filler: str = ""
 
     @property
     def weak(self) -> bool:
@@ -43,4 +44,5 @@ class Candidate:
             self.killed,
             self.unsure,
             is_partial(scene, self.assertion),
+            "" if self.killed or self.intent else self.filler or filler(scene, self.assertion),
         )

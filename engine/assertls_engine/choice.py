@@ -117,6 +117,8 @@ def _with_reason(answer: Answer) -> Answer:
     best = answer.suggestions[0] if answer.suggestions else None
     if best is not None and best.partial:
         why = f"{quoted(best.assertion.text)} would check only a part of the value."
+    elif best is not None and best.filler:
+        why = f"Nothing was found to check what the test did: {quoted(best.assertion.text)} {best.filler}."
     elif best is not None and best.unsure:
         why = (
             f"Its best guess is {quoted(best.assertion.text)}, at {best.confidence:.2f}, below `confidence`."

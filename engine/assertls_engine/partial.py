@@ -1,10 +1,23 @@
-"""Whether an assertion checks less than the user asked for."""
+"""Whether an assertion checks less than the user asked for, or next to nothing."""
 
 import re
 
-from assertls_engine.checks import Assertion
+from assertls_engine.checks import Assertion, Relation
 from assertls_engine.language import Scene
 from assertls_engine.sites import SiteKind
+from assertls_engine.targets import Clue
+
+
+def filler(scene: Scene, assertion: Assertion) -> str:
+    """Why it says nothing about what the test did, where the choice of it was ours."""
+    site, check = scene.site, assertion.check
+    ours = site.kind in (SiteKind.WHOLE, SiteKind.MISSING, SiteKind.CALL)
+    if check is None or not ours or re.search(r"(?i)notn|is not", site.typed):
+        return ""
+    if check.relation is Relation.NOT_NULL and not check.target.depth:
+        return "only checks that an object exists"
+    guessed = check.relation is Relation.FALSE and Clue.GUESSED in check.target.clues
+    return "only denies a guess" if guessed else ""
 
 
 def is_partial(scene: Scene, assertion: Assertion) -> bool:

@@ -47,6 +47,8 @@ class Suggestion:
     """A prediction below the setting `confidence`."""
     partial: bool = False
     """It checks less than the whole value of the expression that the user named."""
+    filler: str = ""
+    """Why it has no bearing on what the test did, as in "only checks that an object exists"."""
 
     @property
     def kills(self) -> int | None:
@@ -55,7 +57,7 @@ class Suggestion:
     @property
     def sure(self) -> bool:
         """Whether the value may be shown as ghost text, or written without the user's choosing it."""
-        return self.writable and not self.unsure
+        return self.writable and not (self.unsure or self.filler)
 
     @property
     def writable(self) -> bool:

@@ -12,8 +12,11 @@ from assertls_engine.language import Scene
 from assertls_engine.observe.breadth import Looks, Sightings, broaden
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.pinning import Sighting, failed_rerun, sighting, stopped_note
+from assertls_engine.observe.relevance import untouched
+from assertls_engine.observe.rows import failing_row
 from assertls_engine.observe.run import Step, Unreadable
 from assertls_engine.observe.stability import HISTORY, Repetition, cause, doubt, repeat
+from assertls_engine.partial import filler
 from assertls_engine.secrets.masking import is_withheld
 from assertls_engine.sites import Site
 from assertls_engine.suggestion import Evidence, Status
@@ -25,6 +28,7 @@ _FINAL_RUNS = 3
 # Finding a cause takes further runs.
 _EXPLAINED = 2
 _CONFIDENCE = 0.99
+_UNTOUCHED = "holds before the test acts, too"
 
 
 @dataclass
@@ -38,16 +42,14 @@ class Observation:
     """By an assertion's text, how it failed a rerun."""
     stopped: dict[str, Sighting] = field(default_factory=dict)
     """By their expressions, the targets that the fence has stopped. No later run evaluates them."""
+    untouched: set[str] = field(default_factory=set)
+    """The expressions whose value the test has not changed."""
     unreached: str = ""
 
     def targets(self) -> list[Target]:
         """Those with a verified assertion, in their order but with those that say little last."""
         found = [seen.target for seen in self.sightings if seen.target.actual in self.verified]
-        # That an object exists is no substitute for a value of it that is withheld.
-        owners = {seen.target.actual.partition(".")[0] for seen in self.sightings if seen.withheld}
-        owners -= {seen.target.actual for seen in self.sightings if seen.withheld}
-        found = [each for each in found if not (each.actual in owners and self.verified[each.actual].weak)]
-        return sorted(found, key=lambda target: _says_little(self.verified[target.actual]))
+        return sorted(found, key=lambda target: _says_little(self.scene, self.verified[target.actual]))
 
     def reasons(self) -> list[str]:
         """Why the first target's value is not pinned, if it is not."""
@@ -95,6 +97,10 @@ def observe(
             partial(_sightings, experiment, observations), asked, so_far, source
         ).items():
             observations[site].sightings = seen
+    for observation in observations.values():
+        observation.untouched = untouched(experiment, observation.scene, observation.sightings)
+        if conflict := failing_row(experiment, observation.scene, observation.sightings):
+            observation.verified[conflict.assertion.actual] = conflict
     for _ in range(_FINAL_RUNS):
         if not _verify(experiment, list(observations.values()), wanted):
             break
@@ -142,7 +148,11 @@ def _explain(experiment: Experiment, observation: Observation) -> list[Target]:
     return _properties(observation) if explained else []
 
 
-def _says_little(candidate: Candidate) -> tuple[bool, bool]:
+def _says_little(scene: Scene, candidate: Candidate) -> tuple[bool, bool, bool]:
+    return bool(candidate.filler or filler(scene, candidate.assertion)), *_weakness(candidate)
+
+
+def _weakness(candidate: Candidate) -> tuple[bool, bool]:
     """Whether it is a weak check, and whether it is about a property that merely was never set."""
     check = candidate.assertion.check
     if check is None or check.relation not in (Relation.NULL, Relation.FALSE):
@@ -249,7 +259,12 @@ def _verify(experiment: Experiment, observations: Sequence[Observation], wanted:
                 evidence = Evidence("run", trial.expected or "", _CONFIDENCE, experiment.last.environment)
                 warning = seen.warning or doubt(experiment, trial)
                 observation.verified[seen.target.actual] = Candidate(
-                    trial, Status.OBSERVED, _CONFIDENCE, (evidence,), warning=warning
+                    trial,
+                    Status.OBSERVED,
+                    _CONFIDENCE,
+                    (evidence,),
+                    warning=warning,
+                    filler=_UNTOUCHED * (seen.target.actual in observation.untouched),
                 )
             else:
                 observation.failures[trial.text] = repeated
@@ -264,7 +279,9 @@ def _due(observation: Observation, wanted: int) -> list[tuple[Sighting, Assertio
             rendered = ((check, observation.scene.render(check)) for check in seen.checks)
             for check, assertion in rendered:
                 if assertion is not None and assertion.text not in observation.failures:
-                    waiting.append((check.relation.weak, seen, assertion))
+                    waiting.append(
+                        ((seen.target.actual in observation.untouched, check.relation.weak), seen, assertion)
+                    )
                     break
     waiting.sort(key=lambda entry: entry[0])
     room = wanted - len(observation.verified)

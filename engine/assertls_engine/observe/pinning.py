@@ -10,6 +10,7 @@ from assertls_engine.observe.rounding import smallest_in
 from assertls_engine.observe.run import Reading, Thrown, Unreadable, Value
 from assertls_engine.observe.stability import HISTORY, ORDER, SEPARATOR
 from assertls_engine.targets import Kind, Target, ValueType, words_of
+from assertls_engine.words import names_expectation
 
 _FRAGMENT = 60
 _NAMES = 2
@@ -33,6 +34,8 @@ class Sighting:
     """Where rows differ, the check that holds for the first."""
     value: Value | None = None
     """What the first row showed, unless that was an exception."""
+    stated: Check | None = None
+    """That it equals a variable named `expected`, which holds for most rows but not for all."""
     withheld: bool = False
     """It is unstable or secret, or the fence stopped it, which the user is told even if others pass."""
 
@@ -91,7 +94,10 @@ def _seen(scene: Scene, target: Target, values: Sequence[Value]) -> Sighting:
         mixed = first.kind in _SIZED and any(value.type != first.type for value in values)
         if literal and mixed and all(replace(value, type=first.type) == first for value in values):
             return Sighting(target, (*named, literal))
-        return Sighting(target, tuple(named), reason, opaque=first if mixed else None, varying=literal)
+        nearly = None if named else _nearly_named(scene, target, values)
+        return Sighting(
+            target, tuple(named), reason, opaque=first if mixed else None, varying=literal, stated=nearly
+        )
     if literal is None:
         why = "is too large to write out" if first.cut and first.size else "has no literal"
         reason = f"`{target.actual}` {why}."
@@ -110,7 +116,9 @@ def _troubled(scene: Scene, target: Target, rows: Sequence[Reading]) -> Sighting
     thrown = f"`{target.actual}` throws {trouble.type.rpartition('.')[2]}"
     if any(not isinstance(row, Thrown) or row.type != trouble.type for row in rows):
         return Sighting(target, reason=f"{thrown} for some rows only.")
-    check = scene.type_check(target, trouble.type, raised=True) if target.written else None
+    # That a property of our own choosing throws says nothing about the expression that it belongs to.
+    own = target.written and any(each.actual == target.actual for each in scene.targets)
+    check = scene.type_check(target, trouble.type, raised=True) if own else None
     # The test's name, a comment or the user's own `assertThrows` can make it a contract.
     opening = scene.skeleton(target).text.partition("(")[0]
     said = words_of(f"{scene.site.test.name} {scene.site.words} {opening}")
@@ -131,6 +139,13 @@ def _named(scene: Scene, target: Target, values: Sequence[Value]) -> list[Check]
     literal = None if shown.cut else scene.pin(target, shown)
     typed = literal.target if literal else _refined(target, shown)
     return [Check(typed, Relation.EQUALS, name, smallest=smallest_in(held)) for name in names[:_NAMES]]
+
+
+def _nearly_named(scene: Scene, target: Target, values: Sequence[Value]) -> Check | None:
+    for name in filter(names_expectation, scene.names(target)):
+        if 2 * len(rows := [value for value in values if name in value.names]) >= len(values):
+            return Check(_refined(target, rows[0]), Relation.EQUALS, name, smallest=smallest_in(values))
+    return None
 
 
 def _distinctive(values: Sequence[Value]) -> bool:

@@ -1,6 +1,7 @@
 """One site of a Python test, with all that analysis knows about it."""
 
 import ast
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -161,7 +162,13 @@ class PythonScene:
             return [replace(deeper, actual=f"sorted({target.actual})")] if "order" in value.unstable else []
         paths = [*value.members, *values.subscripts(self, value)]
         seen = [replace(deeper, actual=base + path) for path in paths]
-        found = rank([*known, *seen], self.test.name)
+        # A mapping has shown its keys, so none need be guessed, and an item says more than its length.
+        shown = value.kind is Kind.MAP and bool(seen)
+        guessed = (
+            each for each in known if not (shown and re.search(r"[\"']", each.actual.replace(base, "")))
+        )
+        found = rank([*guessed, *seen], self.test.name)
+        found.sort(key=lambda each: shown and each.actual.startswith("len("))
         if (
             value.kind in (Kind.MAP, Kind.LIST)
             and not (value.unstable or value.cut)

@@ -102,7 +102,9 @@ def members_of(value: object) -> list[str]:
     # What a generator, a function or a frame has is the interpreter's business.
     if issubclass(cls, type) or (cls.__module__ == "builtins" and not issubclass(cls, BaseException)):
         return []
-    inherited = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+    # What a project's class inherits from a library is the library's business.
+    bases = [base for base in cls.__mro__ if _is_installed(cls) or not _is_installed(base)]
+    inherited = {name: member for base in reversed(bases) for name, member in vars(base).items()}
     data = [
         name for name, member in own_attributes(value).items() if type(name) is str and not callable(member)
     ]
@@ -112,6 +114,10 @@ def members_of(value: object) -> list[str]:
     readers = [name for name, member in inherited.items() if _only_reads(member, {*data, *_PURE_BUILTINS})]
     names = (name for name in dict.fromkeys(data + readers) if name.isidentifier() and name[0] != "_")
     return [f".{name}" for name in names][:_MAX_MEMBERS]
+
+
+def _is_installed(cls: type) -> bool:
+    return "-packages" in str(getattr(sys.modules.get(cls.__module__), "__file__", ""))
 
 
 def own_attributes(value: object) -> dict[str, Any]:

@@ -1,0 +1,109 @@
+"""Finds the values that the test has not touched: they were the same before it used their object."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from assertls_engine.document import Document, descendants
+from assertls_engine.errors import AssertlsError
+from assertls_engine.language import Scene
+from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.pinning import Sighting
+from assertls_engine.observe.run import Step
+from assertls_engine.sites import Site, SiteKind
+from assertls_engine.targets import Clue, Target, words_of
+from assertls_engine.text import Span, indent_at, line_at
+
+_COMPARED = 24
+_MEANT = frozenset({Clue.RETURNED, Clue.SIMILAR})
+_MOCKS = re.compile(rb"\bmock\(|@Mock|Mock\(|\bpatch[.(]")
+# The variable that a path starts from, also inside `len(...)` or after `"key" in`.
+_ROOT = re.compile(r"(?:\w+\(|.* in )*((?:self\.|this\.)?[a-z_]\w*)(?![\w(])")
+_SIMPLE = ("expression_statement", "local_variable_declaration")
+_ASSERTION = re.compile(r"(?:\w+\.)*(?:assert|verify)")
+
+
+def untouched(experiment: Experiment, scene: Scene, sightings: Sequence[Sighting]) -> set[str]:
+    """The expressions of such targets, where the choice is ours. Takes a run if there may be any."""
+    site, document = scene.site, experiment.document
+    if site.kind not in (SiteKind.WHOLE, SiteKind.MISSING):
+        return set()
+    statements = list(_statements(document, site))
+    mocks = bool(_MOCKS.search(document.data))
+    earlier: dict[int, list[Sighting]] = defaultdict(list)
+    for seen in [each for each in sightings if each.checks and each.value][:_COMPARED]:
+        root = _ROOT.match(seen.target.actual)
+        if root and _is_suspect(seen.target, site, mocks) and root[1] not in site.typed:
+            first = _first_use(document, site, statements, root[1])
+            if first is not None:
+                earlier[first].append(seen)
+    if not earlier:
+        return set()
+    steps = {start: _step_before(document, site, start, seen) for start, seen in earlier.items()}
+    ordered = sorted([*steps.values(), *experiment.steps(())], key=lambda step: step.site.span)
+    try:
+        run = experiment.runner.run(document, ordered, experiment.job)
+    except AssertlsError:
+        return set()
+    return {
+        seen.target.actual
+        for start, step in steps.items()
+        for seen, rows in zip(earlier[start], run.steps[ordered.index(step)].readings, strict=True)
+        if rows and rows[0] == seen.value and not seen.varying
+    }
+
+
+def _is_suspect(target: Target, site: Site, mocks: bool) -> bool:
+    """That something has stayed as it was can be the point, if the test names it or the code could change it.
+
+    Analysis takes any call of a mock or a library for a possible change, so there it says nothing.
+    """
+    changeable = Clue.CHANGED in target.clues and not mocks and Clue.TYPE_GUESSED not in target.clues
+    member = words_of(target.actual.partition(".")[2].rpartition(".")[2])
+    named = member & words_of(f"{site.test.name} {site.words}")
+    return target.pure and not (target.clues & _MEANT or target.siblings or named or changeable)
+
+
+def _statements(document: Document, site: Site) -> Iterator[Node]:
+    """The simple statements above the site that begin a line. Both grammars have these names."""
+    test = site.test.span
+    around = document.tree.root_node.descendant_for_byte_range(test.start, site.span.start)
+    for node in descendants(around) if around else ():
+        within = test.start <= node.start_byte and node.end_byte <= site.span.start
+        if within and node.type in _SIMPLE and node.parent is not None and node.parent.type == "block":
+            margin = document.text(Span(line_at(document.data, node.start_byte).start, node.start_byte))
+            text = document.text(Span(node.start_byte, node.end_byte))
+            if not margin.strip() and not _ASSERTION.match(text) and text[0] not in "\"'<":
+                yield node
+
+
+def _first_use(document: Document, site: Site, statements: Sequence[Node], root: str) -> int | None:
+    """Where the test starts to work with the object. None if making it is all that the test does."""
+    name = rf"(?<![\w.]){re.escape(root)}\b"
+    if not statements:
+        return None
+    made = rf"{name}(?:, *\w+)*\s*(?::[^=\n]+)?=(?!=)|\b(?:as|for) +{name}|{name} *(?::|->)"
+    # A parameter is there from the start.
+    body = line_at(document.data, site.test.name_span.end).end
+    makings = [
+        found.end() for found in re.compile(made.encode()).finditer(document.data, body, site.span.start)
+    ]
+    if not makings:
+        return statements[0].start_byte
+    later = (node for node in statements if node.start_byte >= makings[-1])
+    uses = (
+        node for node in later if re.search(name.encode(), document.data[node.start_byte : node.end_byte])
+    )
+    return next((node.start_byte for node in uses), None)
+
+
+def _step_before(document: Document, site: Site, start: int, sightings: Sequence[Sighting]) -> Step:
+    indent = indent_at(document.data, start)
+    before = replace(
+        site, kind=SiteKind.MISSING, span=Span(start, start), indent=indent, before="", after=f"\n{indent}"
+    )
+    looks = tuple(seen.target for seen in sightings)
+    return Step(before, looks, fenced=frozenset(look.actual for look in looks))

@@ -1,0 +1,36 @@
+"""A row whose `expected` is not what the code gives is a conflict, and no reason to check something else."""
+
+import re
+from collections.abc import Sequence
+
+from assertls_engine.candidate import Candidate
+from assertls_engine.language import Scene
+from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.pinning import Sighting
+from assertls_engine.suggestion import Evidence, Status
+from assertls_engine.text import Span, line_at
+
+_NEAREST = 5
+
+
+def failing_row(experiment: Experiment, scene: Scene, sightings: Sequence[Sighting]) -> Candidate | None:
+    """The stated side, if the variable has no other use in the test and no other target equals it."""
+    document, test = experiment.document, scene.site.test
+    body = document.text(
+        Span(min(line_at(document.data, test.name_span.end).end, test.span.end), test.span.end)
+    )
+    matched = {check.expected for seen in sightings for check in seen.checks}
+    for check in (seen.stated for seen in sightings[:_NEAREST] if seen.stated):
+        name, assertion = check.expected, scene.render(check)
+        if assertion is None or name in matched or re.search(rf"\b{re.escape(name)}\b", body):
+            continue
+        verdict = experiment.verdict(scene, assertion)
+        if not verdict.passed and not verdict.broken:
+            message = " ".join(verdict.message.split()).rstrip(".")
+            conflict = (
+                f"`{name}` says what `{check.target.actual}` should be, but for one row the run says: "
+                f"{message}. Either the code or that row is wrong."
+            )
+            evidence = Evidence("run", "", 1.0, experiment.last.environment)
+            return Candidate(assertion, Status.CONFLICT, 1.0, (evidence,), conflict=conflict)
+    return None
