@@ -39,7 +39,7 @@ def main() -> int:
         "Filling the Java example"
         + ("" if can_run else " by prediction alone; with Maven it would be run too")
     )
-    java_status = _assertls(*fill, *(["--run"] if can_run else []), "examples/java")
+    java_status = _assertls(*fill, *(["--run"] if can_run else ["--confidence", "0"]), "examples/java")
     _say(f"Those are diffs: no file was changed. Next, try `{BIN / 'assertls'} --help` and docs/editors.md.")
     return max(python_status, java_status)
 

@@ -44,5 +44,7 @@ class Candidate:
             self.killed,
             self.unsure,
             is_partial(scene, self.assertion),
-            "" if self.killed or self.intent else self.filler or filler(scene, self.assertion),
+            ""
+            if self.killed or self.intent
+            else self.filler or filler(scene, self.assertion, document.text(scene.site.test.span)),
         )

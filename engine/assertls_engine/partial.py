@@ -8,14 +8,16 @@ from assertls_engine.sites import SiteKind
 from assertls_engine.targets import Clue
 
 
-def filler(scene: Scene, assertion: Assertion) -> str:
-    """Why it says nothing about what the test did, where the choice of it was ours."""
+def filler(scene: Scene, assertion: Assertion, test: str) -> str:
+    """Why it says nothing about what the test did, where the choice was ours. `test` is its source."""
     site, check = scene.site, assertion.check
     ours = site.kind in (SiteKind.WHOLE, SiteKind.MISSING, SiteKind.CALL)
     if check is None or not ours or re.search(r"(?i)notn|is not", site.typed):
         return ""
     if check.relation is Relation.NOT_NULL and not check.target.depth:
         return "only checks that an object exists"
+    if check.relation is Relation.INSTANCE and f"{check.expected}(" in test:
+        return "only repeats the class that the test has named"
     guessed = check.relation is Relation.FALSE and Clue.GUESSED in check.target.clues
     return "only denies a guess" if guessed else ""
 

@@ -204,6 +204,17 @@ def kill_tree(process: "subprocess.Popen[bytes]") -> None:
                 other.kill()
 
 
+def files_open_elsewhere() -> set[str]:
+    """Those that any process has open to write, but for our own descendants."""
+    ours = {each.pid for each in psutil.Process().children(recursive=True)}
+    found: set[str] = set()
+    for other in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            files = () if other.pid in ours else other.open_files()
+            found.update(each.path for each in files if getattr(each, "mode", "w") != "r")
+    return found
+
+
 @contextlib.contextmanager
 def turn(lock: threading.Lock, job: Job) -> Iterator[None]:
     """Holds `lock`, and stays cancellable while waiting for it."""

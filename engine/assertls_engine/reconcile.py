@@ -25,7 +25,7 @@ def reconcile(
     `observed` is None where the run reached the target but found nothing to write about it.
     """
     alone = [observed] if observed else []
-    if expected is None:
+    if expected is None or (observed and observed.conflict):
         return alone
     run = observed.evidence if observed else (Evidence("run", "", 1.0, experiment.last.environment),)
     evidence = (*expected.evidence, *run)

@@ -123,7 +123,9 @@ def test_doctor_names_the_model_and_the_interpreter(cli, real_model):
 @pytest.mark.parametrize(
     ("language", "flags", "build"),
     [
-        pytest.param("java", (), ["mvn", "-q", "test-compile"], marks=pytest.mark.needs("mvn")),
+        pytest.param(
+            "java", ("--confidence", "0"), ["mvn", "-q", "test-compile"], marks=pytest.mark.needs("mvn")
+        ),
         pytest.param("java", ("--run",), ["mvn", "-q", "test"], marks=pytest.mark.needs("mvn")),
         ("python", ("--run", "--python", sys.executable), [sys.executable, "-m", "pytest"]),
     ],

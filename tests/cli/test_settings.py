@@ -18,7 +18,9 @@ def test_later_sources_win(tmp_path, user_file, monkeypatch):
     monkeypatch.setenv("ASSERTLS_MODEL", "none")
     loaded = settings.load({"timeout": 7, "python": None, "java": ""}, tmp_path / "src" / "A.java")
     classpath = (str(tmp_path / "lib" / "*"),)
-    assert loaded == settings.Settings(Options("none", RunMode.LIVE, Effort.QUICK, classpath, timeout=7))
+    assert loaded == settings.Settings(
+        Options("none", RunMode.LIVE, Effort.QUICK, classpath=classpath, timeout=7)
+    )
 
 
 @pytest.mark.parametrize(

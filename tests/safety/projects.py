@@ -40,7 +40,7 @@ def answer(project, document, **options):
 
 def written(found):
     """What `fill` could write."""
-    return [each.assertion.text for each in found.suggestions if each.writable]
+    return [each.assertion.text for each in found.suggestions if each.sure]
 
 
 def notes(found):

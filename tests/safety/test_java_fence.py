@@ -209,6 +209,21 @@ def test_a_stopped_target_is_named_and_the_others_are_filled(java):
     assert "`report.isClean()` was not run, because it deletes " in notes(found)
 
 
+def test_nor_may_a_target_lead_the_test_to_change_something(java):
+    java.main(
+        "Job",
+        """public class Job implements AutoCloseable {
+            private String result;
+            public int getSize() { return 3; }
+            public String getResult() { if (result == null) result = "done"; return result; }
+            public void close() { if (result != null) new java.io.File("kept.txt").delete(); }
+        }""",
+    )
+    found = answer(java, java.open(TEST_FILE, in_test("try (var job = new Job()) {\n// assert?\n}")))
+    assert written(found)[0] == "assertEquals(3, job.getSize());"
+    assert "`job.getResult()` was not run, because it changes what the test does next" in notes(found)
+
+
 def test_what_the_user_wrote_runs_but_not_a_property_added_to_it(warm):
     warm.main("Report", REPORT)
     kept = warm.write("kept.txt")
@@ -236,6 +251,16 @@ def test_native_code_and_its_database_are_off_limits(sandbox):
     check = 'assertFalse(acts.db.createStatement().executeQuery("select * from t").next());'
     readings = added(sandbox, f"var acts = new Acts();\n// assert?\n{check}", 2)
     assert not_stopped("ab", readings) == []
+
+
+def test_a_jdbc_driver_is_found_in_every_run(sandbox):
+    sandbox.write("pom.xml", pom(JUNIT_5, "com.h2database:h2:2.2.224"))
+    body = 'assertEquals(<exp>, java.sql.DriverManager.getConnection("jdbc:h2:mem:").getSchema());'
+    assert (
+        sandbox.observed(in_test(body))
+        == sandbox.observed(in_test(body))
+        == body.replace("<exp>", '"PUBLIC"')
+    )
 
 
 @pytest.mark.parametrize(

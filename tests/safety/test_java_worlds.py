@@ -102,6 +102,8 @@ def ask(project, code):
         ("Shop.jackpot()", "random"),
         ('System.getenv().containsKey("SHOP_DEBUG")', r"environment \(SHOP_DEBUG"),
         ('"prod".equals(System.getenv("SHOP_MODE"))', "environment"),
+        ("Runtime.getRuntime().availableProcessors() * 2", "environment"),
+        ("java.time.Year.now().length()", "clock"),
         ('System.getProperty("user.name")', "environment"),
         ('String.join(",", Shop.tags())', "order of a set"),
         ("Shop.tags().stream().findFirst().get()", "order of a set"),

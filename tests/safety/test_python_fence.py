@@ -6,6 +6,8 @@ import pytest
 
 from assertls_engine.job import Job
 from assertls_engine.mutate.mutant import Ending
+from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.observe import observe
 from assertls_engine.observe.run import Step, Unreadable
 from assertls_engine.python import runner
 from assertls_engine.targets import Target
@@ -116,7 +118,11 @@ def prepared(project, ways, body, *, guard="True", head=""):
         f"def way{at}():\n    if {guard}:\n        {way}\n    return 1\n" for at, way in enumerate(ways)
     )
     project.write("app.py", f"{HEAD}PORT = {project.port}\n{head}\n{functions}")
-    document = project.open("test_it.py", f"import app\ndef test_it():\n    {body}\n    # assert?\n")
+    return scene_in(project, f"{body}\n    # assert?")
+
+
+def scene_in(project, body):
+    document = project.open("test_it.py", f"import app\ndef test_it():\n    {body}\n")
     sources = project.workspace.project(document)
     return document, sources.scene_at(document, document.data.index(b"assert?")), sources.runner(document)
 
@@ -202,6 +208,32 @@ def test_a_stopped_target_is_named_and_offered_without_a_value(kept):
     assert written(found)[0] == 'assert report.rows == ["a"]'
     assert "`report.as_text()` was not run, because it writes " in notes(found)
     assert [each.status for each in found.suggestions if "as_text" in each.assertion.text] == ["skeleton"]
+
+
+def test_nor_may_a_target_lead_the_test_to_change_something(kept):
+    kept.write(
+        "app.py",
+        """
+        import os
+        class Job:
+            def __init__(self):
+                self.name, self.read = "a", []
+            @property
+            def result(self):
+                getattr(self.read, "append")(1)
+                return 1
+            def __enter__(self):
+                return self
+            def __exit__(self, *error):
+                if self.read:
+                    os.remove("kept.txt")
+        """,
+    )
+    document, scene, runs = scene_in(kept, "with app.Job() as job:\n        # assert?")
+    targets = [Target("job.name"), Target("job.result")]
+    [seen] = observe(Experiment(runs, document, [scene], Job()), [(scene, targets)], 2, broad=False).values()
+    assert list(seen.verified) == ["job.name"]
+    assert "changes what the test does next, which then deletes" in seen.stopped["job.result"].reason
 
 
 def test_once_the_user_has_written_it_it_runs(python):

@@ -73,7 +73,7 @@ def ask(project, code):
         ("expired(datetime.date(2045, 1, 15))", "clock"),
         ("time.time() > 2_300_000_000", "clock"),
         ("STARTED.year // 10", "clock"),
-        ("time.strftime('%Y')", "clock"),
+        ("time.strftime('%B')", "clock"),
         ("open_now()", "clock|zone"),
         ("datetime.datetime.fromtimestamp(1_600_000_000).hour", "time zone"),
         ("datetime.date.fromtimestamp(1_599_973_200).day", "time zone"),
@@ -87,6 +87,12 @@ def ask(project, code):
         ("'SHOP_DEBUG' in os.environ", r"environment \(.*SHOP_DEBUG"),
         ("os.getenv('SHOP_MODE') == 'prod'", "environment"),
         ("REGION", "environment"),
+        ("hash('ann') % 2", "a hash"),
+        ("hash('bob') % 2", "a hash"),
+        ("import calendar\ncalendar.isleap(datetime.date.today().year)", "clock"),
+        ("import sqlite3\nsqlite3.connect('').execute('select date()').fetchone()[0][:4]", "current year"),
+        ("import numpy\nbool(numpy.random.rand() < 1e-4)", "random"),
+        ("import numpy\nbool(numpy.random.default_rng().random() > 0.9999)", "random"),
         ("os.cpu_count()", "environment"),
         ("','.join(tags('a b'))", "order of a set"),
         ("next(iter(tags('a b')))", "order of a set"),
@@ -102,7 +108,7 @@ def ask(project, code):
 def test_an_unstable_value_is_left_with_its_cause(shop, code, cause):
     found = ask(shop, code)
     assert written(found) == []
-    assert re.search(rf"is not pinned: [^;]*({cause})[^;]*; \w", notes(found)), notes(found)
+    assert re.search(rf"is not pinned: [^;]*({cause})", notes(found)), notes(found)
 
 
 @pytest.mark.parametrize(
@@ -119,6 +125,7 @@ def test_an_unstable_value_is_left_with_its_cause(shop, code, cause):
         ("len({random.randint(1, 10**9) for _ in range(20)})", "value == 20"),
         ("monkeypatch.setenv('SHOP_MODE', 'prod')\nos.environ['SHOP_MODE']", 'value == "prod"'),
         ("monkeypatch.delenv('SHOP_MODE', raising=False)\n'SHOP_MODE' in os.environ", "value is False"),
+        ("import numpy\nnumpy.random.seed(1)\nint(numpy.random.randint(100))", "value == 37"),
         ("sorted(tags('b a'))", 'value == ["a", "b"]'),
         ("list({3, 1, 2})", "value == [1, 2, 3]"),
         ("later(-2).result()", "value == 2"),
@@ -135,6 +142,12 @@ def test_a_stable_value_is_filled(shop, code, check):
 @pytest.mark.parametrize("above", ["register('a')", "assert STARTED.year < 2045"])
 def test_what_can_be_varied_still_is(shop, above):
     assert "order of a set" in notes(ask(shop, f"{above}\n','.join(tags('a b'))"))
+
+
+def test_what_the_file_computes_in_the_local_zone_is_consistent(shop):
+    head = "import datetime\nNOON = datetime.datetime(2020, 1, 1, 12).timestamp()"
+    found = shop.ask("hour = datetime.datetime.fromtimestamp(NOON).hour\nassert hour == <exp>", head)
+    assert written(found) == ["assert hour == 12"]
 
 
 def test_a_list_in_the_order_of_a_set_is_sorted(shop):
@@ -187,6 +200,20 @@ def test_nor_does_it_change_a_file_that_the_test_rewrites_or_add_one(python):
     assert written(python.ask("assert export() == <exp>")) == ["assert export() == 7"]
     assert sessions.read_text() == entries
     assert [path.name for path in python.root.glob("report-*")] == [time.strftime("report-%Y.txt")]
+
+
+def test_nor_do_its_dates_stay_in_a_file_that_the_test_appends_to(python):
+    ledger = python.write("ledger.csv")
+    body = "print(time.strftime('%Y'), file=open('ledger.csv', 'a'), flush=True)\nassert abs(1) == <exp>"
+    assert written(python.ask(body, "import time")) == ["assert abs(1) == 1"]
+    assert ledger.read_text() == time.strftime("%Y\n")
+
+
+def test_a_clock_that_time_machine_has_frozen_is_stable(python):
+    body = "time_machine.move_to(datetime.datetime(2001, 3, 9))\nassert datetime.date.today().month == <exp>"
+    for _ in range(2):
+        found = python.ask(body, "import datetime", arguments="time_machine")
+        assert written(found) == ["assert datetime.date.today().month == 3"]
 
 
 def test_a_server_never_hears_of_another_year(python):

@@ -169,6 +169,7 @@ def _step(document: Document, step: Step) -> Message:
     return {
         "start": units(document, step.site.span.start),
         "end": units(document, step.site.span.end),
+        "allowed": step.encoded_allowed(),
         "looks": [_look(step, target.actual) for target in step.looks],
         "names": [name for name in step.names if parse_expression(name)],
         "trials": [_trial(step, trial) for trial in step.trials],

@@ -1,12 +1,14 @@
-"""Puts back the files that a test rewrites, so that nothing of another world stays in them."""
+"""Puts back the files that a test writes, so that nothing of another world stays in them."""
 
 import contextlib
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from assertls_engine.observe.trace import Action, Effect
+from assertls_engine.process import files_open_elsewhere
 
 _REWRITING = (Action.WRITE, Action.DELETE, Action.MOVE)
 _MOST_BYTES = 200_000_000
@@ -21,8 +23,29 @@ def can_restore(effects: Iterable[Effect]) -> bool:
 
 @contextlib.contextmanager
 def restoring(effects: Iterable[Effect]) -> Iterator[None]:
-    """A file that is only appended to loses nothing, and others may be appending too, so it is left alone."""
-    paths = _paths(effects)
+    with (
+        _rewritten(_paths(effects)),
+        _appended([Path(e.subject) for e in effects if e.action is Action.APPEND]),
+    ):
+        yield
+
+
+@contextlib.contextmanager
+def _appended(paths: list[Path]) -> Iterator[None]:
+    """A file that another program has open, as a log, may have gained its lines too, and is left alone."""
+    sizes = {path: path.stat().st_size for path in paths if path.is_file()}
+    try:
+        yield
+    finally:
+        grown = [path for path, size in sizes.items() if path.is_file() and path.stat().st_size > size]
+        shared = files_open_elsewhere() if grown else set()
+        for path in (path for path in grown if str(path) not in shared):
+            with contextlib.suppress(OSError):
+                os.truncate(path, sizes[path])
+
+
+@contextlib.contextmanager
+def _rewritten(paths: list[Path]) -> Iterator[None]:
     if not paths:
         yield
         return

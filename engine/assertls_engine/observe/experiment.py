@@ -33,6 +33,12 @@ class Experiment:
     def run(self, steps: Sequence[Step], rerun: Rerun | None = None) -> Mapping[Site, StepResult]:
         ordered = self.steps(steps)
         self.job.report(f"Running {ordered[0].site.test.name}")
+        if rerun is None and any(step.adds_code for step in ordered):
+            # What we add may change what the test does afterwards, so it first shows what it does alone.
+            if self.trace is None:
+                self.run(())
+            effects = self.trace.effects if self.trace else frozenset()
+            ordered = [replace(step, allowed=effects) for step in ordered]
         self.last = self.runner.run(self.document, ordered, self.job, rerun)
         if rerun is None:
             self.trace = (self.trace or Trace()) | self.last.trace
@@ -41,7 +47,10 @@ class Experiment:
     def verdict(self, scene: Scene, assertion: Assertion, *, proposed: bool = False) -> Verdict:
         """Executes `assertion` at the site, in the real world. No part of a `proposed` one is trusted."""
         step = Step(scene.site, trials=(assertion,), fenced=frozenset([assertion.text] if proposed else []))
-        return self.overall(self.run([step])[scene.site].verdicts[0])
+        verdict = self.overall(self.run([step])[scene.site].verdicts[0])
+        if self.last.stopped:
+            return Verdict(passed=False, message=leads_to(self.last.stopped), broken=True, stopped=True)
+        return verdict
 
     def overall(self, verdicts: Sequence[Verdict]) -> Verdict:
         """An assertion in a loop or a parameterized test must hold for every row."""
@@ -52,6 +61,10 @@ class Experiment:
     def unreached(self) -> str:
         cause = self.last.failure.rstrip(".") or "A branch or an empty loop passes it by"
         return f"The run does not reach the site. {cause[0].upper()}{cause[1:]}."
+
+
+def leads_to(action: str) -> str:
+    return f"changes what the test does next, which then {action}"
 
 
 def idle(scene: Scene) -> Step:

@@ -9,8 +9,9 @@ from itertools import takewhile
 from assertls_engine.candidate import Candidate
 from assertls_engine.checks import Assertion, Relation
 from assertls_engine.language import Scene
+from assertls_engine.observe.aftermath import culprits
 from assertls_engine.observe.breadth import Looks, Sightings, broaden
-from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.experiment import Experiment, leads_to
 from assertls_engine.observe.pinning import Sighting, failed_rerun, sighting, stopped_note
 from assertls_engine.observe.relevance import untouched
 from assertls_engine.observe.rows import failing_row
@@ -149,7 +150,7 @@ def _explain(experiment: Experiment, observation: Observation) -> list[Target]:
 
 
 def _says_little(scene: Scene, candidate: Candidate) -> tuple[bool, bool, bool]:
-    return bool(candidate.filler or filler(scene, candidate.assertion)), *_weakness(candidate)
+    return bool(candidate.filler or filler(scene, candidate.assertion, "")), *_weakness(candidate)
 
 
 def _weakness(candidate: Candidate) -> tuple[bool, bool]:
@@ -195,6 +196,12 @@ def _sightings(experiment: Experiment, observations: Mapping[Site, Observation],
         allowed = tuple(target for target in targets if target.actual not in observations[site].stopped)
         steps += [Step(site, looks=allowed, names=tuple(names))] if allowed else []
     results = experiment.run(steps) if steps else {}
+    if steps and experiment.last.stopped and (found := culprits(experiment, steps)):
+        for (site, actual), action in found.items():
+            target = next(each for each in looks[site] if each.actual == actual)
+            note = stopped_note(actual, leads_to(action))
+            observations[site].stopped[actual] = Sighting(target, reason=note, withheld=True)
+        return _sightings(experiment, observations, looks)
     seen: dict[tuple[Site, str], Sighting] = {}
     again = False
     for step in steps:
@@ -210,9 +217,9 @@ def _sightings(experiment: Experiment, observations: Mapping[Site, Observation],
         return _sightings(experiment, observations, looks)
     return {
         site: [
-            found
+            known
             for target in targets
-            if (found := observations[site].stopped.get(target.actual) or seen.get((site, target.actual)))
+            if (known := observations[site].stopped.get(target.actual) or seen.get((site, target.actual)))
         ]
         for site, targets in looks.items()
     }

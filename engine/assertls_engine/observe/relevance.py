@@ -42,7 +42,7 @@ def untouched(experiment: Experiment, scene: Scene, sightings: Sequence[Sighting
                 earlier[first].append(seen)
     if not earlier:
         return set()
-    steps = {start: _step_before(document, site, start, seen) for start, seen in earlier.items()}
+    steps = {start: _step_before(experiment, site, start, seen) for start, seen in earlier.items()}
     ordered = sorted([*steps.values(), *experiment.steps(())], key=lambda step: step.site.span)
     try:
         run = experiment.runner.run(document, ordered, experiment.job)
@@ -100,10 +100,11 @@ def _first_use(document: Document, site: Site, statements: Sequence[Node], root:
     return next((node.start_byte for node in uses), None)
 
 
-def _step_before(document: Document, site: Site, start: int, sightings: Sequence[Sighting]) -> Step:
-    indent = indent_at(document.data, start)
+def _step_before(experiment: Experiment, site: Site, start: int, sightings: Sequence[Sighting]) -> Step:
+    indent = indent_at(experiment.document.data, start)
     before = replace(
         site, kind=SiteKind.MISSING, span=Span(start, start), indent=indent, before="", after=f"\n{indent}"
     )
     looks = tuple(seen.target for seen in sightings)
-    return Step(before, looks, fenced=frozenset(look.actual for look in looks))
+    effects = experiment.trace.effects if experiment.trace else frozenset()
+    return Step(before, looks, fenced=frozenset(look.actual for look in looks), allowed=effects)

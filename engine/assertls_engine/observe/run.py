@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from assertls_engine.checks import Assertion
-from assertls_engine.observe.trace import Trace
+from assertls_engine.observe.trace import Effect, Trace
 from assertls_engine.sites import Site
 from assertls_engine.targets import Kind, Target
 
@@ -91,8 +91,20 @@ class Step:
     """Expressions to compare with each look's value. One that cannot be read is passed over."""
     fenced: frozenset[str] = frozenset()
     """The looks and trials, by their code, that may change nothing outside the process. Nor may a name."""
+    allowed: frozenset[Effect] | None = None
+    """Once one of those has run, all that the rest of the test may change besides its own new files."""
     written: str = ""
     """The user's own expression, which is free of the fence also where it is part of a look or a trial."""
+
+    @property
+    def adds_code(self) -> bool:
+        """Whether it runs anything that the user did not write, which reading a variable does not."""
+        return not all(map(str.isidentifier, self.fenced))
+
+    def encoded_allowed(self) -> list[list[str]] | None:
+        return (
+            None if self.allowed is None else [[each.action, each.subject] for each in sorted(self.allowed)]
+        )
 
     def around_written(self, code: str, actual: str, template: str) -> str:
         """Fenced `code` about `actual`, with a call that the user wrote put into `template` for `{}`."""

@@ -31,9 +31,9 @@ HISTORY = (
 ORDER = "it depends on the order of a set, a map or a folder; sort it, or compare it as a set"
 SEPARATOR = "it holds this system's line separator; compare its lines"
 _CAUSES = {
-    Source.ENVIRONMENT: "it comes from the environment; set the variable in the test",
+    Source.ENVIRONMENT: "it comes from the environment; set or replace what it reads in the test",
     Source.RANDOM: "it comes from a random source; seed the generator, or pass one in",
-    Source.THREADS: "it depends on timing, such as another thread's unfinished work; wait for the result",
+    Source.THREADS: "it depends on timing, through a timer or another thread's work; fix the timer or wait",
     Source.CLOCK: "it comes from the clock; give the code a fixed time",
     Source.ZONE: "it depends on the time zone; name a zone in the code, the test or the build",
     Source.LOCALE: "it depends on the locale; name a locale in the code, the test or the build",
@@ -102,7 +102,8 @@ def cause(experiment: Experiment, step: Step, failed: Repetition) -> str:
     # Chance may fail any run, so it is ruled out before a run is blamed for its locale.
     if (plain := failure(_REAL)) or not varied:
         if not _is_read(trace, Source.RANDOM) and plain and failure(_REAL) == plain:
-            return ORDER if failure(World(order=True), _REAL) != plain else _CHANCE
+            listed = failure(World(order=True), _REAL) != plain
+            return ORDER if listed and not experiment.last.trace.read(Source.ORDER) else _CHANCE
         natural = (source for source in (Source.RANDOM, Source.THREADS, Source.CLOCK) if source in read)
         return next((_CAUSES[source] for source in natural), _CHANCE)
     found = next(
@@ -111,7 +112,9 @@ def cause(experiment: Experiment, step: Step, failed: Repetition) -> str:
     if found is Source.ENVIRONMENT and len(failed.world.environment) <= 3:
         names = ", ".join(name for name, _ in failed.world.environment)
         return f"it comes from the environment ({names}); set that in the test"
-    return _CAUSES[found] if found else _CHANCE
+    # A probe notes the order as read only where the code has asked for a hash.
+    hashed = found is Source.ORDER and experiment.last.trace.read(Source.ORDER)
+    return _CAUSES[found] if found and not hashed else _CHANCE
 
 
 def doubt(experiment: Experiment, assertion: Assertion) -> str:
@@ -152,6 +155,10 @@ def _trace(experiment: Experiment) -> Trace:
     return experiment.trace or Trace()
 
 
+def _failed_later(found: Repetition) -> bool:
+    return not found.verdict.passed and found.verdict.repetition > 0
+
+
 class _Reruns:
     """Collects verdicts. A world in which the test itself breaks says nothing about an assertion."""
 
@@ -178,7 +185,12 @@ class _Reruns:
         for each, imports in dict.fromkeys([(worlds, worlds[0]), (worlds, plain[0]), (plain, plain[0])]):
             missed = self.attempt(each, imports)
             if 0 not in missed:
-                # The test cannot run twice in one process.
+                if suspects := [key for key, found in self.found.items() if _failed_later(found)]:
+                    # The change of worlds may be to blame, which no real run has. So try each apart.
+                    self.found = {key: found for key, found in self.found.items() if key not in suspects}
+                    self.attempt((each[0], each[0]), imports)
+                    missed.add(1)
+                # Or else the test cannot run twice in one process.
                 for repetition in missed:
                     self.attempt((each[repetition],), imports)
                 return each[0], imports

@@ -25,7 +25,7 @@ class Surroundings:
     root: Path | None = None
     source: str = field(default="", repr=False)
     """The test's file. What its author spelled out there is no accident of this run."""
-    now: float = field(default_factory=time.time)
+    now: float = field(default_factory=time.time, repr=False)
 
 
 def volatility(text: str, surroundings: Surroundings) -> str:
@@ -46,6 +46,9 @@ def _suspects(text: str, surroundings: Surroundings) -> Iterable[tuple[str, list
     yield "the current time", [stamp for stamp in stamps if abs(int(stamp) - now) < _RECENT_SECONDS]
     if any(character.isdigit() for character in text):
         yield "today's date", [found for pattern in _dates(now) for found in re.findall(pattern, text)]
+        # A database or native code has a clock that no rerun moves.
+        today = datetime.fromtimestamp(now, UTC)
+        yield "the current year", re.findall(rf"\A({today.year})(?:[-/.]?{today.month:02})?\Z", text)
     if "/" in text or "\\" in text:
         yield "the project's absolute path", _paths_under(surroundings.root, text)
         yield "a temporary path", _paths_under(Path(tempfile.gettempdir()), text)

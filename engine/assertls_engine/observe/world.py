@@ -1,22 +1,20 @@
 """The conditions under which a test runs again, and which of them are worth trying after a first run."""
 
+import calendar
 import re
-import time
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from assertls_engine.document import Document
 from assertls_engine.observe.trace import Action, Effect, Read, Source, Trace
 from assertls_engine.process import Message
 
-_HOUR = 3600
-_WEEK = 7 * 24 * _HOUR
-# Thirty years and a half, which is past most dates that a test calls the future, and in another season.
-_WEEKS_AHEAD = 1591
-# In hours after midnight UTC on a Thursday. In the two zones they give a night, a weekend and a working day.
-_SATURDAY, _WEDNESDAY = 2 * 24 + 11, 6 * 24 + 22
-_EAST, _WEST = "Pacific/Chatham", "Pacific/Marquesas"
+# Past most dates that a test calls the future.
+_YEARS_AHEAD = 28
+# One has an odd offset, and they change to summer time in different months.
+_EAST, _WEST = "Pacific/Chatham", "America/Adak"
 _LITERALS = 4
 _NUMBER = re.compile(r"(?<![\w.])\d[\d_]*(?:\.\d+)?")
 _COMPARED = re.compile(
@@ -84,7 +82,7 @@ def usual_worlds() -> Worlds:
     first = World(
         random="low",
         threads="early",
-        clock=_ahead(_WEEKS_AHEAD, _SATURDAY),
+        clock=_ahead(years=0, month=7, weekday=calendar.SATURDAY, hour=11),
         zone=_EAST,
         locale=True,
         charset=True,
@@ -102,13 +100,13 @@ def worlds_for(trace: Trace, test: Document) -> Worlds:
         elif read.value is not None and _PRESENCE.search(line):
             changed[read.name] = None
         else:
-            changed.setdefault(read.name, _changed(read.value))
+            changed.setdefault(read.name, _changed(read))
     return tuple(replace(world, environment=tuple(changed.items())) for world in usual_worlds())
 
 
 def on_another_day(world: World) -> World:
-    """Half a year later, on a working day."""
-    return replace(world, clock=_ahead(_WEEKS_AHEAD + 26, _WEDNESDAY))
+    """The next winter, in a year that is no leap year, in office hours in the west."""
+    return replace(world, clock=_ahead(years=1, month=1, weekday=calendar.WEDNESDAY, hour=22))
 
 
 def further_worlds(trace: Trace, base: World, test: Document) -> list[Worlds]:
@@ -127,16 +125,19 @@ def harmless_sources(trace: Trace) -> list[Source]:
     return [s for s in Source if not (s is Source.ENVIRONMENT and trace.did(Action.PROCESS))]
 
 
-def _ahead(weeks: int, hour: int) -> int:
-    """The same for an hour, so that what was loaded under this clock stays of use."""
-    return weeks * _WEEK + hour * _HOUR - int(time.time()) % _WEEK // _HOUR * _HOUR
+def _ahead(*, years: int, month: int, weekday: int, hour: int) -> int:
+    """To a day some `years` after a far leap year. The same for an hour, so loaded code stays of use."""
+    now = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
+    first = now.replace(year=(now.year + _YEARS_AHEAD + 3) // 4 * 4 + years, month=month, day=1, hour=hour)
+    return int((first + timedelta((weekday - first.weekday()) % 7) - now).total_seconds())
 
 
-def _changed(value: str | None) -> str:
+def _changed(read: Read) -> str:
     """Another value that the same code is likely to accept."""
+    value = read.value
     if value is None:
         return "1"
-    if value.lower() in _OPPOSITES:
+    if value.lower() in _OPPOSITES and "." not in read.name:
         return _OPPOSITES[value.lower()]
     return str(int(value) * 2 + 1) if re.fullmatch(r"[0-9]{1,9}", value) else f"{value}x"
 

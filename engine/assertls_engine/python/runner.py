@@ -264,6 +264,7 @@ def _encoded(step: Step) -> Message:
     return {
         "looks": [_code(step, look.actual, look.actual) for look in step.looks],
         "trials": [{**_code(step, each.text, each.actual), "imports": each.imports} for each in step.trials],
+        "allowed": step.encoded_allowed(),
         "names": step.names,
     }
 

@@ -16,6 +16,7 @@ _PAIRS = (
     # A name and a value as two attributes, as in Spring's XML and in Kubernetes.
     re.compile(rf"""(?:name|key)[:=] *["']?{_NAME}["']?\s+value[:=] *({_QUOTED}|\S+)"""),
 )
+_LISTED = re.compile(rf"""{_NAME}["']?[ \t]*[:=][ \t]*\[([^][]*)\]""")
 _NETRC_PAIR = re.compile(r"(?<!\S)(password)\s+(\S+)")
 _COMMENT_LINE = re.compile(r"^[ \t]*[#;!].*", re.MULTILINE)
 _COMMENT = re.compile(r"\s+[#;].*")
@@ -25,6 +26,10 @@ def entries_in(text: str, file_name: str) -> Iterator[tuple[str, str]]:
     """In code and in JSON only a quoted string is a value."""
     quoted = file_name.endswith((".py", ".json"))
     text = _COMMENT_LINE.sub("", text)
+    for name, items in _LISTED.findall(text):
+        yield from ((name, _value(item)) for item in re.findall(_QUOTED, items))
+    if file_name.endswith(("pgpass", "pgpass.conf")):
+        yield from (("password", line.rpartition(":")[2]) for line in text.split())
     for pattern in [_NETRC_PAIR] if file_name.endswith("netrc") else [_QUOTED_PAIR] if quoted else _PAIRS:
         for name, written in pattern.findall(text):
             yield name, _value(written.strip())

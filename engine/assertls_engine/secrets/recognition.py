@@ -9,7 +9,7 @@ from urllib.parse import unquote
 _NAME_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PASSWORD = re.compile(r"\w*(?:password|passwd|passphrase|passwort|secret)|pass|pwd|pw|passcode|pin")
 _CREDENTIAL = re.compile(
-    rf"{_PASSWORD.pattern}|\w*token|(?:api|access|secret|private|account)?key|auth|authorization"
+    rf"{_PASSWORD.pattern}|\w*tokens?|(?:api|access|secret|private|account)?keys?|auth|authorization"
     r"|credentials?|secrets|passwords|salt|cookie|signature|sig|pat"
 )
 # What a name ends with if it is only about a credential, as `TOKEN_HEADER` is.
@@ -30,6 +30,7 @@ _PLAIN = re.compile(r"(?:[A-Z]?+[a-z]{2,}+|[A-Z]{2,}+|[A-Za-z](?![A-Za-z])|[\W_]
 _ENCODED = re.compile(r"[\w+/=.~-]{20,}", re.ASCII)
 _HEX = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{32,}")
 _PARAMETER = re.compile(r"(?:\A|[?&;\s])-{0,2}([\w.-]{1,60})=([^&;\s]+)")
+_LIST = re.compile(r"""["']?\s*[,;]\s*["']?|\A\[["']?|["']?\]\Z""")
 _SHAPES = {
     "an access token": re.compile(
         r"(?<![A-Za-z0-9])((?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|sk-|[sr]k_(?:live|test)_|whsec_|hf_"
@@ -51,11 +52,14 @@ def credentials_in(name: str, value: str, *, setting: bool) -> Iterator[str]:
     Unless it is a `setting` it may be any data, where a `token` is often a word and random text a checksum.
     """
     yield from (text for _, text in shaped(value))
-    for inner, held in [(name, _SCHEME.sub("", value)), *_PARAMETER.findall(value)]:
+    listed = _LIST.split(value) if setting and _LIST.search(value) and "://" not in value else []
+    # Of several, each is judged like a single one, and a list of words is most likely one of names.
+    single = [(name, each) for each in listed if not is_plain(each)]
+    for inner, held in [(name, _SCHEME.sub("", value)), *single, *_PARAMETER.findall(value)]:
         if _is_named(inner, held, setting):
             yield held
     if setting:
-        parts = re.split(r"[/:@?&=]", value) if "://" in value else [value]
+        parts = re.split(r"[/:@?&=]", value) if "://" in value else listed or [value]
         yield from filter(_is_random, parts)
 
 
@@ -93,7 +97,7 @@ def _is_named(name: str, value: str, setting: bool) -> bool:
     if not is_plain(value):
         return len(value) >= _SHORTEST_STRONG or (setting and password)
     # A bare `key` or `auth` is more often a key of a map, or the name of a method.
-    bare = words[-1] in ("auth", "cookie", "signature") or words == ["key"]
+    bare = words[-1] in ("auth", "cookie", "signature", "keys", "tokens") or words == ["key"]
     named = not bare and bool(_CREDENTIAL.fullmatch(words[-1])) and len(value) >= _SHORTEST_STRONG
     return setting and (password or named)
 

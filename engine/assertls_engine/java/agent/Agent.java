@@ -35,6 +35,7 @@ public final class Agent {
         try {
             open(instrumentation);
             Redirects.register();
+            DriverHooks.register();
             FileHooks.register();
             HandleHooks.register();
             NetworkHooks.register();
@@ -70,15 +71,26 @@ public final class Agent {
 
     /** Lets this package, and not the project, see which file or socket is behind a stream. */
     private static void open(Instrumentation instrumentation) throws ReflectiveOperationException {
+        open(instrumentation, Object.class, OPENED);
+        try {
+            Class<?> sql = Class.forName("java.sql.Driver", false, ClassLoader.getSystemClassLoader());
+            open(instrumentation, sql, Collections.singletonList("java.sql"));
+        } catch (ClassNotFoundException absent) {
+            // Then no test uses JDBC.
+        }
+    }
+
+    private static void open(Instrumentation instrumentation, Class<?> member, List<String> packages)
+            throws ReflectiveOperationException {
         Class<?> module;
         try {
             module = Class.forName("java.lang.Module");
         } catch (ClassNotFoundException java8) {
             return;
         }
-        Object base = Class.class.getMethod("getModule").invoke(Object.class);
+        Object base = Class.class.getMethod("getModule").invoke(member);
         Map<String, Set<Object>> opens = new HashMap<>();
-        for (String name : OPENED) {
+        for (String name : packages) {
             opens.put(name, Collections.singleton(Class.class.getMethod("getModule").invoke(Agent.class)));
         }
         Set<?> noSet = Collections.emptySet();
@@ -91,7 +103,7 @@ public final class Agent {
     private static final class Platform implements ClassFileTransformer {
         @Override
         public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
-            if (loader != null || name == null || Hooks.of(name) == null && !CLOCK_READERS.contains(name)) {
+            if (name == null || Hooks.of(name) == null && !CLOCK_READERS.contains(name)) {
                 return null;
             }
             try {
@@ -121,6 +133,7 @@ public final class Agent {
                 patcher.redirect("java/lang/System", "currentTimeMillis", false);
                 if (Reads.isProject(name.replace('/', '.'))) {
                     patcher.redirect("java/lang/System", "nanoTime", false);
+                    patcher.redirect("java/lang/Runtime", "availableProcessors", true);
                 }
                 patcher.redirect("java/io/RandomAccessFile", "setLength", true);
                 patcher.hook(patcher.mentions("java/sql/SQLException") ? Hooks.of(Hooks.DRIVERS) : null);

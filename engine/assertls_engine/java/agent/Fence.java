@@ -27,6 +27,7 @@ public final class Fence {
     private static final List<String> FOLDERS = new ArrayList<>();
     private static final Set<List<String>> EFFECTS = ConcurrentHashMap.newKeySet();
     private static volatile Set<List<String>> allowed;
+    private static volatile boolean rerun;
     private static volatile boolean mutating;
     private static volatile String stopped;
     private static volatile Window window;
@@ -54,7 +55,8 @@ public final class Fence {
     }
 
     /** `permitted` is null for a run that may do anything. */
-    public static void begin(Collection<List<String>> permitted, boolean mutant) {
+    public static void begin(Collection<List<String>> permitted, boolean mutant) throws ReflectiveOperationException {
+        rerun = permitted != null;
         allowed = permitted == null ? null : new HashSet<>(permitted);
         mutating = mutant;
         gap = Agent.problem();
@@ -63,9 +65,25 @@ public final class Fence {
         EFFECTS.clear();
         NetworkHooks.reset();
         ThreadHooks.reset();
+        DriverHooks.reset();
         Reads.reset();
         Hooks.strict = mutant;
         Hooks.running = true;
+    }
+
+    /** From a target on, the test may do what it does without one, and finish with its own files. */
+    public static void restrict(Collection<List<String>> permitted) {
+        if (allowed != null || permitted == null) {
+            return;
+        }
+        Set<List<String>> all = new HashSet<>(permitted);
+        for (List<String> effect : EFFECTS) {
+            all.add(effect);
+            for (String action : effect.get(0).equals(WRITE) ? new String[] {APPEND, DELETE, MOVE} : new String[0]) {
+                all.add(Arrays.asList(action, effect.get(1)));
+            }
+        }
+        allowed = all;
     }
 
     /** Only once no thread of the test is at work. */
@@ -140,7 +158,7 @@ public final class Fence {
     }
 
     static boolean isRerun() {
-        return allowed != null;
+        return rerun;
     }
 
     static boolean isOwn(String path) {
@@ -168,7 +186,7 @@ public final class Fence {
 
     /** In a rerun, a removal that the first run did not make is skipped, so that the test shows its result. */
     static boolean skips(String action, String subject) {
-        return !isStrict() && allowed != null && !allowed.contains(Arrays.asList(action, subject));
+        return !isStrict() && rerun && !allowed.contains(Arrays.asList(action, subject));
     }
 
     /** Throws, or notes the effect. */

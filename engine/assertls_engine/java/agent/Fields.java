@@ -38,6 +38,12 @@ final class Fields {
         return null;
     }
 
+    static Object getStatic(Class<?> type, String name) throws ReflectiveOperationException {
+        Field field = type.getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(null);
+    }
+
     /** The streams, writers, channels and sockets to which `stream` may pass on what it gets. */
     static List<Object> outlets(Object stream) throws IllegalAccessException {
         List<Object> found = new ArrayList<>();

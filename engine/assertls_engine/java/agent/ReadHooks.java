@@ -47,6 +47,13 @@ public final class ReadHooks {
         Hooks.watch(RUNNING, "java/util/TimeZone", "getDefaultRef(", c -> note("zone"));
     }
 
+    static int processors() {
+        String name = "Runtime.availableProcessors()";
+        String count = Integer.toString(Runtime.getRuntime().availableProcessors());
+        Reads.note("environment", Reads.project("environment", 0), name, count);
+        return Integer.parseInt(World.environment.getOrDefault(name, count));
+    }
+
     private static Object or(Object answer) {
         return answer == null ? PROCEED : answer;
     }

@@ -11,6 +11,7 @@ public final class Redirects {
     private static final int NATIVE = Hooks.watch(Hooks.RUNNING, NOWHERE, "-", call -> {
         Fence.check(Fence.CONNECTION, "native code in " + ((String) call[0]).replace('/', '.'));
     });
+    private static final int PROCESSORS = Hooks.add(Hooks.RUNNING, NOWHERE, "-", call -> ReadHooks.processors());
 
     static void register() {}
 
@@ -20,6 +21,11 @@ public final class Redirects {
 
     public static long nanoTime() throws Throwable {
         return System.nanoTime() + shift(DURATION) * 1_000_000;
+    }
+
+    public static int availableProcessors(Runtime runtime) throws Throwable {
+        Object count = ask(PROCESSORS, null);
+        return count == Hooks.PROCEED ? runtime.availableProcessors() : (Integer) count;
     }
 
     public static void setLength(RandomAccessFile file, long length) throws Throwable {

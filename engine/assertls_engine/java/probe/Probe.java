@@ -84,6 +84,14 @@ public final class Probe {
         return false;
     }
 
+    /** Comes before code that the user did not write. */
+    public static void enter(int site, boolean variable) {
+        if (!variable) {
+            Fence.restrict(current.sites.get(site).allowed);
+        }
+        Fence.enterTarget(variable);
+    }
+
     /** Comes before a call that the user wrote, inside an expression that they did not. */
     public static Void pause() {
         Fence.pauseTarget(true);

@@ -27,10 +27,16 @@ final class Site {
     private final List<Slot> looks = new ArrayList<>();
     private final List<Slot> trials = new ArrayList<>();
     private final List<Piece> pieces = new ArrayList<>();
+    private final int number;
     private int visits;
+
+    /** What the test may still change once one of the site's fenced pieces has run, or null. */
+    final List<List<String>> allowed;
 
     /** The code is inline, since a lambda could not use the variables that the test reassigns. */
     Site(Json step, int index) {
+        allowed = step.list("allowed");
+        number = index;
         start = step.number("start");
         end = step.number("end");
         pieces.add(new Piece("{ " + PROBE + ".reached(" + index + "); "));
@@ -132,9 +138,9 @@ final class Site {
         pieces.add(code);
     }
 
-    private static String attempt(Json request, String statements, String handler) {
+    private String attempt(Json request, String statements, String handler) {
         boolean fenced = request.flag("fenced");
-        String enter = fenced ? FENCE + ".enterTarget(" + request.string("code").matches("[\\w$]+") + "); " : "";
+        String enter = fenced ? PROBE + ".enter(" + number + ", " + request.string("code").matches("[\\w$]+") + "); " : "";
         String leave = fenced ? "finally { " + FENCE + ".leaveTarget(); } " : "";
         return "try { " + enter + statements + " } catch (java.lang.Throwable $thrown) { " + handler + " } " + leave;
     }

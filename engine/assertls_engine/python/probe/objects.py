@@ -8,6 +8,7 @@ import sys
 from collections import deque
 from datetime import date, datetime, time, timedelta, timezone
 from dis import opname
+from os import times
 from pathlib import PurePath
 from time import time as clock
 from types import FunctionType, MemberDescriptorType
@@ -16,6 +17,8 @@ from typing import Any, NamedTuple
 _MAX_MEMBERS = 40
 _RECENT_DAYS = 1
 _EPOCH = date(1970, 1, 1).toordinal()
+# A library that freezes time may change the very code of `clock`.
+_BOOTED = clock() - times().elapsed
 _PURE_BUILTINS = frozenset({"abs", "bool", "float", "int", "isinstance", "len", "round", "str"})
 _WRITES = frozenset({"STORE_ATTR", "STORE_SUBSCR", "STORE_GLOBAL", "DELETE_ATTR", "DELETE_SUBSCR"})
 # Classes that `str` of the value builds again.
@@ -78,7 +81,7 @@ def construction(value: Any) -> Call | None:
 
 def is_recent(value: Any) -> bool:
     """By the real clock, so that a frozen one's dates pass."""
-    today = _EPOCH + int(clock() // 86400)
+    today = _EPOCH + int((_BOOTED + times().elapsed) // 86400)
     return issubclass(type(value), date) and abs(value.toordinal() - today) <= _RECENT_DAYS
 
 

@@ -53,6 +53,22 @@ def replace_method(cls: type, name: str, make: Callable[[Any], Callable[..., Any
     set_member(cls, name, classmethod(function) if for_class else function)
 
 
+def around_import(name: str, around: Callable[[], Any]) -> None:
+    """The module's own code runs inside the `contextmanager` `around`, however it is imported."""
+
+    class Finder:
+        def find_spec(self, wanted: str, path: object = None, target: object = None) -> Any:
+            if wanted != name:
+                return None
+            sys.meta_path.remove(self)
+            spec: Any = importlib.util.find_spec(name)
+            if spec is not None:
+                spec.loader.exec_module = around()(spec.loader.exec_module)
+            return spec
+
+    sys.meta_path.insert(0, Finder())
+
+
 _kept: list[object] = []
 
 

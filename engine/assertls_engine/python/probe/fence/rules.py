@@ -66,6 +66,13 @@ class Fence:
     def allow(self, effects: Iterable[Any] | None) -> None:
         self.allowed = None if effects is None else {(action, subject) for action, subject in effects}
 
+    def restrict(self, effects: Iterable[Any]) -> None:
+        """From a target on, the test may do what it does without one, and finish with its own files."""
+        if self.allowed is None:
+            written = [subject for action, subject in self.effects if action == "write"]
+            own = ((action, path) for path in written for action in ("append", "delete", "move"))
+            self.allow([*effects, *self.effects, *own])
+
     @contextlib.contextmanager
     def around_target(self) -> Iterator[Window]:
         outer, self._window = self._window, Window()

@@ -26,6 +26,7 @@ class SiteFence:
         self, steps: list[Message], fence: Fence, descriptors: Descriptors, rehearsal: Rehearsal | None
     ) -> None:
         self._codes = [[*step["looks"], *step["trials"]] for step in steps]
+        self._allowed = [step["allowed"] for step in steps]
         self._fence = fence
         self._descriptors = descriptors
         self._rehearsal = rehearsal
@@ -83,6 +84,8 @@ class SiteFence:
 
     @contextlib.contextmanager
     def _noting(self, step: int, place: int) -> Iterator[Window]:
+        if self._allowed[step] is not None and not self._is_plain(step, place):
+            self._fence.restrict(self._allowed[step])
         with self._fence.around_target() as window:
             yield window
         if window.stopped:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import time
 from datetime import date, datetime, timedelta
-from importlib import import_module
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
-from ..auditing import listen_to
-from ..patching import replace_function, replace_method, set_member
+from ..patching import around_import, replace_function, replace_method, set_member
 from .reads import Reads
 
 _real = time.time
@@ -30,7 +29,6 @@ class Clock:
         self._most_lag = 0.0
         self._patches: list[tuple[Any, str, object, object]] = []
         self._yielded = False
-        self._importing = False
 
     def listen(self) -> None:
         clocks = ("time", *_DURATIONS)
@@ -49,7 +47,7 @@ class Clock:
         if sys.version_info >= (3, 14):
             replace_method(date, "today", lambda _: lambda cls: cls.fromtimestamp(time.time()))
         self._patches = [(*place, old, vars(place[0])[place[1]]) for place, old in zip(places, originals)]
-        listen_to(["import"], self._audit)
+        around_import("_time_machine", self._load_time_machine)
 
     def enter(self, ahead: int, *, slow: bool) -> None:
         """On a `slow` machine, some time passes between any two readings."""
@@ -93,13 +91,16 @@ class Clock:
 
         return now
 
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """time-machine overwrites the C code of whatever it finds, so it has to find the originals."""
-        if arguments[0] == "_time_machine" and not self._importing:
-            self._importing = True
-            module = import_module("_time_machine")
-            for name in ("patch", "unpatch"):
-                replace_function(module, name, self._giving_way(name == "patch"))
+    @contextlib.contextmanager
+    def _load_time_machine(self) -> Iterator[None]:
+        """It overwrites the C code of whatever it finds, so it has to find the originals."""
+        self._set(ours=False)
+        try:
+            yield
+        finally:
+            self._set(ours=True)
+        for name in ("patch", "unpatch"):
+            replace_function(sys.modules["_time_machine"], name, self._giving_way(name == "patch"))
 
     def _giving_way(self, begins: bool) -> Callable[[Any], Callable[[], None]]:
         def make(original: Any) -> Callable[[], None]:

@@ -8,7 +8,8 @@ import contextlib
 import sys
 from typing import Any, Callable, Iterator
 
-from ..patching import replace_method
+from ..patching import replace_function, replace_method
+from .reads import Reads
 
 _MARK = "__assertls_listed__"
 # These copy a set without asking for its iterator, most of them since Python 3.13.
@@ -18,7 +19,8 @@ _MACHINE_WORDS = 32
 
 
 class Order:
-    def __init__(self) -> None:
+    def __init__(self, reads: Reads) -> None:
+        self._reads = reads
         self._backwards = False
         self._callbacks: list[object] = []
         setattr(builtins, _MARK, self._listed)
@@ -26,6 +28,7 @@ class Order:
     def enter(self, backwards: bool) -> None:
         if backwards and not self._callbacks:
             replace_method(set, "pop", self._popping)
+            replace_function(builtins, "hash", self._hashing)
             with contextlib.suppress(ImportError):
                 for cls in (set, frozenset):
                     self._take_over(cls)
@@ -55,6 +58,17 @@ class Order:
         """Numbers hash to themselves, so their order is the same everywhere."""
         natural = set.__iter__ if isinstance(members, set) else frozenset.__iter__
         return self._backwards and any(type(each) not in (int, float, bool) for each in natural(members))
+
+    def _hashing(self, original: Any) -> Callable[[Any], int]:
+        def inverted(value: Any) -> int:
+            """A remainder of a text's hash agrees under two seeds by chance, but not with its inverse."""
+            caller = self._reads.caller(1) if self._backwards and type(value) in (str, bytes) else None
+            if caller is None or caller.f_code.co_name == "__hash__":
+                return int(original(value))
+            self._reads.note("order", caller)
+            return ~int(original(value))
+
+        return inverted
 
     def _popping(self, original: Any) -> Callable[[Any], Any]:
         def pop(members: Any) -> Any:

@@ -16,7 +16,7 @@ from ..patching import paths, replace_function, replace_method
 from .reads import Reads
 
 # For a system without the database of zones.
-_OFFSETS = {"Pacific/Chatham": "<+1245>-12:45", "Pacific/Marquesas": "<-0930>9:30"}
+_OFFSETS = {"Pacific/Chatham": "<+1245>-12:45", "America/Adak": "HST10HDT,M3.2.0,M11.1.0"}
 _LOCALE = "de_DE.UTF-8"
 _CONVENTIONS = {"decimal_point": ",", "thousands_sep": ".", "grouping": [3, 3, 0]}
 _ENCODING = "cp1252"

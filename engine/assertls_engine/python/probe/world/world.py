@@ -8,6 +8,7 @@ from ..channel import Message
 from .chance import Chance
 from .clock import Clock
 from .environment import Environment
+from .numpy_chance import NumpyChance
 from .order import Order
 from .reads import Reads
 from .regional import Regional
@@ -20,15 +21,16 @@ class World:
     def __init__(self, reads: Reads) -> None:
         self._clock = Clock(reads)
         self._chance = Chance(reads)
+        self._numpy = NumpyChance(reads)
         self._environment = Environment(reads)
         self._timing = Timing(reads)
         self._regional = Regional(reads)
-        self.order = Order()
+        self.order = Order(reads)
         self._imports: Message | None = None
 
     def listen(self) -> None:
         """Before any import, because modules keep the functions that they find."""
-        for part in (self._clock, self._chance, self._environment, self._timing, self._regional):
+        for part in (self._clock, self._chance, self._numpy, self._environment, self._timing, self._regional):
             part.listen()
 
     def load_in(self, world: Message | None) -> None:
@@ -53,5 +55,6 @@ class World:
             time.tzset()
         self._clock.enter(world["clock"], slow=world["threads"] == "late")
         self._chance.enter(world["random"])
+        self._numpy.enter(world["random"])
         self._timing.enter(world["threads"])
         self.order.enter(world["order"])
