@@ -5,9 +5,24 @@ import re
 from assertls_engine.document import Document
 from assertls_engine.text import Span, line_at
 
+# Some keyboards put a no-break space after `#` or before `?`. These patterns serve for text and for UTF-8.
+_SPACE = "(?:[ \t]|\u00a0|\u202f|\u3000)*"
+_QUESTION = f"(?i:assert){_SPACE}(?:\\?|\uff1f)"
+ASKING = f"[#/*]{{0,2}}{_SPACE}{_QUESTION}"
+"""What follows the opening mark of a comment that asks for an assertion."""
+# In capitals it may be code: `List<Exp>`, `<EXP> void f()`, `low <EXP> high`.
+ANY_HOLE = (
+    r"<exp>|(?:(?<![\w$])|(?<=\bassert)|(?<=\.is))<E(?:XP|xp)>"
+    r"(?![ \t]*(?!(?:in|is|not|if|and|or|instanceof)\b)[\w$])"
+)
 # Matches the text of a comment after its opening mark. The group holds the expression or the words.
-PLACEHOLDER_COMMENT = re.compile(r"[ \t]*assert\?[ \t]*(.*?)\s*\Z", re.DOTALL)
+PLACEHOLDER_COMMENT = re.compile(rf"{ASKING}\s*(.*?)\s*\Z", re.DOTALL)
 PLACEHOLDER_TAG = re.compile(rb"<AssertPlaceholder\d*>")
+PLACEHOLDER_HOLE = re.compile(ANY_HOLE.encode())
+PLACEHOLDER_MARK = re.compile(
+    f"[sS][sS](?:ert|ERT){_SPACE}(?:\\?|\uff1f)|<(?:exp>|EXP>|Exp>|AssertPl)".encode()
+)
+"""A quick test of whether some source may hold a placeholder other than `...`."""
 
 _PRAGMA = re.compile(
     r"noqa|type:|pragma|pylint|fmt:|nosec|pyright|ruff:|nopmd|nosonar|todo|fixme|\$non-nls", re.I

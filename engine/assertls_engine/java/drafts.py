@@ -8,15 +8,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from assertls_engine.comments import PLACEHOLDER_TAG
+from assertls_engine.comments import ASKING, PLACEHOLDER_HOLE, PLACEHOLDER_MARK, PLACEHOLDER_TAG
 from assertls_engine.document import MAX_BYTES, Document, too_large
-from assertls_engine.java.lexing import COMMENT, masked, next_code, previous_code, quoted_at, statement_end
+from assertls_engine.java.lexing import (
+    COMMENT,
+    STRING,
+    masked,
+    next_code,
+    previous_code,
+    quoted_at,
+    statement_end,
+)
 from assertls_engine.java.wrecks import wrecks
-from assertls_engine.sites import HOLE
 from assertls_engine.text import Edit, Span, blank, decode, line_at
 
-_ASKING = re.compile(rb"/[/*][ \t]*assert\?")
-_HOLE = re.compile(HOLE.encode())
+# Where `...` stands for a whole argument or operand, it is not Java.
+HOLES = re.compile(PLACEHOLDER_HOLE.pattern + rb"|(?:(?<=[(,=])|(?<=[(,=] ))\.\.\.(?=\s*[,);])")
+
+_ASKING = re.compile(f"/[/*]{ASKING}".encode())
+_TABLE = re.compile(rb"@(?:[\w.]+\.)?CsvSource\s*\([^()]*\)")
+_CELL = re.compile(rb"""[,|"\n][ \t]*(<(?:exp|EXP|Exp)>)(?=[ \t]*[,|"\r\n])""")
 _ASSERTION = re.compile(rb"(?<![\w$.])(?:[\w$]+\.)*(?:assert|then\b)")
 _OPEN_LINE = re.compile(rb"[^;{}\s][ \t\v]*+(?:[\r\n]|\Z)")
 _NOT_SIMPLE = re.compile(
@@ -78,24 +89,33 @@ def mask_of(document: Document) -> bytes:
 
 @lru_cache(maxsize=4)
 def placeholders(document: Document) -> tuple[Span, ...]:
-    """Each asking comment, each tag and each statement with a hole, in source order."""
+    """Each asking comment, each tag, each assertion with a hole and each other hole, in source order."""
     data, mask = document.data, mask_of(document)
+    if not PLACEHOLDER_MARK.search(data) and b"..." not in mask:
+        return ()
     found = set()
-    for asking in _ASKING.finditer(data) if b"assert?" in data else ():
+    for asking in _ASKING.finditer(data):
         comment = quoted_at(data, mask, asking.start() + 1)
         if comment and comment.start == asking.start() and mask[comment.start : comment.start + 1] == COMMENT:
             found.add(comment)
     for tag in PLACEHOLDER_TAG.finditer(mask):
         found.add(Span(tag.start(), tag.end() + mask.startswith(b";", tag.end())))
-    for hole in _HOLE.finditer(mask):
-        if statement := assertion_around(data, mask, hole.start()):
-            found.add(statement[0])
+    for hole in HOLES.finditer(mask):
+        statement = assertion_around(data, mask, hole.start())
+        found.add(statement[0] if statement else Span(*hole.span()))
+    for table in _TABLE.finditer(mask):
+        found.update(Span(*cell.span(1)) for cell in _CELL.finditer(data, *table.span()))
     # A tag or a comment may stand inside a statement that has a hole.
     outer: list[Span] = []
     for span in sorted(found):
         if not outer or not outer[-1].covers(span):
             outer.append(span)
     return tuple(outer)
+
+
+def is_lone_hole(mask: bytes, span: Span) -> bool:
+    """Whether a placeholder is a hole outside any assertion, which is no site."""
+    return mask.startswith((b"<exp>", b"<E", b"...", STRING), span.start)
 
 
 def assertion_around(data: bytes, mask: bytes, offset: int) -> tuple[Span, bool] | None:
@@ -160,6 +180,9 @@ def _blanked(document: Document, mask: bytes, spans: tuple[Span, ...]) -> Docume
 
 def _filler(mask: bytes, span: Span) -> bytes:
     """An empty statement, where a statement is the body of something and cannot just be left out."""
+    if is_lone_hole(mask, span):
+        # A name keeps the statement, and any variable that it declares.
+        return b"$"
     before = previous_code(mask, span.start)
     if mask.startswith(COMMENT, span.start) or span.end - span.start < 2:
         return b""

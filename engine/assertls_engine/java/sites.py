@@ -9,10 +9,18 @@ from assertls_engine.comments import PLACEHOLDER_COMMENT, words_near
 from assertls_engine.document import Document, span_of, text_of
 from assertls_engine.java.assertions import GAP, read_assertion
 from assertls_engine.java.cases import Method, case_of, methods_in
-from assertls_engine.java.drafts import Draft, assertion_around, draft_of, mask_of, placeholders
+from assertls_engine.java.drafts import (
+    HOLES,
+    Draft,
+    assertion_around,
+    draft_of,
+    is_lone_hole,
+    mask_of,
+    placeholders,
+)
 from assertls_engine.java.flow import TRIES, completes, statements_before
 from assertls_engine.java.hosts import Library
-from assertls_engine.java.lexing import COMMENT, closers, follows_arrow, next_code, previous_code, quoted_at
+from assertls_engine.java.lexing import closers, follows_arrow, next_code, previous_code, quoted_at
 from assertls_engine.java.syntax import (
     BLOCKS,
     CALLS,
@@ -23,7 +31,7 @@ from assertls_engine.java.syntax import (
     refuse_deep_nesting,
 )
 from assertls_engine.limits import refuse_deep, refuse_large
-from assertls_engine.sites import HOLE, Site, SiteKind
+from assertls_engine.sites import Site, SiteKind
 from assertls_engine.text import Span, decode, encode, indent_at, line_at
 
 _BEGINNING = re.compile(
@@ -85,9 +93,10 @@ def spot_at(document: Document, offset: int, *, typing: bool = False) -> Spot | 
 
 def _placeholder(draft: Draft, span: Span) -> Spot | None:
     data, text = draft.document.data, draft.document.text(span)
-    if not draft.mask.startswith(COMMENT, span.start) and HOLE in text:
-        hole = draft.mask.index(HOLE.encode(), span.start)
-        before, after = decode(data[span.start : hole]), decode(data[hole + len(HOLE) : span.end])
+    if is_lone_hole(draft.mask, span):
+        return None
+    if hole := HOLES.search(draft.mask, span.start, span.end):
+        before, after = decode(data[span.start : hole.start()]), decode(data[hole.end() : span.end])
         # In `assertThat(x).<exp>` the hole stands for the matcher, as the cursor would.
         subject = re.fullmatch(r"(.*\))\s*\.", before, re.DOTALL) if not after.strip("(); ") else None
         code = f"{subject[1]};" if subject else _completed(before, after)
@@ -192,6 +201,8 @@ def _call(draft: Draft, offset: int) -> Spot | None:
     while node is not None and node.type not in BLOCKS and node.type != "expression_statement":
         node = node.parent
     if node is None or node.type in BLOCKS or node.has_error or parts(node)[0].type not in CALLS:
+        return None
+    if any(map(span_of(node).covers, draft.placeholders)):
         return None
     call = text_of(parts(node)[0])
     if re.match(r"(?:[\w$]+\.)*(?:assert|verify|fail\b|when\b|given\b|do[A-Z]\w+\(.*\.when)|System\.", call):

@@ -3,15 +3,17 @@
 import ast
 import re
 
+from assertls_engine.comments import PLACEHOLDER_MARK
 from assertls_engine.document import Document
 from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
 from assertls_engine.python.conventions import Conventions, conventions_for
+from assertls_engine.python.ellipses import open_tables
 from assertls_engine.python.index import Index
 from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import Routine
 from assertls_engine.python.outline import Class, Function
-from assertls_engine.python.placeholders import MARK, placeholders_in
+from assertls_engine.python.placeholders import placeholders_in
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.statements import masked
 from assertls_engine.sites import TestCase
@@ -69,13 +71,14 @@ def describe(index: Index, test: Function) -> TestCase:
     header = code.statements[code.header]
     named = _DEF.search(header.text)
     name = test.start + header.span.start + len(encode(header.text[: named.end() if named else 0]))
+    placeholders = sorted([*placeholders_in(code), *open_tables(test)])
     return TestCase(
         test.name,
         test.owner.path if test.owner else (),
         Span(test.start + len(encode(header.indent)), test.span.end),
         Span(name, name + len(encode(test.name))),
         _asserts(Scope(index, test.module).inside(test), _HELPER_DEPTH),
-        tuple(Span(test.start + each.start, test.start + each.end) for each in placeholders_in(code)),
+        tuple(Span(test.start + each.start, test.start + each.end) for each in placeholders),
     )
 
 
@@ -95,7 +98,7 @@ def _is_test_file(index: Index) -> bool:
     module = index.home
     if module.path is None or index.conventions.names_file(module.path):
         return True
-    if MARK.search(module.document.data):
+    if PLACEHOLDER_MARK.search(module.document.data):
         return True
     return not index.conventions.files and "pytest" in module.bound and module.path.name != "conftest.py"
 

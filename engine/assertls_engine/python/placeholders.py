@@ -1,36 +1,30 @@
 """The marks with which an author asks for an assertion or a value."""
 
+import ast
 import re
 from collections.abc import Iterator
 
-from assertls_engine.comments import PLACEHOLDER_COMMENT, PLACEHOLDER_TAG
+from assertls_engine.comments import PLACEHOLDER_COMMENT, PLACEHOLDER_MARK, PLACEHOLDER_TAG
 from assertls_engine.memo import memoized
 from assertls_engine.python.code import Code
+from assertls_engine.python.ellipses import ellipses_of, open_ellipses
 from assertls_engine.python.forms import form_of, is_open
-from assertls_engine.python.statements import PROSE, Statement, masked
-from assertls_engine.sites import HOLE
+from assertls_engine.python.statements import PROSE, Statement, holes_in, masked
 from assertls_engine.text import Span, decode, encode
 
-MARK = re.compile(rb"assert\?|<exp>|<AssertPlaceholder")
 # The start of a statement that is, or is about to become, an assertion.
 ASSERTION_START = re.compile(r"assert(?![a-z0-9])|[\w.]+\.assert(?![a-z])")
+_ELLIPSIS = re.compile(r"\.\.\.")
 
 
 @memoized(8192)
 def placeholders_in(code: Code) -> tuple[Span, ...]:
-    if not MARK.search(code.source) and b"..." not in code.source:
+    """Each comment, each tag, each assertion with a hole, and each hole that stands in other code."""
+    if not PLACEHOLDER_MARK.search(code.source) and b"..." not in code.source:
         return ()
-    statements = (code.statements[at].span for at in code.body if is_placeholder(code.statements[at]))
-    return tuple(sorted([*statements, *_comments(code)]))
-
-
-def is_placeholder(statement: Statement) -> bool:
-    if is_tag(statement):
-        return True
-    if HOLE in statement.text and HOLE in masked(statement.text):
-        return bool(ASSERTION_START.match(statement.text))
-    form = form_of(statement.node) if "..." in statement.text else None
-    return form is not None and is_open(form)
+    ellipses = open_ellipses(code) if b"..." in code.source else set()
+    found = (span for statement in code.statements for span in _in_statement(statement, ellipses))
+    return tuple(sorted([*found, *_comments(code)]))
 
 
 def is_tag(statement: Statement) -> bool:
@@ -41,6 +35,18 @@ def request_in(comment: bytes) -> str | None:
     """What follows `# assert?`; None for an ordinary comment."""
     found = PLACEHOLDER_COMMENT.match(decode(comment[1:]))
     return found[1] if found else None
+
+
+def _in_statement(statement: Statement, ellipses: set[ast.AST]) -> list[Span]:
+    text, start = statement.text, statement.span.start
+    holes, form = holes_in(text), None
+    if "..." in text:
+        pairs = zip(_ELLIPSIS.finditer(masked(text)), ellipses_of(statement), strict=False)
+        holes += (dots for dots, node in pairs if node in ellipses)
+        form = form_of(statement.node)
+    if is_tag(statement) or (form and is_open(form)) or (holes and ASSERTION_START.match(text)):
+        return [statement.span]
+    return [Span(*(start + len(encode(text[:at])) for at in hole.span())) for hole in holes]
 
 
 def _comments(code: Code) -> Iterator[Span]:

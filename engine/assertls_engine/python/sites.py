@@ -11,7 +11,7 @@ from assertls_engine.python.drafts import Draft, finished, half_typed, requested
 from assertls_engine.python.gaps import level_at
 from assertls_engine.python.index import Index
 from assertls_engine.python.outline import Function
-from assertls_engine.python.placeholders import is_placeholder, is_tag, request_in
+from assertls_engine.python.placeholders import is_tag, request_in
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.statements import PROSE, Statement, masked
 from assertls_engine.sites import Site, SiteKind
@@ -89,10 +89,13 @@ class _Locator:
         site = Site(SiteKind.WHOLE, self._case, span, statement.indent)
         typed, rest = decode(self._data[span.start : offset]), decode(self._data[offset : span.end])
         draft: Draft | None
-        if is_placeholder(statement):
+        if span in self._case.placeholders and not statement.opens:
             site = replace(site, placeholder=True)
             draft = Draft(SiteKind.WHOLE) if is_tag(statement) else finished(statement.text, statement.indent)
-            draft = draft or Draft(SiteKind.VALUE)
+            if draft is None or draft.kind not in (SiteKind.WHOLE, SiteKind.VALUE):
+                draft = Draft(SiteKind.VALUE)
+        elif any(map(span.covers, self._case.placeholders)):
+            return None
         elif draft := half_typed(scope, typed, rest, statement.indent):
             site = replace(site, span=Span(span.start, max(span.end, offset)), typed=typed)
         else:

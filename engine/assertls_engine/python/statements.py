@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
+from assertls_engine.comments import ANY_HOLE
 from assertls_engine.memo import memoized
 from assertls_engine.python.bindings import Binding, bindings_of, inline_bindings
 from assertls_engine.python.syntax import parse_statement
-from assertls_engine.sites import HOLE
 from assertls_engine.text import Span, decode, encode
 
 # A name as long as `<exp>`, which stands in for it so that the statement parses.
@@ -29,6 +29,7 @@ STRING = (
 COMMENT = rb"#[^\r\n]*+"
 PROSE = re.compile(STRING + b"|" + COMMENT)
 
+_HOLE = re.compile(ANY_HOLE)
 _TOKEN = re.compile(STRING + b"|" + COMMENT + rb"|\\(?:\r\n?|\n)|[\r\n()\[\]{};]|:(?!=)")
 _GROUP = reduce(
     lambda inner, _: rb"""[(\[{](?:[^'"#\\()\[\]{}]++|%b|%b|%b)*+[)\]}]""" % (STRING, COMMENT, inner),
@@ -114,10 +115,14 @@ def masked(text: str) -> str:
 
 def name_holes(text: str) -> str:
     """`text` with `HOLE_NAME` for each hole outside its strings."""
-    if HOLE in text:
-        for hole in re.finditer(HOLE, masked(text)):
-            text = text[: hole.start()] + HOLE_NAME + text[hole.end() :]
+    for hole in holes_in(text):
+        text = text[: hole.start()] + HOLE_NAME + text[hole.end() :]
     return text
+
+
+def holes_in(text: str) -> list[re.Match[str]]:
+    """Each `<exp>` outside its strings, in any spelling."""
+    return list(_HOLE.finditer(masked(text))) if "<" in text and _HOLE.search(text) else []
 
 
 def _statements(source: bytes) -> Iterator[Statement]:

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 )
 _TEST = re.compile(r"\s*(?:async\s+)?def\s+(test\w*)")
 _TEST_NAME = re.compile(r"(def\s+)?\b(test\w*)")
-_HOLE = re.compile(r"(?:self\.)?assert<exp>|<exp>|<AssertPlaceholder\d*>")
+_HOLE = re.compile(r"(?:(?:self\.)?assert)?<(?:exp|EXP|Exp)>|<AssertPlaceholder\d*>")
 _HEADER_END = re.compile(r":[ \t]*(?:#.*)?$")
 _HANDLER = re.compile(r"\s*(?:except|finally)\b")
 
