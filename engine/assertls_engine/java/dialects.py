@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from assertls_engine.document import text_of
+from assertls_engine.java.buildfiles import source_set_of
 from assertls_engine.java.declarations import Unit
-from assertls_engine.java.hosts import HOSTS, MATCHER_HOSTS, Library, host_of, offers
+from assertls_engine.java.hosts import HOSTS, MATCHER_HOSTS, Library, has_matchers_for, host_of, offers
 from assertls_engine.java.imports import Imports, Spelling
 from assertls_engine.java.scope import Scope
 from assertls_engine.java.types import Type
+from assertls_engine.targets import Kind
 
 _FRAMEWORKS = {
     "org.junit.jupiter.": Library.JUPITER,
@@ -108,6 +111,12 @@ class Dialects:
             return None
         return self._imports.member(full if has_all or name in ("closeTo", "hasSize") else core, name)
 
+    def has_matchers(self, dialect: Dialect, kind: Kind) -> bool:
+        """Whether `assertThat`, as this file imports it, has more than `isEqualTo` for such a value."""
+        imported = [] if dialect.qualified else self._imports.sources_of("assertThat")
+        hosts = [host for host in imported if HOSTS.get(host) is dialect.library] or [dialect.host]
+        return any(has_matchers_for(host, kind) for host in hosts)
+
     def has_assert_throws(self, dialect: Dialect) -> bool:
         if dialect.library is not Library.JUNIT4:
             return dialect.library is not Library.JUNIT3
@@ -131,9 +140,10 @@ class Dialects:
         return found
 
     def _function(self, dialect: Dialect, name: str) -> tuple[Spelling, Library]:
-        if dialect.qualified:
+        sources = self._imports.sources_of(name)
+        if dialect.qualified or _clash(sources, name):
             return self._imports.qualified(dialect.host, name), dialect.library
-        for host in self._imports.sources_of(name):
+        for host in sources:
             reached = _dialect(host, name).library if host in HOSTS else None
             if reached and (reached is dialect.library or (reached.classic and dialect.library.classic)):
                 return Spelling(name), reached
@@ -162,8 +172,8 @@ class Dialects:
     def _borrowed(self) -> Dialect:
         path, index, facts = self._scope.document.path, self._classes.index, self._classes.knowledge.facts
         if ("dialect", path) not in facts:
-            units = (index.unit(other) for other in (index.neighbours(path)[:_NEIGHBOURS] if path else ()))
-            found = (sorted(_imported(unit), key=lambda d: d.library.classic) for unit in units if unit)
+            others = index.neighbours(path)[:_NEIGHBOURS] if path else ()
+            found = (sorted(self._lent_by(other), key=lambda d: d.library.classic) for other in others)
             facts["dialect", path] = next((dialects[0] for dialects in found if dialects), None)
         neighbour: Dialect | None = facts["dialect", path]
         if neighbour is not None:
@@ -171,6 +181,20 @@ class Dialects:
             return neighbour if fits else self.classic
         library = next((library for library in self._declared if not library.classic), None)
         return Dialect(library, host_of(library)) if library else self.classic
+
+    def _lent_by(self, other: Path) -> Iterator[Dialect]:
+        """The dialects of another file that compile here too. It may have another classpath."""
+        unit, path = self._classes.index.unit(other), self._scope.document.path
+        alike = path is not None and source_set_of(path) == source_set_of(other)
+        for dialect in _imported(unit) if unit else ():
+            if alike or dialect.library in self._declared or self._classes.find(dialect.host):
+                yield dialect
+
+
+def _clash(hosts: list[str], function: str) -> bool:
+    """Whether a bare call may be ambiguous. Hamcrest's `assertThat` takes more arguments than the others."""
+    libraries = {_dialect(host, function).library for host in hosts if host in HOSTS}
+    return len(libraries - {Library.HAMCREST}) > 1
 
 
 def _imported(unit: Unit) -> Iterator[Dialect]:

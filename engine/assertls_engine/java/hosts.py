@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from assertls_engine.targets import Kind
+
 
 class Library(StrEnum):
     JUNIT3 = "JUnit 3"
@@ -39,11 +41,20 @@ HOSTS = {
     "com.google.common.truth.Truth": Library.TRUTH,
     "org.hamcrest.MatcherAssert": Library.HAMCREST,
 }
+_UNKNOWN_TO = {
+    "AssertionsForClassTypes": (Kind.LIST, Kind.SET, Kind.MAP),
+    "Java6Assertions": (Kind.OPTIONAL,),
+}
 MATCHER_HOSTS = ("org.hamcrest.Matchers", "org.hamcrest.CoreMatchers")
 
 
 def host_of(library: Library) -> str:
     return next(host for host, hosted in HOSTS.items() if hosted is library)
+
+
+def has_matchers_for(host: str, kind: Kind) -> bool:
+    """Whether its `assertThat` knows such a value, or takes it for any object."""
+    return kind not in _UNKNOWN_TO.get(host.rpartition(".")[2], ())
 
 
 def offers(host: str, function: str) -> bool:

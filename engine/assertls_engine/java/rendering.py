@@ -203,6 +203,8 @@ class _Writer:
         subject = self._subject(self._actual)
         if relation in _WORDS:
             return f"{subject}.is{_WORDS[relation]}();"
+        if not self._has_matchers(self._kind) and relation is not Relation.INSTANCE:
+            return self._as_object(subject)
         if relation is Relation.SIZE:
             by_length = truth and self._kind in (Kind.STRING, Kind.ARRAY, Kind.BYTES)
             return f"{subject}.{_sized(expected, 'hasLength' if by_length else 'hasSize')};"
@@ -233,6 +235,19 @@ class _Writer:
         by_value = self._type.simple == "BigDecimal" and not truth
         return f"{subject}.{'isEqualByComparingTo' if by_value else 'isEqualTo'}({expected});"
 
+    def _as_object(self, subject: str) -> str | None:
+        """For a container that the file's `assertThat` takes for any object."""
+        relation, actual, expected = self._check.relation, self._actual, self._expected
+        if relation is Relation.SIZE:
+            size = size_of(actual, self._kind)
+            return f"{self._subject(size)}.isEqualTo({expected});" if size else None
+        if relation is Relation.CONTAINS:
+            return f"{self._subject(f'{operand(actual)}.contains({expected})')}.isTrue();"
+        return f"{subject}.isEqualTo({expected});"
+
+    def _has_matchers(self, kind: Kind) -> bool:
+        return self._dialects.has_matchers(self._dialect, kind)
+
     def _subject(self, actual: str) -> str:
         if self._form and self._form.subject and self._form.actual == actual:
             self._import_written(self._form)
@@ -250,7 +265,7 @@ class _Writer:
         held = type_of(self._scope, parse_expression(holder))
         kind = self._scope.classes.value_type(held).kind
         fits = kind in (Kind.OPTIONAL, Kind.LIST, Kind.SET, Kind.MAP) and held.name.startswith("java.util.")
-        return f"{self._subject(holder)}.{matcher}();" if fits else ""
+        return f"{self._subject(holder)}.{matcher}();" if fits and self._has_matchers(kind) else ""
 
     def _counted(self) -> str:
         """The collection whose size the target is, where the library has a matcher for that."""
@@ -258,7 +273,8 @@ class _Writer:
         if holder == self._actual or self._check.target.written:
             return ""
         held = type_of(self._scope, parse_expression(holder))
-        sized = self._scope.classes.value_type(held).kind in (Kind.LIST, Kind.SET, Kind.MAP)
+        kind = self._scope.classes.value_type(held).kind
+        sized = kind in (Kind.LIST, Kind.SET, Kind.MAP) and self._has_matchers(kind)
         return holder if sized and held.name.startswith("java.util.") else ""
 
     def _items(self) -> str | None:
