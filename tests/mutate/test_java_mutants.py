@@ -9,6 +9,7 @@ from assertls_engine.files import read_document
 from assertls_engine.java.syntax import SYNTAX
 from assertls_engine.job import Job
 from assertls_engine.mutate.sampling import in_order
+from assertls_engine.observe.experiment import idle
 from assertls_engine.options import Effort, Options
 from assertls_engine.suggest import suggest
 from assertls_engine.workspace import Workspace
@@ -74,20 +75,25 @@ def opened(tmp_path_factory):
 
 
 def mutants(workspace, document, offset):
-    return workspace.project(document).scene_at(document, offset).mutants()
+    project = workspace.project(document)
+    scene = project.scene_at(document, offset)
+    return project.runner(document).reach(document, [idle(scene)], scene.mutants, Job()).reached
 
 
+@pytest.mark.needs("mvn")
 def test_logging_messages_and_joined_strings_are_spared(opened):
     found = mutants(*opened("assertEquals(<exp>, cart.label(1));"))
     assert {each.edit.text for each in found} == {"n >= 0", "n <= 0", '""', "null"}
 
 
+@pytest.mark.needs("mvn")
 def test_a_call_through_an_interface_reaches_the_class_that_the_test_made(opened):
     found = mutants(*opened("Rule rule = new Doubler();\nassertEquals(<exp>, rule.apply(4));"))
     assert {each.subject.name for each in found} == {"Doubler.apply", "Doubler.Doubler"}
     assert in_order(found)[0].subject.name == "Doubler.apply"
 
 
+@pytest.mark.needs("mvn")
 def test_what_only_a_fixture_calls_is_not_mutated(opened):
     fixture = "} @org.junit.jupiter.api.BeforeEach void prepare() { new Cart().awkward(1);"
     found = mutants(*opened(f"assertEquals(<exp>, cart.label(1));\n{fixture}"))

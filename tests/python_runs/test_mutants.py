@@ -6,7 +6,7 @@ import pytest
 from assertls_engine.checks import Assertion
 from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
-from assertls_engine.mutate.mutant import Ending
+from assertls_engine.mutate.mutant import Call, Ending
 from assertls_engine.observe.run import Step
 from assertls_engine.options import Options
 from assertls_engine.python import runner
@@ -82,6 +82,10 @@ def leave(code):
 """
 
 
+def every_line(*paths):
+    return [Call(str(path), line, 1) for path in paths for line in range(1, 100)]
+
+
 class Mutating:
     """The test is `body`, then a site at which `check` is tried."""
 
@@ -90,7 +94,8 @@ class Mutating:
         text = f"{imports}def test_it():\n{textwrap.indent(body, '    ')}\n    # assert?\n"
         self.document = sandbox.document("test_it.py", text)
         scene = project.scene_at(self.document, text.index("# assert?"))
-        self.mutants = scene.mutants()
+        self.mutants_of = scene.mutants
+        self.mutants = scene.mutants(every_line(sandbox.root / "shop.py", sandbox.root / "lazy.py"))
         self.steps = [Step(scene.site, trials=(Assertion(check, "", ""),))]
         self.runner = project.runner(self.document)
 
@@ -104,7 +109,7 @@ class Mutating:
         return [run if isinstance(run, Ending) else run.steps[0].verdicts[0][0].message for run in runs]
 
     def reach(self):
-        return self.runner.reach(self.document, self.steps, self.mutants, Job())
+        return self.runner.reach(self.document, self.steps, self.mutants_of, Job())
 
 
 @pytest.fixture(scope="module")
@@ -209,7 +214,8 @@ def test_what_is_mutated_and_what_is_spared(sandbox):
     """
     sandbox.write("grades.py", source)
     scene, _ = sandbox.scene("from grades import grade\ndef test_it():\n    assert grade([], None) == $0")
-    assert [each.description.partition(" in grade")[0] for each in scene.mutants()] == [
+    calls = every_line(sandbox.root / "grades.py")
+    assert [each.description.partition(" in grade")[0] for each in scene.mutants(calls)] == [
         "`not marks` becomes `not (not marks)`",
         "`marks is None or not marks` becomes `marks is None and not marks`",
         "`marks is None` becomes `marks is not None`",
@@ -218,3 +224,21 @@ def test_what_is_mutated_and_what_is_spared(sandbox):
         "`[m for m in marks if m]` becomes `[]`",
         "`m` becomes `not (m)`",
     ]
+
+
+def test_the_body_of_an_async_test_lasts_while_it_awaits(sandbox):
+    sandbox.write("jobs.py", "async def work(n):\n    return n + 1\ndef clean(n):\n    return n + 2\n")
+    source = """
+        import asyncio, unittest, jobs
+        class It(unittest.IsolatedAsyncioTestCase):
+            def tearDown(self):
+                jobs.clean(1)
+            async def test_it(self):
+                done = await asyncio.gather(jobs.work(1))
+                assert done == $0
+    """
+    sandbox.write("test_it.py")
+    scene, _ = sandbox.scene(source)
+    running = sandbox.runners.runner(scene.document)
+    reach = running.reach(scene.document, [Step(scene.site)], scene.mutants, Job())
+    assert {each.subject.name for each in reach.reached} == {"work"}

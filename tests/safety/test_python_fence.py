@@ -171,7 +171,8 @@ def test_reading_and_the_temporary_folder_are_free(kept):
 def mutated(project, ways):
     calls = "; ".join(f"app.way{at}()" for at in range(len(ways)))
     document, scene, runs = prepared(project, ways, calls, guard="REALLY")
-    mutants = [each for each in scene.mutants() if each.description.startswith("`REALLY` becomes")]
+    reached = runs.reach(document, [Step(scene.site)], scene.mutants, Job()).reached
+    mutants = [each for each in reached if each.description.startswith("`REALLY` becomes")]
     assert len(mutants) == len(ways)
     return list(runs.run_mutants(document, [Step(scene.site)], mutants, 20, Job()))
 

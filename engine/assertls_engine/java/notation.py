@@ -79,6 +79,8 @@ def _spared(node: Node) -> bool:
 
 
 NOTATION = Notation(
+    functions=frozenset({"method_declaration", "constructor_declaration"}),
+    classes=frozenset(CLASSES),
     operations=frozenset({"binary_expression", "assignment_expression", "update_expression"}),
     connectives=("&&", "||"),
     opposites={},

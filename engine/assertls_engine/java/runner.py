@@ -19,7 +19,7 @@ from assertls_engine.java.schemata import units
 from assertls_engine.java.syntax import SYNTAX, parse_expression, parse_statement
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
-from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Unsafe
+from assertls_engine.mutate.mutant import Call, Ending, Mutant, MutantsOf, Reach, Unsafe
 from assertls_engine.observe.run import FILE_TIMEOUTS, Run, Step
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.observe.wire import decode_run
@@ -60,8 +60,12 @@ class Runners:
     def run_file(self, document: Document, steps: Sequence[Step], job: Job) -> Run:
         return self._ask(document, steps, {"whole": True}, job, FILE_TIMEOUTS)[1]()
 
-    def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
-        report, run = self._ask(document, steps, {"rewritten": schemata.traced(mutants)}, job)
+    def reach(self, document: Document, steps: Sequence[Step], mutants_of: MutantsOf, job: Job) -> Reach:
+        """One run shows the methods, and a second, with those rewritten, the statements."""
+        report, run = self._ask(document, steps, {"rewritten": [], "calls": True}, job)
+        mutants = mutants_of([Call(*call) for call in report.get("calls", ())])
+        if mutants and not report["stopped"]:
+            report, run = self._ask(document, steps, {"rewritten": schemata.traced(mutants)}, job)
         if report["stopped"]:
             raise Unsafe(run().stopped)
         return Reach(

@@ -3,11 +3,12 @@
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from assertls_engine.checks import Assertion, Relation
 from assertls_engine.errors import AssertlsError
 from assertls_engine.language import Scene
-from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Score, Unsafe
+from assertls_engine.mutate.mutant import Call, Ending, Mutant, Reach, Score, Unsafe
 from assertls_engine.mutate.sampling import in_order
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.run import Run, Step, Verdict
@@ -47,10 +48,10 @@ def kill_matrix(
     trials: Mapping[Site, Sequence[Assertion]],
     options: Options,
 ) -> Matrix:
-    """Mutates the code that the scenes in `about` test. All of `trials` have passed together before."""
-    mutants, why_not = _mutants(about)
-    if why_not:
-        return Matrix(notes=(f"No mutant was run, because {why_not}.",))
+    """Mutates the code that the test's body runs. All of `trials` have passed together before."""
+    for scene in about:
+        if (hazard := scene.hazard() or "").endswith("unfinished"):
+            return Matrix(notes=(f"No mutant was run, because {hazard}.",))
     effects = experiment.trace.effects if experiment.trace else ()
     if outside := sorted(each for each in effects if each.action is Action.CONNECTION):
         return Matrix(notes=(f"No mutant was run. {Unsafe(f'uses {outside[0].subject}')}",))
@@ -59,7 +60,7 @@ def kill_matrix(
     steps = [step for step in experiment.steps(asked) if step.trials or step.site.kind is not SiteKind.CALL]
     steps = steps or experiment.steps(asked)
     try:
-        reach = experiment.runner.reach(experiment.document, steps, mutants, experiment.job)
+        reach = experiment.runner.reach(experiment.document, steps, partial(_mutants, about), experiment.job)
     except AssertlsError as error:
         return Matrix(notes=(f"No mutant was run. {error}",))
     failure = reach.run.failure[:1].lower() + reach.run.failure[1:].rstrip(".")
@@ -86,14 +87,14 @@ def kill_matrix(
     return Matrix(killed, None if failure else score, tuple(notes))
 
 
-def _mutants(scenes: Sequence[Scene]) -> tuple[list[Mutant], str]:
+def _mutants(scenes: Sequence[Scene], calls: Sequence[Call]) -> list[Mutant]:
+    """The scenes of one test differ only in their focal method, so one scene for each is enough."""
     found: dict[object, Mutant] = {}
-    for scene in scenes:
-        if (hazard := scene.hazard() or "").endswith("unfinished"):
-            return [], hazard
-        for mutant in scene.mutants():
-            found.setdefault((mutant.subject.document.name, mutant.edit), mutant)
-    return list(found.values()), "" if found else "the test calls no code of the project that can be mutated"
+    asked = {scene.focal_name: scene for scene in scenes}.values()
+    mutants = (mutant for scene in asked for mutant in scene.mutants(calls))
+    for mutant in sorted(mutants, key=lambda each: each.subject.distance):
+        found.setdefault((mutant.subject.document.name, mutant.edit), mutant)
+    return list(found.values())
 
 
 def _runs(

@@ -1,5 +1,6 @@
 """A small change to the code under test, and what a runner reports about it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 
@@ -22,6 +23,18 @@ class Operator(StrEnum):
 
 
 @dataclass(frozen=True)
+class Call:
+    """A line of one of the project's functions, which the test's body has run."""
+
+    unit: str
+    """What holds the function, as its language finds it again: a module's path, a top-level class."""
+    line: int
+    """From 1."""
+    depth: int
+    """1 if the test has called the function itself, 2 if a function of depth 1 has, and so on."""
+
+
+@dataclass(frozen=True)
 class Subject:
     """A function of the project that may be mutated."""
 
@@ -32,7 +45,7 @@ class Subject:
     node: Node = field(repr=False)
     """The declaration, whose `body` field is mutated."""
     distance: int = 0
-    """0 for the focal method, 1 for what that or the test calls, and so on."""
+    """0 for the focal method, 1 for what else the test calls, 2 for what those call, and so on."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,9 @@ class Mutant:
         change = "is dropped" if dropped else f"becomes {quoted(self.edit.text)}"
         file = document.path.name if document.path else document.name
         return f"{before} {change} in {self.subject.name} ({file}:{self.line})"
+
+
+MutantsOf = Callable[[Sequence[Call]], Sequence[Mutant]]
 
 
 @dataclass(frozen=True)

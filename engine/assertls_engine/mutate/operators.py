@@ -18,6 +18,9 @@ _ARITHMETIC = {**_CALCULATIONS, **{f"{old}=": f"{new}=" for old, new in _CALCULA
 
 @dataclass(frozen=True)
 class Notation:
+    functions: frozenset[str]
+    """The types of the declarations whose `body` is mutated."""
+    classes: frozenset[str]
     operations: frozenset[str]
     """The types of the nodes whose own tokens are operators: calculations, comparisons, assignments."""
     connectives: tuple[str, str]

@@ -83,6 +83,8 @@ def _spared(node: Node) -> bool:
 
 
 NOTATION = Notation(
+    functions=frozenset({"function_definition"}),
+    classes=frozenset({"class_definition"}),
     operations=frozenset(
         {"binary_operator", "comparison_operator", "boolean_operator", "augmented_assignment"}
     ),

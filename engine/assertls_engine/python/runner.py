@@ -3,7 +3,6 @@
 import os
 import sys
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from assertls_engine.errors import AssertlsError
 from assertls_engine.files import read_document
 from assertls_engine.job import Job
 from assertls_engine.language import Finding, Runner
-from assertls_engine.mutate.mutant import Ending, Mutant, Reach, Unsafe
+from assertls_engine.mutate.mutant import Ending, Mutant, MutantsOf, Reach, Unsafe
 from assertls_engine.observe.run import FILE_TIMEOUTS, MAX_CHARACTERS, MAX_ITEMS, Run, Step
 from assertls_engine.observe.trace import Action
 from assertls_engine.observe.volatile import Surroundings
@@ -28,7 +27,7 @@ from assertls_engine.python.layout import Layout
 from assertls_engine.python.lengths import with_measured, without_measured
 from assertls_engine.python.marking import Marked, mark
 from assertls_engine.python.probes import Probes
-from assertls_engine.python.splicing import lines_of, spliced
+from assertls_engine.python.splicing import calls_under, reached_by, spliced
 from assertls_engine.secrets.masking import masked
 from assertls_engine.sites import TestCase
 from assertls_engine.storage import Cache
@@ -116,25 +115,18 @@ class _Runner:
         report["failed_lines"] = [marked.document_line(line) for line in report["failed_lines"]]
         return self._decoded(report, document, marked, steps)
 
-    def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
+    def reach(self, document: Document, steps: Sequence[Step], mutants_of: MutantsOf, job: Job) -> Reach:
         marked = mark(document, steps)
-        lines = {mutant: lines_of(mutant) for mutant in mutants}
-        wanted: dict[Path | None, set[int]] = defaultdict(set)
-        for mutant in mutants:
-            wanted[mutant.subject.document.path].update(lines[mutant])
-        files = [{"spellings": _spellings(path), "lines": sorted(each)} for path, each in wanted.items()]
         for self._loopback in (False, True):
-            mutation = {"files": files, "loopback": self._loopback}
-            report = self._report(document, marked, steps, job, mutation=mutation)
+            report = self._report(document, marked, steps, job, mutation={"loopback": self._loopback})
             run = self._decoded(report, document, marked, steps)
             if not run.trace.did(Action.LOOPBACK):
                 break
         if run.stopped:
             raise Unsafe(run.stopped)
-        # A file that is skipped at its imports has run no line.
-        seen = dict(zip(wanted, map(frozenset, report.get("lines", ())), strict=False))
-        reached = (each for each in mutants if seen.get(each.subject.document.path, set()) & set(lines[each]))
-        return Reach(run, frozenset(reached), report.get("seconds", 0.0))
+        # A file that is skipped at its imports has called nothing.
+        calls = calls_under(self._layout.root, report.get("calls", ()))
+        return Reach(run, reached_by(calls, mutants_of(calls)), report.get("seconds", 0.0))
 
     def run_mutants(
         self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], seconds: float, job: Job

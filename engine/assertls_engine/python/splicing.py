@@ -1,7 +1,10 @@
-"""Describes a mutant to the probe, which knows lines and names where the engine knows offsets."""
+"""Translates between mutants and the probe, which knows lines and names where the engine knows offsets."""
+
+from collections.abc import Iterable
+from pathlib import Path
 
 from assertls_engine.document import ancestors, text_of
-from assertls_engine.mutate.mutant import Mutant
+from assertls_engine.mutate.mutant import Call, Mutant
 from assertls_engine.process import Message
 from assertls_engine.text import LINE_BREAK, apply_edits, decode, indent_at, line_number
 
@@ -26,7 +29,26 @@ def spliced(mutant: Mutant) -> Message:
     }
 
 
-def lines_of(mutant: Mutant) -> range:
+def calls_under(root: Path, reported: Iterable[tuple[str, int, int]]) -> list[Call]:
+    """Those in the project, with its own spelling of each path: an import may resolve links or not."""
+    forms = (root, root.resolve())
+    calls = []
+    for file, line, depth in reported:
+        if base := next((form for form in forms if Path(file).is_relative_to(form)), None):
+            calls.append(Call(str(root / Path(file).relative_to(base)), line, depth))
+    return calls
+
+
+def reached_by(calls: Iterable[Call], mutants: Iterable[Mutant]) -> frozenset[Mutant]:
+    run = {(call.unit, call.line) for call in calls}
+    return frozenset(
+        mutant
+        for mutant in mutants
+        if any((str(mutant.subject.document.path), line) in run for line in _lines_of(mutant))
+    )
+
+
+def _lines_of(mutant: Mutant) -> range:
     """Those of its statement, from 1. Python may report any of them for a statement of several."""
     data = mutant.subject.document.data
     return range(line_number(data, mutant.statement.start) + 1, line_number(data, mutant.statement.end) + 2)

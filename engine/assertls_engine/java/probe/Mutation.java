@@ -1,6 +1,8 @@
 package assertls.probe;
 
+import assertls.agent.Calls;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,7 +17,9 @@ public final class Mutation {
     private static long deadline;
 
     public static void reach(int mutant) {
-        REACHED.add(mutant);
+        if (Calls.inBody()) {
+            REACHED.add(mutant);
+        }
     }
 
     public static boolean on(int mutant) {
@@ -27,6 +31,19 @@ public final class Mutation {
         if (overdue) {
             throw new Error("The mutant ran out of time.");
         }
+    }
+
+    /** Makes the test say when its body runs. The tests that a factory returns run later, so its body never ends. */
+    static void markBody(Draft draft, Member test) {
+        String calls = Calls.class.getName();
+        boolean ends = test.header.matches("(?s).*\\bvoid\\b.*")
+                && draft.source.outline().depth(test.body, test.end, '{', '}') == 0;
+        insert(draft, test.body + 1, calls + ".enterBody(); " + (ends ? "try { " : ""));
+        insert(draft, test.end - 1, ends ? "} finally { " + calls + ".leaveBody(); } " : "");
+    }
+
+    private static void insert(Draft draft, int offset, String code) {
+        draft.replace(offset, offset, Collections.singletonList(new Draft.Piece(code)));
     }
 
     static void start(int mutant, int millis) {

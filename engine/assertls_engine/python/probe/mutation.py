@@ -1,16 +1,12 @@
-"""Makes the process that runs the test use a mutant, or note the lines that it executes."""
+"""Makes the process that runs the test use a mutant."""
 
 from __future__ import annotations
 import __future__
 
 import ast
 import gc
-import sys
-import threading
-from dis import findlinestarts
-from os.path import normcase, normpath
-from types import CodeType, FrameType, FunctionType
-from typing import Any, Iterator
+from types import CodeType, FunctionType
+from typing import Iterator
 
 from .channel import Message
 from .modules import Modules
@@ -53,39 +49,6 @@ class Mutation:
         flags = old.co_flags & __future__.annotations.compiler_flag
         outer = compile(tree, old.co_filename, "exec", flags, dont_inherit=True)
         return next(code for code in _nested(outer) if code.co_name == old.co_name)
-
-
-class Coverage:
-    """Which of the wanted lines have run, in any thread that starts from now on."""
-
-    def __init__(self, files: list[Message]) -> None:
-        self._files = files
-        self._missed = [set(file["lines"]) for file in files]
-        self._known: dict[tuple[str, CodeType], tuple[set[int], set[int]]] = {}
-        self._by_path = {
-            path: missed for file, missed in zip(files, self._missed) for path in file["spellings"]
-        }
-        threading.settrace(self._call)
-        sys.settrace(self._call)
-
-    def lines(self) -> list[list[int]]:
-        return [sorted(set(file["lines"]) - missed) for file, missed in zip(self._files, self._missed)]
-
-    def _call(self, frame: FrameType, event: str, argument: object) -> Any:
-        code = frame.f_code
-        key = (code.co_filename, code)
-        if key not in self._known:
-            missed = self._by_path.get(normcase(normpath(code.co_filename)), set())
-            self._known[key] = missed, {line for _, line in findlinestarts(code)} if missed else set()
-        missed, own = self._known[key]
-
-        def line(frame: FrameType, event: str, argument: object) -> Any:
-            if event == "line":
-                missed.discard(frame.f_lineno)
-            return line
-
-        # Code that has nothing new to show runs at nearly its usual speed.
-        return None if missed.isdisjoint(own) else line
 
 
 def _children(code: CodeType) -> list[CodeType]:
