@@ -8,6 +8,7 @@ from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.job import Job
 from assertls_engine.language import Scene
+from assertls_engine.markers import why_no_site, why_not_run
 from assertls_engine.options import Effort
 from assertls_engine.sites import Site, SiteKind, TestCase
 from assertls_engine.suggestion import Answer
@@ -66,6 +67,7 @@ class Filler:
         self._project = workspace.project(document)
         self._document = document
         self._job = job
+        self._runs = run or mutate
         self._outcomes: list[Outcome] = []
         self._scene: Scene | None = None
         """Any scene can place the document's imports."""
@@ -76,13 +78,11 @@ class Filler:
         spans = test.placeholders or (test.name_span,)
         sites = [Site(SiteKind.WHOLE, test, span, "") for span in spans]
         try:
-            found = filter(None, (self._project.scene_at(self._document, span.start) for span in spans))
-            scenes = list({scene.site.span: scene for scene in found}.values())
-            if not scenes:
-                # `stray_placeholders` accounts for a placeholder that is no site.
-                return [] if test.placeholders else [Outcome(sites[0], Answer(sites[0], notes=(_NO_END,)))]
-            sites, self._scene = [scene.site for scene in scenes], scenes[0]
-            outcomes = self._chooser.outcomes(scenes)
+            scenes, outcomes = self._sorted_out(sites)
+            if scenes:
+                self._scene = scenes[0]
+                outcomes += self._chooser.outcomes(scenes)
+            outcomes.sort(key=lambda each: each.site.span)
         except Cancelled:
             raise
         except Exception as error:
@@ -91,6 +91,21 @@ class Filler:
             outcomes = [Outcome(site, Answer(site, notes=(note,)), broken=True) for site in sites]
         self._outcomes += outcomes
         return outcomes
+
+    def _sorted_out(self, sites: list[Site]) -> tuple[list[Scene], list[Outcome]]:
+        """The scenes that can be worked on, and the outcomes of the other placeholders."""
+        document = self._document
+        found = {site: self._project.scene_at(document, site.span.start) for site in sites}
+        reasons = {
+            site: why_no_site(document, site.span) if site.test.placeholders else _NO_END
+            for site, scene in found.items()
+            if scene is None
+        }
+        unsupported = [site.span for site in reasons] if self._runs else []
+        scenes = list({scene.site.span: scene for scene in found.values() if scene}.values())
+        reasons |= {s.site: why for s in scenes if (why := why_not_run(document, s.site, unsupported))}
+        left = [Outcome(site, Answer(site, notes=(why,))) for site, why in reasons.items()]
+        return [scene for scene in scenes if scene.site not in reasons], left
 
     def check_as_whole(self) -> list[tuple[Outcome, Outcome]]:
         """Takes back what fails when all tests of the file run. Returns each changed outcome, old and new."""

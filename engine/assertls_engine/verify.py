@@ -9,6 +9,7 @@ from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.expect import Expectations
 from assertls_engine.language import Project, Scene
+from assertls_engine.markers import why_not_run
 from assertls_engine.observe.experiment import Experiment
 from assertls_engine.observe.feedback import settle
 from assertls_engine.observe.observe import observe
@@ -164,10 +165,12 @@ def refuse_if_never(options: Options) -> None:
 
 def _with_other_sites(project: Project, document: Document, scenes: Sequence[Scene]) -> list[Scene]:
     """The test's other placeholders do not compile as they stand, so they take part in its runs too."""
-    others = [
-        project.scene_at(document, span.start)
+    others = {
+        span: project.scene_at(document, span.start)
         for span in scenes[0].site.test.placeholders
         if not any(scene.site.span.overlaps(span) for scene in scenes)
-    ]
+    }
+    if why := why_not_run(document, scenes[0].site, [span for span in others if others[span] is None]):
+        raise AssertlsError(why)
     # Two holes in one statement are one site.
-    return list({scene.site.span: scene for scene in [*filter(None, others), *scenes]}.values())
+    return list({scene.site.span: scene for scene in [*filter(None, others.values()), *scenes]}.values())

@@ -13,8 +13,6 @@ from assertls_engine.language import Project
 from assertls_engine.markers import stray_placeholders
 from assertls_engine.text import Span
 
-_MARKS = (b"assert?", b"<exp>", b"<AssertPlaceholder")
-
 
 @dataclass(frozen=True)
 class Review:
@@ -51,7 +49,7 @@ class Review:
 def review(project: Project, document: Document, job: Job) -> Review:
     surveys = project.survey(document, job)
     flaws = [flaw for survey in surveys for flaw in flaws_of(document, survey)]
-    if surveys and any(mark in document.data for mark in _MARKS):
+    if surveys:
         known = [span for survey in surveys for span in survey.test.placeholders]
         flaws += (Flaw(Rule.PLACEHOLDER, span, why) for span, why in stray_placeholders(document, known))
     return Review(surveys, list(suppressions_in(document)) if surveys else (), flaws)

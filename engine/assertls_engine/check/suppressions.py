@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from assertls_engine.check.flaws import Flaw, Rule
 from assertls_engine.check.survey import Fix
+from assertls_engine.comments import PLACEHOLDER_MARK
 from assertls_engine.document import Document
 from assertls_engine.text import Edit, Span, decode, indent_at, line_at, newline_at
 
@@ -67,7 +68,7 @@ def _next_code(document: Document, offset: int) -> int:
     while blank := _BLANK.match(document.data, offset):
         offset = blank.end()
         comment = _comment_at(document, offset)
-        if comment is None or "assert?" in document.text(comment):
+        if comment is None or PLACEHOLDER_MARK.search(document.data, comment.start, comment.end):
             break
         offset = comment.end
     return offset

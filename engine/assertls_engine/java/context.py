@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from assertls_engine.comments import PLACEHOLDER_HOLE
 from assertls_engine.document import Document, span_of
 from assertls_engine.excerpts import LINE_LENGTH, after_site, head, prefix_of, suffix_of, tidy, with_words
 from assertls_engine.java.cases import Method, methods_in
@@ -20,7 +21,6 @@ from assertls_engine.java.types import Type
 from assertls_engine.memo import Memo
 from assertls_engine.observe.volatile import Surroundings
 from assertls_engine.predict.question import Context, Example
-from assertls_engine.sites import HOLE
 from assertls_engine.text import Span, indent_at
 
 _FOCAL_LINES = 30
@@ -129,7 +129,7 @@ def _other_tests(spot: Spot, scope: Scope) -> Iterator[Example]:
                 for document in documents
                 if document
                 for method in methods_in(document)
-                if method.test and method.facts.checks and HOLE.encode() not in method.source
+                if method.test and method.facts.checks and not PLACEHOLDER_HOLE.search(method.source)
             ]
         yield from facts["examples", clean.path]
 

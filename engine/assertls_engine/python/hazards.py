@@ -13,8 +13,8 @@ from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import Routine
 from assertls_engine.python.outline import Function
 from assertls_engine.python.scope import Scope
+from assertls_engine.python.statements import holes_in
 from assertls_engine.python.syntax import free_names, last_name
-from assertls_engine.sites import HOLE
 from assertls_engine.text import encode
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def hazard(scene: "PythonScene") -> str | None:
     for statement in scene.before:
         if (
             statement.broken
-            and HOLE not in statement.text
+            and not holes_in(statement.text)
             and not PLACEHOLDER_TAG.search(encode(statement.text))
         ):
             offset = scene.test.span.start + statement.span.start
