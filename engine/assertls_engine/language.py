@@ -12,7 +12,7 @@ from assertls_engine.check.survey import Survey
 from assertls_engine.checks import Assertion, Check, Intent
 from assertls_engine.document import Document, Syntax
 from assertls_engine.job import Job
-from assertls_engine.mutate.mutant import Ending, Mutant, Reach
+from assertls_engine.mutate.mutant import Call, Ending, Mutant, MutantsOf, Reach
 from assertls_engine.observe.run import Run, Step, Value
 from assertls_engine.observe.world import Rerun
 from assertls_engine.options import Options
@@ -91,8 +91,8 @@ class Scene(Protocol):
     def hazard(self) -> str | None:
         """Why the test must not run unasked, as in "it writes files" or "line 12 is unfinished"."""
 
-    def mutants(self) -> Sequence[Mutant]:
-        """The mutants of the focal method and of what it calls in the project."""
+    def mutants(self, calls: Sequence[Call]) -> Sequence[Mutant]:
+        """The mutants of the functions that hold `calls`, other than test code."""
 
 
 class Runner(Protocol):
@@ -107,8 +107,8 @@ class Runner(Protocol):
     def run_file(self, document: Document, steps: Sequence[Step], job: Job) -> Run:
         """Runs all tests of the file, in the project's order. The steps may lie in any of them."""
 
-    def reach(self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], job: Job) -> Reach:
-        """Runs the test on the unchanged code, and notes which of the mutants' statements it starts.
+    def reach(self, document: Document, steps: Sequence[Step], mutants_of: MutantsOf, job: Job) -> Reach:
+        """Runs the test on the unchanged code, and notes the mutants whose statements its body starts.
 
         Raises as `run` does, and also if the test does something that a mutant would be kept from doing.
         """

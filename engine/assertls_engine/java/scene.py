@@ -38,7 +38,7 @@ from assertls_engine.java.types import Type, parse_type
 from assertls_engine.java.validity import compiles, is_known, names_resolve
 from assertls_engine.java.views import viewed
 from assertls_engine.java.weights import WEIGHTS
-from assertls_engine.mutate.mutant import Mutant
+from assertls_engine.mutate.mutant import Call, Mutant
 from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.sites import Site, SiteKind
@@ -236,8 +236,8 @@ class JavaScene:
     def hazard(self) -> str | None:
         return hazards.hazard(self)
 
-    def mutants(self) -> Sequence[Mutant]:
-        return mutants.mutants_at(self.scope, self._focal.member if self._focal else None, self._written)
+    def mutants(self, calls: Sequence[Call]) -> Sequence[Mutant]:
+        return mutants.mutants_at(self.scope, self.focal_name or "", calls)
 
     @cached_property
     def _form(self) -> Parsed | None:

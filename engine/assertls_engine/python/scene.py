@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from assertls_engine.checks import Assertion, Check, Intent, Relation
-from assertls_engine.mutate.mutant import Mutant
+from assertls_engine.mutate.mutant import Call, Mutant
 from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.python import hazards, values
@@ -182,8 +182,8 @@ class PythonScene:
     def hazard(self) -> str | None:
         return hazards.hazard(self)
 
-    def mutants(self) -> Sequence[Mutant]:
-        return mutants_at(self.scope, self._focal.definition if self._focal else None)
+    def mutants(self, calls: Sequence[Call]) -> Sequence[Mutant]:
+        return mutants_at(self.scope.index, self._focal.definition if self._focal else None, calls)
 
     def _continuations(self) -> list[Target]:
         """What the expression that is being typed could become."""

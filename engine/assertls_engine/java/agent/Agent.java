@@ -137,6 +137,9 @@ public final class Agent {
                 }
                 patcher.redirect("java/io/RandomAccessFile", "setLength", true);
                 patcher.hook(patcher.mentions("java/sql/SQLException") ? Hooks.of(Hooks.DRIVERS) : null);
+                if (Calls.isNoting(name.replace('/', '.'))) {
+                    patcher.reportCalls(name.replace('/', '.').replaceFirst("(?<=\\w)\\$.*", ""));
+                }
                 patcher.wrapNativeMethods();
                 return patcher.result();
             } catch (RuntimeException malformed) {

@@ -43,6 +43,16 @@ final class Code {
         attributes.addAll(ClassFile.attributes(in));
     }
 
+    /** The line of its first instruction, or 0. */
+    int firstLine() {
+        for (Attribute inner : attributes) {
+            if (file.is(inner.name, "LineNumberTable") && inner.data.length > 2) {
+                return ByteBuffer.wrap(inner.data).getChar(4);
+            }
+        }
+        return 0;
+    }
+
     /** Makes each virtual call of the constant a static one. */
     void makeStatic(int constant) {
         ByteBuffer code = ByteBuffer.wrap(instructions);

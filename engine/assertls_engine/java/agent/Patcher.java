@@ -14,9 +14,10 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The three changes that the agent makes to a class. */
+/** The four changes that the agent makes to a class. */
 final class Patcher {
     private static final String HOOKS = "assertls/agent/Hooks";
+    private static final String CALLS = "assertls/agent/Calls";
     private static final String REDIRECTS = "assertls/agent/Redirects";
     private static final String PRIMITIVES = "ZBCSIJFD";
     private static final String[] BOXES = {"Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double"};
@@ -76,6 +77,19 @@ final class Patcher {
                 } else if (code != null) {
                     code.prepend(prologue(hook, method));
                 }
+            }
+        }
+    }
+
+    /** Makes each method start with a call of {@link Calls#enter}. */
+    void reportCalls(String topLevelClass) {
+        for (Method method : file.methods()) {
+            Code code = codeOf(method);
+            int line = code == null ? 0 : code.firstLine();
+            if (line > 0) {
+                Bytes call = new Bytes().u1(CONSTANT).u2(file.add(ClassFile.STRING, file.addText(topLevelClass + ":" + line)));
+                call.u1(INVOKE_STATIC).u2(file.addMember(METHOD, CALLS, "enter", "(Ljava/lang/String;)Ljava/lang/Object;"));
+                code.prepend(call.u1(POP));
             }
         }
     }

@@ -1,5 +1,6 @@
 package assertls.probe;
 
+import assertls.agent.Calls;
 import assertls.agent.Fence;
 import assertls.agent.ReadHooks;
 import assertls.agent.Reads;
@@ -45,6 +46,7 @@ final class Session {
         Map<String, String> lost;
         List<String> classpath;
         Schemata schemata;
+        boolean notingCalls;
     }
 
     Session(Json module) throws IOException {
@@ -92,10 +94,14 @@ final class Session {
 
     private Compiled compiled(Json request, IntConsumer progress) throws IOException {
         TestDraft test = new TestDraft(new Source(Paths.get(request.string("path")), request.string("text")), request);
+        if (request.has("rewritten")) {
+            Mutation.markBody(test.draft, test.method);
+        }
         Selection selection = scan(request, test);
         Compiled result = new Compiled();
         result.key = request.string("key");
         result.test = test;
+        result.notingCalls = request.flag("calls");
         result.subclasses = subclasses(test, selection);
         compile(test, selection, progress);
         result.lost = library.lost();
@@ -202,6 +208,7 @@ final class Session {
         Probe probe = Probe.install(
                 test.sites, new Describer(owner, module.number("maxCharacters"), module.number("maxItems")));
         try (FreshLoader loader = new FreshLoader(compiled.classpath, library.classes, compiled.lost)) {
+            Calls.reset(compiled.notingCalls);
             List<Launch> launches = new ArrayList<>();
             List<Framework> runners = new ArrayList<>();
             for (Member method : test.methods) {
@@ -238,6 +245,7 @@ final class Session {
             Launch launch = launches.get(0);
             warm = true;
             reply.with("millis", (int) ((System.nanoTime() - started) / 1_000_000));
+            reply.with("calls", Calls.found());
             reply.with("reached", Mutation.reached()).with("refuted", launch.refuted);
             if (probe.missing != null && !test.whole) {
                 return reply.with("error", needs(probe.missing).getMessage());

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from time import perf_counter
 
+from .calls import Calls
 from .channel import Message
 from .fence import handoffs, kernel
 from .fence.descriptors import Descriptors
@@ -12,7 +13,7 @@ from .fence.events import Events
 from .fence.rehearsal import Rehearsal
 from .fence.rules import Fence
 from .modules import Modules
-from .mutation import Coverage, Mutation
+from .mutation import Mutation
 from .world.reads import Reads
 from .world.world import World
 
@@ -27,7 +28,7 @@ class Enclosure:
         self._world = World(self._reads)
         self._worlds: list[Message] = []
         self._mutation: Mutation | None = None
-        self._coverage: Coverage | None = None
+        self._calls: Calls | None = None
         self._started = 0.0
         self.rehearsal: Rehearsal | None = None
         """Only in the real world: a rerun's targets have been through it."""
@@ -63,7 +64,7 @@ class Enclosure:
         self._worlds = rerun["worlds"] if rerun else []
         self.fence.allow(rerun and rerun["allowed"])
         if "mutation" in request:
-            self._mutate(request["mutation"])
+            self._mutate(request["mutation"], request["test"])
         elif rerun and rerun["allowed"] is not None:
             actions = {action for action, _ in rerun["allowed"]}
             if actions <= {"loopback"}:
@@ -86,16 +87,16 @@ class Enclosure:
             "stopped": self.fence.stopped,
             "seconds": perf_counter() - self._started,
             "invalid": self._mutation is not None and self._mutation.invalid,
-            "lines": self._coverage.lines() if self._coverage else [],
+            "calls": self._calls.found() if self._calls else [],
         }
 
-    def _mutate(self, wanted: Message) -> None:
-        """The request names either a `mutant`, or the `files` whose lines are to be watched."""
+    def _mutate(self, wanted: Message, test: Message) -> None:
+        """Without a `mutant`, the run notes what the test calls."""
         self._mutation = Mutation(wanted["mutant"], self._modules) if "mutant" in wanted else None
         self.fence.mutating = True
         if self.fence.gap:
             self.fence.stopped = f"could write unseen, because {self.fence.gap}"
         kernel.confine(self.fence.folders)
         kernel.refuse(self.descriptors.open_outside(), connections=not wanted["loopback"])
-        self._coverage = Coverage(wanted["files"]) if "files" in wanted else None
+        self._calls = None if self._mutation else Calls(test, self.fence, self._modules.is_library)
         self._started = perf_counter()
