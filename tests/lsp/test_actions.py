@@ -64,7 +64,7 @@ def test_there_is_no_action_outside_a_test(editor):
 def test_actions_are_lazy_and_filtered_by_kind(editor):
     actions = editor.open(PYTHON, "# assert?$0").actions(only=["refactor"])
     assert list(actions) == [
-        f"{way} the assertion" for way in ("Complete", "Run and complete", "Run mutants and complete")
+        f"{way} the assertion" for way in ("Run and complete", "Complete", "Run mutants and complete")
     ]
     assert not any("edit" in action for action in actions.values())
 

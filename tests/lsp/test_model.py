@@ -61,7 +61,14 @@ def test_an_unsure_value_stops_at_the_hole(confidence, text):
     site = Site(SiteKind.WHOLE, TestCase("test", (), span, span, asserts=False), span, "", typed="as")
     guess = Assertion("assert n == 1", "n", "1")
     skeleton = Assertion("assert n == <exp>", "n", None, hole=12)
-    suggestion = Suggestion(guess, Status.PREDICTED, confidence, Edit(span, guess.text), skeleton=skeleton)
+    suggestion = Suggestion(
+        guess,
+        Status.PREDICTED,
+        confidence,
+        Edit(span, guess.text),
+        skeleton=skeleton,
+        unsure=confidence < 0.75,
+    )
     assert ghost(document, 2, site, suggestion).text == text
 
 

@@ -3,42 +3,33 @@
 import asyncio
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 
 from assertls.lsp.ahead import work_ahead
 from assertls.lsp.client import Client
 from assertls.lsp.configuration import Configuration
-from assertls.lsp.ghost import continues, shown
+from assertls.lsp.focus import Focus, site_in, typed_through
+from assertls.lsp.inputs import Inputs
+from assertls.lsp.live_notices import LiveNotices
 from assertls.lsp.model import Model
+from assertls.lsp.observations import Observations
 from assertls.lsp.snapshot import Snapshot
 from assertls.lsp.work import Work
 from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
+from assertls_engine.job import Job
+from assertls_engine.language import Scene
 from assertls_engine.options import Effort, RunMode
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.suggest import suggest
 from assertls_engine.suggestion import Answer, Status
-from assertls_engine.text import Span
 from assertls_engine.workspace import Workspace
 
 OPEN_KINDS = frozenset({SiteKind.WHOLE, SiteKind.VALUE, SiteKind.WORDS})
 
 # Lets a burst of keystrokes pass before the model or a run is started for one of them.
 _SETTLE_SECONDS = 0.05
-
-
-@dataclass(eq=False)
-class _Focus:
-    """The site that the user is at, and the best answer for it so far."""
-
-    snapshot: Snapshot
-    offset: int
-    site: Site
-    answer: Answer
-    settled: asyncio.Event = field(default_factory=asyncio.Event)
-    """Set once a first better answer has come, or none will."""
-    asked: tuple[Snapshot, int] | None = None
-    """Where the answer was last shown as ghost text, and so is to be replaced."""
 
 
 class Advisor:
@@ -49,7 +40,8 @@ class Advisor:
         workspace: Workspace,
         work: Work,
         model: Model,
-        ran: Callable[[Snapshot, Answer], None],
+        observations: Observations,
+        ran: Callable[[Snapshot, Answer, Inputs], None],
     ) -> None:
         """`ran` gets the answer of each live run."""
         self._client = client
@@ -57,25 +49,32 @@ class Advisor:
         self._workspace = workspace
         self._work = work
         self._model = model
+        self._observations = observations
         self._ran = ran
+        self._notices = LiveNotices(client)
         self._requests = 0
-        self._focus: _Focus | None = None
+        self._focus: Focus | None = None
         self._background: asyncio.Task[None] | None = None
         self._live_run: asyncio.Task[None] | None = None
         self._era = 0
         """Grows whenever an answer that is being computed may have gone stale."""
+
+    @property
+    def inputs(self) -> Inputs | None:
+        """Those of the answer at hand, if it comes from a run."""
+        return self._focus.inputs if self._focus else None
 
     def known(self, snapshot: Snapshot, offset: int) -> Answer | None:
         """The answer at hand, if it is for this site and the user has at most typed on through it."""
         focus = self._focus
         if focus is None or focus.snapshot.uri != snapshot.uri:
             return None
-        span = _site_in(snapshot.document, focus)
+        span = site_in(snapshot.document, focus)
         if span is None:
             return None
         if snapshot.document.data == focus.snapshot.document.data and offset == focus.offset:
             return focus.answer
-        return _typed_through(snapshot.document, offset, span, focus)
+        return typed_through(snapshot.document, offset, span, focus)
 
     def at(self, snapshot: Snapshot, site: Site) -> Answer | None:
         """The answer at hand for `site`, wherever in it the cursor was."""
@@ -84,6 +83,7 @@ class Advisor:
 
     async def answer(self, snapshot: Snapshot, offset: int) -> Answer:
         """Never waits for the model or a run, but starts them."""
+        await self._observations.holds(self.inputs, typing=True)
         if known := self.known(snapshot, offset):
             return known
         era = self._era
@@ -95,7 +95,7 @@ class Advisor:
         if known := self.known(snapshot, offset):
             return known
         if answer.site is not None and answer.site.kind in OPEN_KINDS:
-            focus = _Focus(snapshot, offset, answer.site, answer)
+            focus = Focus(snapshot, offset, answer.site, answer)
             self._begin(self._work.spawn(self._improve(focus)), focus)
             return answer
         if self._focus:
@@ -133,26 +133,42 @@ class Advisor:
     def edited(self, snapshot: Snapshot) -> None:
         self._era += 1
         focus = self._focus
-        if focus and (focus.snapshot.uri != snapshot.uri or _site_in(snapshot.document, focus) is None):
+        if focus and focus.snapshot.uri != snapshot.uri:
+            self.forget()
+        elif focus and site_in(snapshot.document, focus) is None:
             self._begin(None, None)
 
-    def forget(self) -> None:
+    def closed(self, uri: str) -> None:
+        self.forget(announce=self._focus is not None and self._focus.snapshot.uri != uri)
+
+    def files_changed(self) -> None:
+        """With a run, its inputs decide: the change may be the test's own, and would start it for ever."""
+        self._era += 1
+        if not (self._focus and (self._focus.running or self._focus.inputs)):
+            self.forget()
+
+    def forget(self, *, announce: bool = True) -> None:
         """Something that every answer may depend on has changed."""
         self._era += 1
+        if announce and self._focus:
+            self._refresh(self._focus)
         self._begin(None, None)
         if self._live_run and self._workspace.options.run is not RunMode.LIVE:
             self._live_run.cancel()
 
-    def _begin(self, task: asyncio.Task[None] | None, focus: _Focus | None) -> None:
+    def _begin(self, task: asyncio.Task[None] | None, focus: Focus | None) -> None:
         if self._background:
             self._background.cancel()
         if self._focus:
             self._focus.settled.set()
         self._background, self._focus = task, focus
 
-    async def _improve(self, focus: _Focus) -> None:
+    async def _improve(self, focus: Focus) -> None:
         live = self._workspace.options.run is RunMode.LIVE
-        live = live and self._configuration.allows_live(focus.snapshot.document)
+        if live and not self._configuration.allows_live(focus.snapshot.document):
+            live = False
+            why = "the file is outside the workspace"
+            _note(focus, self._notices.waits(focus.site.test, why, focus.snapshot.uri))
         try:
             if not live and not self._model.usable:
                 return
@@ -167,7 +183,7 @@ class Advisor:
         finally:
             focus.settled.set()
 
-    async def _observe(self, focus: _Focus) -> bool:
+    async def _observe(self, focus: Focus) -> bool:
         """Whether the test ran. A run outlives its site, since cancelling it costs the warm process."""
         if self._live_run:
             await asyncio.wait([self._live_run])
@@ -175,73 +191,73 @@ class Advisor:
 
         async def run() -> None:
             nonlocal ran
-            try:
-                await self._ask(focus, Effort.INSTANT, run=True)
-                ran = True
-            except AssertlsError as error:
-                _note(focus, f"The live run failed: {error}")
+            ran = await self._ask(focus, Effort.INSTANT, run=True)
 
-        if hazard := await self._work.instant(lambda _: self._hazard(focus)):
-            _note(focus, f"The test runs only on request: {hazard}.")
+        scene = await self._work.instant(lambda _: self._scene(focus))
+        if scene is None:
+            return False
+        if hazard := await self._work.instant(lambda _: scene.hazard()):
+            test = focus.site.test
+            _note(focus, self._notices.waits(test, hazard, f"{focus.snapshot.uri} {test.name}"))
             return False
         self._live_run = self._work.spawn(run())
         await asyncio.wait([self._live_run])
         return ran
 
-    def _hazard(self, focus: _Focus) -> str | None:
+    def _scene(self, focus: Focus) -> Scene | None:
         document = focus.snapshot.document
-        scene = self._workspace.project(document).scene_at(document, focus.offset)
-        return scene.hazard() if scene else "the site is gone"
+        return self._workspace.project(document).scene_at(document, focus.offset)
 
-    async def _ask(self, focus: _Focus, effort: Effort, *, run: bool) -> None:
-        document = focus.snapshot.document
-        answer = await self._work.slow(
-            lambda job: suggest(self._workspace, document, focus.offset, effort, job, run=run)
-        )
-        if focus is not self._focus:
-            return
-        if run:
-            self._ran(focus.snapshot, answer)
+    async def _ask(self, focus: Focus, effort: Effort, *, run: bool) -> bool:
+        """Whether there is a new answer."""
+        ask = partial(suggest, self._workspace, focus.snapshot.document, focus.offset, effort, run=run)
+        answer = await self._run(focus, ask) if run else await self._work.slow(ask)
+        if answer is None or focus is not self._focus:
+            return False
         before, focus.answer = focus.answer, answer
         focus.settled.set()
-        if focus.asked and answer.suggestions != before.suggestions:
+        if answer.suggestions != before.suggestions:
+            self._refresh(focus)
+        return True
+
+    async def _run(self, focus: Focus, ask: Callable[[Job], Answer]) -> Answer | None:
+        def attempt(job: Job) -> Answer | AssertlsError:
+            try:
+                return ask(job)
+            except AssertlsError as error:
+                return error
+
+        focus.running = True
+        try:
+            answer, inputs = await self._observations.run(focus.snapshot.uri, attempt)
+        finally:
+            focus.running = False
+        if focus is not self._focus:
+            return None
+        if inputs.changed:
+            self.forget()
+            return None
+        focus.inputs = inputs
+        self._observations.watch()
+        if isinstance(answer, AssertlsError):
+            _note(focus, str(answer))
+            self._notices.failed(answer)
+            return None
+        self._notices.ran(focus.snapshot.uri, focus.site.test, answer)
+        self._ran(focus.snapshot, answer, inputs)
+        return answer
+
+    def _refresh(self, focus: Focus) -> None:
+        if focus.asked:
             snapshot, offset = focus.asked
             position = snapshot.mapper.position(offset)
             place = {"uri": snapshot.uri, "version": snapshot.version, "position": position}
             self._client.notify("assertls/refresh", place)
 
 
-def _site_in(document: Document, focus: _Focus) -> Span | None:
-    """Where the focused site is in `document`, if all the text around it is as it was."""
-    old, span = focus.snapshot.document.data, focus.site.span
-    end = len(document.data) - (len(old) - span.end)
-    same = document.data.startswith(old[: span.start]) and document.data.endswith(old[span.end :])
-    return Span(span.start, end) if same and end >= span.start else None
-
-
-def _typed_through(document: Document, offset: int, span: Span, focus: _Focus) -> Answer | None:
-    if focus.site.placeholder or focus.answer.site != focus.site or not span.touches(offset):
-        return None
-    typed, closers = document.text(Span(span.start, offset)), document.text(Span(offset, span.end))
-    # Deleting widens the choice, so only more text can be answered from the old list.
-    if not typed.startswith(focus.site.typed):
-        return None
-    fitting = [
-        suggestion
-        for suggestion in focus.answer.suggestions
-        if (assertion := shown(suggestion)) and continues(assertion, typed, closers)
-    ]
-    # A runner-up without a value has had no attention yet, and deserves a question of its own.
-    if not fitting or not (fitting[0] is focus.answer.suggestions[0] or fitting[0].sure):
-        return None
-    site = replace(focus.site, span=span, typed=typed)
-    suggestions = tuple(replace(each, edit=site.edit(document, [each.assertion.text])) for each in fitting)
-    return replace(focus.answer, site=site, suggestions=suggestions)
-
-
 def _valued(answer: Answer) -> bool:
     return any(suggestion.status is not Status.SKELETON for suggestion in answer.suggestions)
 
 
-def _note(focus: _Focus, note: str) -> None:
+def _note(focus: Focus, note: str) -> None:
     focus.answer = replace(focus.answer, notes=(note, *focus.answer.notes))

@@ -1,6 +1,7 @@
 """What the client can do, read once from `initialize`."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from lsprotocol import types
@@ -13,6 +14,8 @@ class Capabilities:
     encoding: Encoding = Encoding.UTF16
     notifications: bool = False
     """It wants `assertls/status` and `assertls/refresh`."""
+    command_names: Mapping[str, str] = field(default_factory=dict)
+    """What it calls its own commands, for messages."""
     ghost_text: bool = False
     configuration: bool = False
     watches_files: bool = False
@@ -42,9 +45,12 @@ class Capabilities:
         # Helix names no format for documentation, and renders it as it does hovers.
         hover = get("text_document.hover.content_format") or ()
         documentation = get(f"{completion}.documentation_format") or hover
+        ours = client.experimental if isinstance(client.experimental, dict) else {}
+        names = ours.get("assertlsCommands")
         return Capabilities(
             encoding=known[0] if known else Encoding.UTF16,
-            notifications=isinstance(client.experimental, dict) and bool(client.experimental.get("assertls")),
+            notifications=bool(ours.get("assertls")),
+            command_names=names if isinstance(names, dict) else {},
             ghost_text=has("text_document.inline_completion"),
             configuration=has("workspace.configuration"),
             watches_files=has("workspace.did_change_watched_files.dynamic_registration"),

@@ -9,6 +9,7 @@ from pygls.lsp.server import LanguageServer
 
 from assertls.lsp.capabilities import Capabilities
 from assertls.lsp.snapshot import Snapshot
+from assertls.lsp.wording import Wording
 from assertls_engine.errors import AssertlsError
 from assertls_engine.text import Edit
 
@@ -19,15 +20,19 @@ class Client:
     def __init__(self, connection: LanguageServer, capabilities: Capabilities) -> None:
         self.connection = connection
         self.can = capabilities
+        self.wording = Wording(capabilities.command_names)
         self._said: set[str] = set()
 
     def show(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        self.connection.window_show_message(types.ShowMessageParams(kind, message))
+        self.connection.window_show_message(types.ShowMessageParams(kind, self.wording.sentence(message)))
 
-    def warn_once(self, message: str) -> None:
-        """For trouble that comes up unasked, and would come up again at every keystroke."""
-        if message not in self._said:
-            self._said.add(message)
+    def warn_once(self, message: str, key: str | None = None) -> None:
+        """For trouble that comes up unasked, and would come up again at every keystroke.
+
+        Of the messages with one `key`, only the first is shown.
+        """
+        if (key or message) not in self._said:
+            self._said.add(key or message)
             self.show(message, types.MessageType.Warning)
 
     async def confirm(self, question: str, yes: str, no: str) -> bool:

@@ -16,6 +16,7 @@ Value = TypeVar("Value")
 class Command(StrEnum):
     COMPLETE = "assertls.server.complete"
     FILL = "assertls.server.fill"
+    CHOOSE = "assertls.server.choose"
     LIVE = "assertls.server.live"
     DOWNLOAD = "assertls.server.download"
     STATUS = "assertls.server.status"

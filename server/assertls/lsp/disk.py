@@ -1,7 +1,6 @@
 """Learns of changes on disk: from the client's file watchers, or else by looking now and then."""
 
 import contextlib
-import math
 import os
 import time
 from pathlib import Path
@@ -10,6 +9,9 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from assertls.settings import FILE_NAME
+from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
+from assertls_engine.files import read_document
 from assertls_engine.job import Job
 from assertls_engine.languages import SUFFIXES
 from assertls_engine.listing import Listing
@@ -18,8 +20,6 @@ from assertls_engine.listing import Listing
 _WATCHED = (*SUFFIXES, FILE_NAME, ".toml", ".cfg", ".ini", "pom.xml", ".gradle", ".gradle.kts")
 _LEAST_PAUSE_SECONDS = 2.0
 _PAUSE_FACTOR = 100
-# A file system's clock is coarser than the program's.
-_STAMP_SECONDS = 0.1
 
 
 def path_of(uri: str) -> Path | None:
@@ -45,13 +45,22 @@ def matters(path: Path, root: Path | None) -> bool:
     return path.name.endswith(_WATCHED) or not (path.suffix or path.is_file())
 
 
-def changed_by(path: Path) -> float:
-    """The latest time at which the file may have been written, moved or deleted."""
+def changed_at(path: Path) -> float:
+    """When the file was last written or moved. For one that is gone, when its folder last changed."""
+    for place in (path, *path.parents):
+        with contextlib.suppress(OSError):
+            status = place.stat()
+            # A time in the future is a copy from elsewhere, and would end every later run too.
+            return max((at for at in (status.st_mtime, status.st_ctime) if at <= time.time()), default=0.0)
+    return 0.0
+
+
+def differs(document: Document) -> bool:
+    """Whether the document has changes that its file lacks."""
     try:
-        status = path.stat()
-    except OSError:
-        return math.inf
-    return max(status.st_mtime, status.st_ctime) + _STAMP_SECONDS
+        return document.path is None or read_document(document.path, document.syntax).data != document.data
+    except (AssertlsError, OSError):
+        return True
 
 
 class Poller:

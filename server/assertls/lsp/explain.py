@@ -36,8 +36,10 @@ _BACKTICKS = re.compile("`+")
 def label(suggestion: Suggestion) -> str:
     """A few words that tell a guess from an observation."""
     if suggestion.status is Status.PREDICTED:
-        return f"predicted {suggestion.confidence:.0%}"
-    return f"{suggestion.status}, likely a bug" if suggestion.warning else suggestion.status.value
+        words = f"predicted {suggestion.confidence:.0%}"
+    else:
+        words = f"{suggestion.status}, likely a bug" if suggestion.warning else suggestion.status.value
+    return f"{words}, partial" if suggestion.partial else words
 
 
 def explain(
@@ -82,6 +84,8 @@ def _paragraphs(answer: Answer, suggestion: Suggestion | None, write: _Writer) -
     if suggestion is not None:
         yield write.block(suggestion.assertion.text)
         yield f"{write.bold(label(suggestion))}: {_MEANINGS[suggestion.status]}."
+        if suggestion.partial:
+            yield "It checks only a part of the value that you named."
         if suggestion.killed is not None:
             yield write.words(_kills(suggestion.killed))
     if answer.focal:

@@ -54,6 +54,8 @@ def ghost(document: Document, offset: int, site: Site, suggestion: Suggestion) -
 
 def shown(suggestion: Suggestion) -> Assertion | None:
     """What may be shown unasked: in place of an unsure guess, its skeleton."""
+    if suggestion.partial:
+        return None
     if suggestion.sure or suggestion.status in (Status.SKELETON, Status.CONFLICT):
         return suggestion.assertion
     return suggestion.skeleton

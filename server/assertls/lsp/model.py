@@ -44,6 +44,10 @@ class Model:
     def usable(self) -> bool:
         return self._workspace.options.effort is not Effort.INSTANT and self._trouble() is None
 
+    @property
+    def downloading(self) -> bool:
+        return self._downloading
+
     def status(self) -> dict[str, object]:
         known, entry = self._workspace.predictor.state(), self._absent()
         state, message = self._trouble() or ("ready" if known.loaded else "idle", "")
@@ -56,7 +60,12 @@ class Model:
         if state in ("idle", "ready"):
             message = self._notice() or (known.placement.shortfall if known.placement else "")
         device = known.placement.device if known.placement else None
-        return {"model": name, "state": state, "device": device, "message": message}
+        return {
+            "model": name,
+            "state": state,
+            "device": device,
+            "message": self._client.wording.sentence(message),
+        }
 
     async def load(self) -> bool:
         """Whether the model is ready. A caller that gives up leaves the loading to go on."""
@@ -121,7 +130,9 @@ class Model:
     async def _offer(self, entry: catalogue.Entry) -> None:
         need = "assertls predicts values with a local model; skeletons and runs work without one."
         if not self._client.can.questions:
-            self._client.show(f"{need} A code action, or `assertls models pull`, gets {_described(entry)}.")
+            self._client.show(
+                f"{need} To get {_described(entry)}, use {self._client.wording.name('download')}."
+            )
             return
         other = ", or the next best if the hub refuses it" if self._workspace.options.model == "auto" else ""
         if await self._client.confirm(f"{need} Download {_described(entry)}{other}?", "Download", "Not now"):

@@ -2,14 +2,17 @@
 
 import itertools
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from assertls.lsp.ghost import Ghost, Lead
+from assertls.lsp.inputs import Inputs
+from assertls.lsp.results import SiteResult
 from assertls.lsp.snapshot import Snapshot
+from assertls_engine.contradicted import chosen_edits
 from assertls_engine.sites import Site, TestCase
 from assertls_engine.suggestion import Answer, Suggestion
-from assertls_engine.text import Span
+from assertls_engine.text import Edit, Span
 
 Key = TypeVar("Key")
 
@@ -30,6 +33,12 @@ class Offer:
     imports: tuple[str, ...] = ()
     """Those that the item itself could not carry."""
     lead: Lead | None = None
+    inputs: Inputs | None = None
+    """Of the run that it comes from."""
+    removals: tuple[Edit, ...] = ()
+    """Of a comment that it contradicts, where the item itself could not carry them."""
+    snapshot: Snapshot | None = None
+    """Only for a code action, whose result holds that version anyway."""
 
     def start_in(self, snapshot: Snapshot) -> int | None:
         """Where the site starts in a later version."""
@@ -45,17 +54,28 @@ class Offers:
         self._accepted: Offer | None = None
         self._by_text: OrderedDict[tuple[str, ...], Offer] = OrderedDict()
 
-    def add(self, snapshot: Snapshot, answer: Answer, suggestion: Suggestion) -> int:
+    def add(self, snapshot: Snapshot, answer: Answer, suggestion: Suggestion, inputs: Inputs | None) -> int:
         whole = suggestion.assertion.hole is None
-        return self._add(Offer(snapshot.uri, snapshot.version, answer, suggestion, whole))
+        return self._add(Offer(snapshot.uri, snapshot.version, answer, suggestion, whole, inputs=inputs))
+
+    def add_choice(self, result: SiteResult, suggestion: Suggestion) -> int:
+        snapshot = result.snapshot
+        offer = Offer(snapshot.uri, snapshot.version, result.answer, suggestion, whole=True)
+        return self._add(replace(offer, inputs=result.inputs, snapshot=snapshot))
 
     def add_ghost(
-        self, snapshot: Snapshot, cursor: int, answer: Answer, suggestion: Suggestion, ghost: Ghost
+        self,
+        snapshot: Snapshot,
+        cursor: int,
+        answer: Answer,
+        suggestion: Suggestion,
+        ghost: Ghost,
+        inputs: Inputs | None,
     ) -> int:
         whole, imports = ghost.assertion.hole is None, ghost.assertion.imports
-        return self._add(
-            Offer(snapshot.uri, snapshot.version, answer, suggestion, whole, cursor, imports, ghost.lead)
-        )
+        offer = Offer(snapshot.uri, snapshot.version, answer, suggestion, whole, cursor, imports, ghost.lead)
+        _, removals = chosen_edits(snapshot.document, answer, suggestion)
+        return self._add(replace(offer, inputs=inputs, removals=tuple(removals)))
 
     def take(self, number: int) -> Offer | None:
         """An offer is accepted once, so that a repeated command adds no second import."""

@@ -1,8 +1,8 @@
 """All state of one connection, and what follows when a document, a file or a setting changes."""
 
 import asyncio
-import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from weakref import WeakSet
 
@@ -12,8 +12,11 @@ from assertls.lsp.client import Client
 from assertls.lsp.configuration import Configuration, no_runs
 from assertls.lsp.courtesy import Courtesy
 from assertls.lsp.diagnostics import Diagnostics
+from assertls.lsp.inputs import Inputs
 from assertls.lsp.model import Model
+from assertls.lsp.observations import Observations
 from assertls.lsp.offers import Offers
+from assertls.lsp.results import Results, SiteResult, standing
 from assertls.lsp.snapshot import Snapshot
 from assertls.lsp.work import Work
 from assertls.settings import FILE_NAME
@@ -23,7 +26,7 @@ from assertls_engine.errors import AssertlsError
 from assertls_engine.job import Job
 from assertls_engine.language import Project
 from assertls_engine.listing import is_home
-from assertls_engine.options import RunMode
+from assertls_engine.options import Effort, RunMode
 from assertls_engine.sites import TestCase
 from assertls_engine.suggestion import Answer
 from assertls_engine.workspace import Workspace
@@ -38,11 +41,15 @@ class Session:
         self.workspace = Workspace(configuration.load().options)
         self.work = Work(client, self.announce_status)
         self.model = Model(client, self.workspace, self.work, self.announce_status, self._model_arrived)
-        self.advisor = Advisor(client, configuration, self.workspace, self.work, self.model, self.ran)
+        self.snapshots: dict[str, Snapshot] = {}
+        self.observations = Observations(self.work, self.snapshots, self._shown_inputs, self._drop_ended)
+        self.advisor = Advisor(
+            client, configuration, self.workspace, self.work, self.model, self.observations, self.record
+        )
+        self._results = Results()
         self.diagnostics = Diagnostics(client)
         self.offers = Offers()
         self.courtesy = Courtesy()
-        self.snapshots: dict[str, Snapshot] = {}
         self._pollers: dict[Path, disk.Poller] = {}
         self._reviews: dict[str, asyncio.Task[None]] = {}
         self._indexed: WeakSet[Project] = WeakSet()
@@ -72,6 +79,26 @@ class Session:
 
         return await self.work.instant(self.courtesy.yielding(look) if background else look)
 
+    async def results(self, snapshot: Snapshot, *, typing: bool = False) -> list[SiteResult]:
+        """The conflicts and other choices in the document that still hold."""
+        for inputs in {result.inputs for result in self._results.of(snapshot.uri)}:
+            await self.observations.holds(inputs, typing=typing)
+        if not (known := self._results.of(snapshot.uri)):
+            return []
+        return await self.work.instant(
+            lambda _: standing(self.workspace.project(snapshot.document), snapshot, known)
+        )
+
+    def worded(self, answer: Answer, *, ran: bool, effort: Effort | None = None) -> Answer:
+        """With its notes as the user of this editor should read them. `effort` is that of a command."""
+        notes = self.client.wording.notes(
+            answer.notes,
+            advise_run=self.may_run and not ran,
+            advise_effort=(effort or self.workspace.options.effort) is Effort.INSTANT,
+            downloading=self.model.downloading,
+        )
+        return replace(answer, notes=notes)
+
     def update(self, snapshot: Snapshot) -> None:
         """A document was opened or edited."""
         if self._settings_unreadable:
@@ -83,18 +110,24 @@ class Session:
         self.advisor.edited(snapshot)
         self._review(snapshot.uri, _REVIEW_SECONDS if edited else 0)
         if edited:
-            self._drop_conflicts(but=snapshot.uri)
+            self.observations.edited(snapshot)
 
     def remove(self, uri: str) -> None:
-        if self.snapshots.pop(uri, None):
+        if snapshot := self.snapshots.pop(uri, None):
             self._reviews.pop(uri).cancel()
             self.workspace.close_document(uri)
-            self.advisor.forget()
+            self.advisor.closed(uri)
+            self._results.close(uri)
             self.diagnostics.close(uri)
+            if disk.differs(snapshot.document):
+                self.observations.edited(snapshot)
 
-    def ran(self, snapshot: Snapshot, answer: Answer) -> None:
-        self.diagnostics.record(snapshot, answer)
-        self._review(snapshot.uri, 0)
+    def record(self, snapshot: Snapshot, answer: Answer, inputs: Inputs | None) -> None:
+        """`inputs` are those of the run that gave `answer`, if one did."""
+        if snapshot.uri in self.snapshots and not (inputs and inputs.changed):
+            self._results.record(snapshot, answer, inputs)
+            self.observations.watch()
+            self._review(snapshot.uri, 0)
 
     def files_changed(self, paths: Iterable[Path]) -> None:
         changed = {path for path in paths if disk.matters(path, self.configuration.root)}
@@ -105,9 +138,8 @@ class Session:
         # Saving a buffer tells nothing new, and some editors save at every pause.
         unseen = changed - {snapshot.document.path for snapshot in self.snapshots.values()}
         if files := [path for path in unseen if path.suffix]:
-            self.advisor.forget()
-            # The news of a change may come after a run that has already seen it.
-            self._drop_conflicts(before=max(map(disk.changed_by, files)))
+            self.advisor.files_changed()
+            self.observations.files_changed(files)
 
     def reconfigure(self) -> None:
         loaded = self.configuration.load()
@@ -136,10 +168,17 @@ class Session:
         """The answer at hand was made without it."""
         self.advisor.forget()
 
-    def _drop_conflicts(self, but: str | None = None, before: float = math.inf) -> None:
+    def _shown_inputs(self) -> list[Inputs]:
+        return list(dict.fromkeys(filter(None, [self.advisor.inputs, *self._results.inputs()])))
+
+    def _drop_ended(self) -> None:
         """The change may be the very fix, and only another run could tell."""
-        for uri in self.diagnostics.drop_conflicts(but=but, before=before):
+        if (inputs := self.advisor.inputs) and inputs.changed:
+            self.advisor.forget()
+        for uri in self._results.drop_ended():
             self._review(uri, 0)
+        if self._shown_inputs():
+            self._poll_if_due()
 
     def _review(self, uri: str, delay: float) -> None:
         if uri in self.snapshots:
@@ -156,25 +195,30 @@ class Session:
         except AssertlsError:
             self.diagnostics.publish(snapshot, ())
             raise
-        self.diagnostics.publish(snapshot, found.flaws)
+        self.diagnostics.publish(snapshot, found.flaws, await self.results(snapshot, typing=True))
         if not found.surveys:
             return
         project = self.workspace.project(snapshot.document)
         if project not in self._indexed:
             self._indexed.add(project)
             self.work.spawn(self.work.slow(self.courtesy.yielding(project.index), "Indexing the project"))
-        if (poller := self._poller(snapshot.document)) and poller.claim():
-            self.work.spawn(self._poll(poller))
+        self._add_poller(snapshot.document)
+        self._poll_if_due()
         self.model.introduce()
 
-    def _poller(self, document: Document) -> disk.Poller | None:
+    def _add_poller(self, document: Document) -> None:
         """That of the editor's folder, or of the file's project if that folder is elsewhere or the home."""
         if self.client.can.watches_files or document.path is None:
-            return None
+            return
         root = self.configuration.root
         if root is None or is_home(root) or not document.path.is_relative_to(root):
             root = self.workspace.root_of(document.syntax.name, document.path)
-        return self._pollers.setdefault(root, disk.Poller(root))
+        self._pollers.setdefault(root, disk.Poller(root))
+
+    def _poll_if_due(self) -> None:
+        for poller in self._pollers.values():
+            if poller.claim():
+                self.work.spawn(self._poll(poller))
 
     async def _poll(self, poller: disk.Poller) -> None:
         self.files_changed(await self.work.instant(self.courtesy.yielding(poller.changes)))

@@ -51,7 +51,7 @@ class Snapshot:
             span = Span(0, len(document.data))
             if isinstance(change, types.TextDocumentContentChangePartial):
                 span = mapper.span(change.range)
-            edit = _narrowed(document, Edit(span, change.text))
+            edit = narrowed(document, Edit(span, change.text))
             removed = document.data[edit.span.start : edit.span.end]
             if removed or edit.text:
                 splices.append(_Splice(edit.span.start, removed, len(encode(edit.text))))
@@ -139,7 +139,7 @@ def premises(document: Document, site: Site) -> tuple[Span, ...]:
     return (*spans, Span(start, line_at(data, site.span.end).end + 1))
 
 
-def _narrowed(document: Document, edit: Edit) -> Edit:
+def narrowed(document: Document, edit: Edit) -> Edit:
     """`edit` without the text that it leaves as it is, since clients often resend whole lines."""
     old, new = document.text(edit.span), edit.text
     head = Prefix.similarity(old, new)

@@ -11,15 +11,17 @@ from lsprotocol import types
 from assertls.lsp import diagnostics
 from assertls.lsp.advisor import OPEN_KINDS
 from assertls.lsp.commands import Command, Place, field
+from assertls.lsp.explain import label
 from assertls.lsp.locate import site_near
 from assertls.lsp.quick_fixes import quick_fixes
+from assertls.lsp.results import SiteResult
 from assertls.lsp.session import Session
 from assertls.lsp.snapshot import Snapshot
 from assertls.lsp.tasks import perform
-from assertls_engine.errors import AssertlsError
 from assertls_engine.options import Effort, RunMode
 from assertls_engine.sites import Site, SiteKind, TestCase
-from assertls_engine.text import Span, line_at
+from assertls_engine.suggestion import Suggestion
+from assertls_engine.text import line_at
 
 _Kind = types.CodeActionKind
 
@@ -35,12 +37,19 @@ async def code_action(session: Session, params: types.CodeActionParams) -> list[
         lambda _: site_near(session.workspace, snapshot.document, cursor)
     )
     menu = _Menu(session, snapshot)
-    actions = list(menu.conflicts(line_at(snapshot.document.data, offset)))
+    line = line_at(snapshot.document.data, offset)
+    results = [
+        result
+        for result in await session.results(snapshot, typing=True)
+        if result.span.start <= line.end and line.start <= result.span.end
+    ]
+    actions = [action for result in results for action in menu.sides(result)]
     if site is not None:
         actions += menu.at_site(site, offset)
     test = site.test if site else next((each for each in reversed(tests) if each.span.touches(offset)), None)
     if test is not None:
         actions += menu.in_test(test)
+    actions += (action for result in results for action in menu.withheld(result))
     actions += await quick_fixes(session, snapshot, params.range)
     if test is not None:
         actions += [*menu.in_file(tests), *menu.switches()]
@@ -53,9 +62,8 @@ async def resolve(session: Session, action: types.CodeAction) -> types.CodeActio
         return action
     command = Command.FILL if field(action.data, "missing", bool) else Command.COMPLETE
     result = await perform(session, command, replace(Place.parse(action.data), run=False, mutate=False))
-    if result.edit is None:
-        raise AssertlsError(result.message)
-    if result.doubtful:
+    # VS Code shows no error of this request, so the reason for writing nothing is a message too.
+    if result.message and (result.doubtful or result.edit is None):
         session.client.show(result.message)
     action.edit = result.edit
     return action
@@ -70,20 +78,17 @@ class _Menu:
     session: Session
     snapshot: Snapshot
 
-    def conflicts(self, line: Span) -> Iterator[types.CodeAction]:
-        for conflict in self.session.diagnostics.conflicts(self.snapshot):
-            if conflict.span.end < line.start or line.end < conflict.span.start:
-                continue
-            for title, side in zip(("Assert the intent", "Assert what ran"), conflict.sides, strict=False):
-                edits = self.snapshot.moved_edits([*side.import_edits, side.edit], conflict.version)
-                if edits is not None:
-                    self.session.offers.add(self.snapshot, conflict.answer, side)
-                    yield types.CodeAction(
-                        f"{title}: {' '.join(side.assertion.text.split())}",
-                        _Kind.QuickFix,
-                        diagnostics=[diagnostics.warning(self.snapshot, conflict)],
-                        edit=self.session.client.workspace_edit(self.snapshot, edits),
-                    )
+    def sides(self, result: SiteResult) -> Iterator[types.CodeAction]:
+        for sides in result.conflicts():
+            for deed, side in zip(("Assert the intent", "Assert what ran"), sides, strict=False):
+                action = self._choice(deed + " (partial)" * side.partial, result, side, _Kind.QuickFix)
+                action.diagnostics = [diagnostics.warning(self.snapshot, result.span, side)]
+                yield action
+
+    def withheld(self, result: SiteResult) -> Iterator[types.CodeAction]:
+        for suggestion in result.withheld():
+            deed = "Write a partial check" if suggestion.partial else f"Write anyway ({label(suggestion)})"
+            yield self._choice(deed, result, suggestion, _Kind.RefactorRewrite)
 
     def at_site(self, site: Site, offset: int) -> Iterator[types.CodeAction]:
         if site.kind in OPEN_KINDS:
@@ -128,7 +133,10 @@ class _Menu:
     def _ways(
         self, run_title: str, title: str, command: Command, place: Place, kind: _Kind
     ) -> Iterator[types.CodeAction]:
-        """The predictions, the faster first, and then the run."""
+        """The run, and then the predictions, the faster first."""
+        if self.session.may_run:
+            argument = replace(place, run=True).json()
+            yield types.CodeAction(run_title, kind, command=command.call(run_title, argument))
         for effort in self._efforts() if title else ():
             named = title if effort is None else f"{title} ({effort})"
             argument = replace(place, effort=effort).json()
@@ -136,9 +144,12 @@ class _Menu:
                 yield types.CodeAction(named, kind, data=argument)
             else:
                 yield types.CodeAction(named, kind, command=command.call(named, argument))
-        if self.session.may_run:
-            argument = replace(place, run=True).json()
-            yield types.CodeAction(run_title, kind, command=command.call(run_title, argument))
+
+    def _choice(self, deed: str, result: SiteResult, suggestion: Suggestion, kind: _Kind) -> types.CodeAction:
+        """A command and no edit, since a file may change while the menu is open."""
+        title = f"{deed}: {' '.join(suggestion.assertion.text.split())}"
+        number = self.session.offers.add_choice(result, suggestion)
+        return types.CodeAction(title, kind, command=Command.CHOOSE.call(title, {"id": number}))
 
     def _mutating(self, deed: str, command: Command, place: Place) -> Iterator[types.CodeAction]:
         if self.session.may_run:

@@ -8,8 +8,10 @@ from rapidfuzz.distance import Prefix
 from assertls.lsp.advisor import OPEN_KINDS
 from assertls.lsp.commands import Command
 from assertls.lsp.explain import explain, label
+from assertls.lsp.inputs import Inputs
 from assertls.lsp.session import Session
 from assertls.lsp.snapshot import Snapshot
+from assertls_engine.contradicted import chosen_edits
 from assertls_engine.document import Document
 from assertls_engine.sites import HOLE, Site
 from assertls_engine.suggestion import Answer, Suggestion
@@ -28,8 +30,16 @@ async def completion(session: Session, params: types.CompletionParams) -> types.
     answer = await session.advisor.answer(snapshot, offset)
     if answer.site is None or answer.site.kind not in OPEN_KINDS:
         return types.CompletionList(is_incomplete=False, items=[])
+    site, inputs = answer.site, session.advisor.inputs
+    if inputs is None:
+        # What a requested run has left to choose from.
+        for result in await session.results(snapshot, typing=True):
+            same = result.snapshot is snapshot and result.answer.site and result.answer.site.span == site.span
+            if same and inputs is None:
+                answer, inputs = result.answer, result.inputs
+    answer = session.worded(answer, ran=inputs is not None)
     items = [
-        _item(session, snapshot, offset, answer, answer.site, rank)
+        _item(session, snapshot, offset, answer, site, rank, inputs)
         for rank, suggestion in enumerate(answer.suggestions)
         if snapshot.document.text(suggestion.edit.span) != suggestion.edit.text
     ]
@@ -38,11 +48,18 @@ async def completion(session: Session, params: types.CompletionParams) -> types.
 
 
 def _item(
-    session: Session, snapshot: Snapshot, offset: int, answer: Answer, site: Site, rank: int
+    session: Session,
+    snapshot: Snapshot,
+    offset: int,
+    answer: Answer,
+    site: Site,
+    rank: int,
+    inputs: Inputs | None,
 ) -> types.CompletionItem:
     document, can = snapshot.document, session.client.can
     suggestion = answer.suggestions[rank]
-    main, others = _split(document, offset, suggestion.edit)
+    edit, removals = chosen_edits(document, answer, suggestion)
+    main, others = _split(document, offset, edit)
     snippet = can.snippets and suggestion.assertion.hole is not None
     text = _snippet(document, site, suggestion, main) if snippet else main.text
     typed = document.text(Span(main.span.start, offset))
@@ -58,10 +75,10 @@ def _item(
         insert_text_mode=types.InsertTextMode.AsIs,
         text_edit=snapshot.mapper.text_edit(Edit(main.span, text)),
         additional_text_edits=[
-            snapshot.mapper.text_edit(edit) for edit in (*suggestion.import_edits, *others)
+            snapshot.mapper.text_edit(edit) for edit in (*suggestion.import_edits, *removals, *others)
         ],
         command=Command.ACCEPTED.call(
-            label(suggestion), {"id": session.offers.add(snapshot, answer, suggestion)}
+            label(suggestion), {"id": session.offers.add(snapshot, answer, suggestion, inputs)}
         ),
     )
 

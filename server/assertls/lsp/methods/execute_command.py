@@ -7,6 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from assertls.lsp.accept import accepted
+from assertls.lsp.choose import choose
 from assertls.lsp.client import sentence
 from assertls.lsp.commands import Command, Place, field
 from assertls.lsp.session import Session
@@ -29,7 +30,7 @@ async def execute_command(session: Session, params: types.ExecuteCommandParams) 
         pass
     except Exception as error:
         session.client.show(sentence(error), types.MessageType.Error)
-    if command in (Command.COMPLETE, Command.FILL):
+    if command in (Command.COMPLETE, Command.FILL, Command.CHOOSE):
         return applied
     return None if command is Command.ACCEPTED else session.status()
 
@@ -39,6 +40,8 @@ async def _execute(session: Session, command: Command, argument: Mapping[str, An
     if command in (Command.COMPLETE, Command.FILL):
         return await _write(session, command, Place.parse(argument))
     await session.configuration.arrived.wait()
+    if command is Command.CHOOSE:
+        return await choose(session, field(argument, "id", int) or 0)
     if command is Command.ACCEPTED:
         await accepted(session, field(argument, "id", int) or 0)
     elif command is Command.LIVE:
@@ -52,7 +55,7 @@ async def _write(session: Session, command: Command, place: Place) -> bool:
     result = await perform(session, command, place)
     if result.edit is not None:
         await session.client.apply(result.edit, "Write assertions")
-    if result.doubtful or result.edit is None or command is Command.FILL:
+    if result.message and (result.doubtful or result.edit is None or command is Command.FILL):
         session.client.show(
             result.message, types.MessageType.Warning if result.doubtful else types.MessageType.Info
         )

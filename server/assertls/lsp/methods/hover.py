@@ -19,23 +19,28 @@ async def hover(session: Session, params: types.HoverParams) -> types.Hover | No
     here = await session.work.instant(
         lambda job: suggest(session.workspace, snapshot.document, offset, Effort.INSTANT, job)
     )
-    explained = _explained(session, snapshot, offset, here)
+    explained = await _explained(session, snapshot, offset, here)
     if here.site is None or explained is None:
         return None
     content = explain(*explained, snapshot.document.syntax.name, markdown=session.client.can.markdown_hover)
     return types.Hover(content, snapshot.mapper.range(here.site.span))
 
 
-def _explained(
+async def _explained(
     session: Session, snapshot: Snapshot, offset: int, here: Answer
 ) -> tuple[Answer, Suggestion | None] | None:
-    for conflict in session.diagnostics.conflicts(snapshot):
-        if conflict.span.touches(offset):
-            return conflict.answer, conflict.sides[0]
+    for result in await session.results(snapshot):
+        if result.span.touches(offset):
+            best = next(result.conflicts(), result.answer.suggestions)[0]
+            return session.worded(result.answer, ran=result.inputs is not None), best
     if here.site is None:
         return None
     if here.site.kind in OPEN_KINDS:
-        answer = session.advisor.at(snapshot, here.site) or here
+        await session.observations.holds(session.advisor.inputs)
+        known = session.advisor.at(snapshot, here.site)
+        answer = session.worded(known or here, ran=bool(known and session.advisor.inputs))
         return answer, next(iter(answer.suggestions), None)
     offer = session.offers.of(snapshot.uri, here.site.test, snapshot.document.text(here.site.span))
-    return (offer.answer, offer.suggestion) if offer else None
+    if offer is None or not await session.observations.holds(offer.inputs):
+        return None
+    return session.worded(offer.answer, ran=offer.inputs is not None), offer.suggestion

@@ -8,6 +8,7 @@ from assertls.lsp.explain import label
 from assertls.lsp.ghost import Ghost, ghost
 from assertls.lsp.session import Session
 from assertls.lsp.snapshot import Snapshot
+from assertls_engine.contradicted import site_for
 from assertls_engine.suggestion import Answer, Status, Suggestion
 
 # A client that hears of better answers needs the wait only to avoid a flicker.
@@ -31,7 +32,7 @@ async def inline_completion(
         return []
     items: dict[str, types.InlineCompletionItem] = {}
     for suggestion in answer.suggestions:
-        text = ghost(snapshot.document, offset, answer.site, suggestion)
+        text = ghost(snapshot.document, offset, site_for(answer, answer.site, suggestion), suggestion)
         if text is not None and text.text not in items:
             items[text.text] = _item(session, snapshot, offset, answer, suggestion, text)
     return list(items.values())
@@ -40,7 +41,7 @@ async def inline_completion(
 def _item(
     session: Session, snapshot: Snapshot, offset: int, answer: Answer, suggestion: Suggestion, text: Ghost
 ) -> types.InlineCompletionItem:
-    number = session.offers.add_ghost(snapshot, offset, answer, suggestion, text)
+    number = session.offers.add_ghost(snapshot, offset, answer, suggestion, text, session.advisor.inputs)
     if text.assertion.hole is None:
         title, status, confidence = label(suggestion), suggestion.status, suggestion.confidence
     else:
