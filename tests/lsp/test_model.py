@@ -17,7 +17,7 @@ from tests.processes import until
 
 @pytest.fixture(scope="module")
 def predicting(shops, real_model):
-    with Editor(shops, {"model": real_model}) as editor:
+    with Editor(shops, {"model": real_model, "confidence": 0}) as editor:
         yield editor
 
 
@@ -28,10 +28,8 @@ def test_a_prediction_comes_in_the_background_and_is_announced(predicting, real_
     status = editor.command("status")
     assert (status["model"], status["state"]) == (real_model, "ready")
     assert status["device"] in ("CPU", "GPU")
-    # How sure a small model is depends on the processor, so the test takes either side of the limit.
-    shown = [item["insertText"] for item in editor.ghosts()]
+    assert [item["insertText"] for item in editor.ghosts()] == ["assertEquals(2, cart.size());"]
     assert "assertEquals(2, cart.size());" in editor.hover()
-    assert shown == ([] if "unsure" in editor.hover() else ["assertEquals(2, cart.size());"])
 
 
 def test_full_has_quick_beside_it_and_is_explained(predicting):

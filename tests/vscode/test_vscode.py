@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from tests.lsp.data import READ, change_size, write_rate
 from tests.lsp.projects import ASSERT_EQUALS, JAVA, PYTHON
 from tests.processes import until
 from tests.vscode.editor import sees
@@ -184,7 +185,7 @@ def test_a_ghost_from_the_docs_is_labelled_predicted(editor):
 
 def test_a_real_model_fills_the_file_and_the_status_names_it(editor, real_model):
     editor.open(PYTHON, "assert cart.size() == ...$0")
-    with editor.configured(model=real_model, effort="quick"):
+    with editor.configured(model=real_model, effort="quick", confidence=0):
         sees(editor.status, real_model)
         editor.command("assertls: Fill the File")
         until(editor.text, lambda text: re.search(r"cart.size\(\) == \d", text))
@@ -207,3 +208,50 @@ def test_a_bad_server_path_is_explained_and_can_be_mended(editor, tmp_path, scri
     with editor.configured(path=str(server)):
         assert len(sees(editor.messages, message).splitlines()) == 1
     editor.wait_for_server()
+
+
+def test_the_ghost_follows_the_disk_and_one_undo_takes_it_back_with_its_import(editor, live):
+    root = editor.folder / "java"
+    write_rate(root, JAVA, 10)
+    editor.open(JAVA, READ["java"] + "assertEq$0")
+    before = editor.text()
+    live()
+    editor.command("Suggest an Assertion")
+    sees(editor.ghost, "(10, rate)")
+    write_rate(root, JAVA, 20)
+    sees(editor.ghost, "(20, rate)")
+    editor.press("Tab")
+    assert "assertEquals(20, rate);" in sees(editor.text, ASSERT_EQUALS)
+    editor.press("Control+z")
+    until(editor.text, lambda text: text == before, 10)
+
+
+def test_a_source_that_changes_on_disk_ends_the_ghost_and_the_conflict(editor, live):
+    root, warning = editor.folder / "python", editor.page.locator(".squiggly-warning").first
+    editor.open(PYTHON, "# the size is 102\nassert cart.size() == $0")
+    live()
+    try:
+        editor.command("Suggest an Assertion")
+        sees(editor.label, "conflict")
+        warning.wait_for()
+        change_size(root, PYTHON)
+        sees(editor.label, "confirmed")
+        warning.wait_for(state="detached")
+    finally:
+        PYTHON.write(root)
+    sees(editor.label, "conflict")
+    editor.press("Escape")
+    editor.act("Assert what ran")
+    until(editor.text, lambda text: text == PYTHON.around(SIZE["python"]))
+
+
+def test_a_run_that_waits_says_why_and_a_partial_check_is_a_choice(editor, live):
+    editor.open(PYTHON, "open('out', 'w').close()\ntext = 'ab' * 5000\nassert text == $0")
+    live()
+    editor.command("Suggest an Assertion")
+    sees(editor.messages, 'so it runs only on request. Use "assertls: Run and Complete".')
+    editor.press(RUN)
+    sees(editor.messages, "offers the partial check")
+    offered = editor.act("Write a partial check")
+    assert offered.index("Run and complete") < offered.index("Complete the")
+    sees(editor.text, "abab' in text")

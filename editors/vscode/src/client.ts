@@ -10,6 +10,7 @@ import {
   type InitializeParams,
   type Middleware,
 } from "vscode-languageclient/node";
+import { joinUndoStep } from "./edits";
 import { showError } from "./errors";
 import type { Ghost } from "./ghost";
 import { LANGUAGES, refreshNotification } from "./protocol";
@@ -54,7 +55,10 @@ export class Client extends LanguageClient {
 
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { assertls: true };
+    params.capabilities.experimental = {
+      assertls: true,
+      assertlsCommands: { run: '"assertls: Run and Complete"', download: '"assertls: Download the Model"' },
+    };
   }
 }
 
@@ -68,6 +72,10 @@ function middleware(ghost: Ghost): Middleware {
     workspace: {
       configuration: ({ items }) =>
         Promise.all(items.map(({ section }) => (section === "assertls" ? serverSettings() : null))),
+      handleApplyEdit: async (params, next) =>
+        (await joinUndoStep(params))
+          ? { applied: true }
+          : next(params, new vscode.CancellationTokenSource().token),
     },
     provideCompletionItem: (document, position, context, token, next) =>
       ghost.menu.fill(document, position, () => next(document, position, context, token)),

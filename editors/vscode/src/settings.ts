@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { selectedInterpreter } from "./interpreter";
 
 const USER_ONLY = ["model", "run", "python", "java", "classpath", "threads", "layers"];
-const SHARED = ["effort", "timeout", "mutants", "budget"];
+const SHARED = ["effort", "confidence", "timeout", "mutants", "budget"];
 
 /** The `assertls` section for the server. Defaults are left out, or they would hide the user's own file. */
 export async function serverSettings(): Promise<Record<string, unknown>> {

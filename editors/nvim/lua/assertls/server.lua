@@ -1,7 +1,10 @@
 -- Starts the server, attaches buffers to it, and starts it again if it dies.
 local config = require('assertls.config')
+local edits = require('assertls.edits')
 local ghost = require('assertls.ghost')
 local keymaps = require('assertls.keymaps')
+local messages = require('assertls.messages')
+local reload = require('assertls.reload')
 local status = require('assertls.status')
 
 local M = {}
@@ -75,10 +78,18 @@ function M.attach(bufnr)
     root_dir = root_of(bufnr),
     settings = { assertls = next(options.settings) and options.settings or vim.empty_dict() },
     capabilities = {
-      experimental = { assertls = true },
+      experimental = {
+        assertls = true,
+        assertlsCommands = { run = ':Assertls run', download = ':Assertls download' },
+      },
       textDocument = { inlineCompletion = { dynamicRegistration = false } },
     },
-    handlers = { ['assertls/status'] = status.on_status, ['assertls/refresh'] = ghost.on_refresh },
+    handlers = {
+      ['assertls/status'] = status.on_status,
+      ['assertls/refresh'] = ghost.on_refresh,
+      ['window/showMessage'] = messages.on_message,
+      ['workspace/applyEdit'] = edits.on_edit,
+    },
     on_init = function(client)
       -- The ghost says the same. In a menu that is shared with another server, the items would push its
       -- members down, and Neovim would ignore the part of their range that lies outside the current word.
@@ -88,6 +99,7 @@ function M.attach(bufnr)
     on_attach = function(client, attached)
       ghost.attach(client, attached)
       keymaps.attach(attached)
+      reload.attach(attached)
     end,
     on_exit = on_exit,
   }, { bufnr = bufnr, reuse_client = reuse })
