@@ -13,6 +13,10 @@ class Job:
     """Carries a cancel signal in and progress out. Any thread may use it."""
 
     def __init__(self, progress: Progress | None = None, notice: Callable[[str], None] | None = None) -> None:
+        self.inputs: set[str] = set()
+        """The files that its runs rest on, as in `Trace.inputs`."""
+        self.outputs: set[str] = set()
+        """What its runs have changed themselves."""
         self._progress = progress
         self._notice = notice
         self._cancelled = threading.Event()

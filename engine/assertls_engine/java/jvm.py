@@ -6,6 +6,8 @@ import shutil
 import tempfile
 import threading
 import time
+from collections.abc import Iterable
+from pathlib import Path
 
 from assertls_engine.errors import AssertlsError, Cancelled
 from assertls_engine.java import launch, resources
@@ -48,7 +50,7 @@ class Jvm:
                 job.report("Starting the JVM")
                 self._temporary = os.path.realpath(tempfile.mkdtemp(prefix="assertls-"))
                 self._child = launch.start(self.module, self.jdk, self._folder, self._temporary, job)
-            child, number = self._child, next(self._numbers)
+            child, number, temporary = self._child, next(self._numbers), self._temporary
             child.send({**request, "id": number, "mentioned": self._copy_resources()})
             try:
                 reply = self._reply(child, number, name, timeout, job)
@@ -57,6 +59,7 @@ class Jvm:
                 child.send({"cancel": number})
                 self._abandoned = number
                 raise
+        reply["inputs"] = self._inputs(reply.get("files", ()), temporary)
         if "error" in reply:
             raise AssertlsError(reply["error"])
         return reply
@@ -110,6 +113,16 @@ class Jvm:
             resources.mirror(sources.resources, copy)
             names += resources.registered_names(copy) if sources.test else []
         return names
+
+    def _inputs(self, files: Iterable[str], temporary: str) -> list[str]:
+        """The folders of sources and resources, since the run reads copies, and the other files read."""
+        sets = self.module.sets
+        # What the build filters is itself a copy, most likely from the conventional folder.
+        usual = (Path(each.directory, "src", "test" if each.test else "main", "resources") for each in sets)
+        roots = [*usual, *(root for each in sets for root in (*each.sources, *each.resources))]
+        ours = (self._folder.resolve(), Path(temporary), self.jdk.home)
+        others = (file for file in files if not any(map(Path(os.path.realpath(file)).is_relative_to, ours)))
+        return [*(f"{root}{os.sep}" for root in roots), *others]
 
     def _stop(self) -> None:
         child, self._child = self._child, None

@@ -40,6 +40,8 @@ class Experiment:
             effects = self.trace.effects if self.trace else frozenset()
             ordered = [replace(step, allowed=effects) for step in ordered]
         self.last = self.runner.run(self.document, ordered, self.job, rerun)
+        self.job.inputs.update(self.last.trace.inputs)
+        self.job.outputs.update(effect.subject for effect in self.last.trace.effects)
         if rerun is None:
             self.trace = (self.trace or Trace()) | self.last.trace
         return {step.site: result for step, result in zip(ordered, self.last.steps, strict=True)}

@@ -55,9 +55,14 @@ class Read:
 class Trace:
     effects: frozenset[Effect] = frozenset()
     reads: frozenset[Read] = frozenset()
+    inputs: frozenset[str] = frozenset()
+    """The data files, sources and listed folders that it rests on, present or not.
+
+    A path that ends in a separator stands for all files under it.
+    """
 
     def __or__(self, other: "Trace") -> "Trace":
-        return Trace(self.effects | other.effects, self.reads | other.reads)
+        return Trace(self.effects | other.effects, self.reads | other.reads, self.inputs | other.inputs)
 
     def did(self, action: Action) -> bool:
         return any(effect.action is action for effect in self.effects)

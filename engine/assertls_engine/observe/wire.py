@@ -10,6 +10,7 @@
     verdict  the fields of `Verdict` by name
     read     the fields of `Read` by name
     files    those that the run has opened to read, but for code
+    inputs   an optional list in the report: the field of `Trace`
 
 A field that has a default may be left out.
 """
@@ -61,6 +62,7 @@ def _trace(report: Message) -> Trace:
     return Trace(
         frozenset(Effect(Action(action), subject) for action, subject in report.get("effects", ())),
         frozenset(Read(**{**read, "source": Source(read["source"])}) for read in report.get("reads", ())),
+        frozenset(report.get("inputs", ())),
     )
 
 

@@ -26,6 +26,7 @@ final class FileHooks {
         Hooks.watch(RUNNING, "java/io/FileOutputStream", "open(", c -> write((Boolean) c[2] ? APPEND : WRITE, c[1]));
         Hooks.watch(RUNNING, "java/io/FileInputStream", "open(", c -> Reads.file(file(c[1])));
         Hooks.watch(RUNNING, "java/io/RandomAccessFile", "open(", c -> {
+            Reads.file(file(c[1]));
             write(((Integer) c[2] & READ_AND_WRITE) == 0 ? null : WRITE, c[1]);
         });
         Hooks.watch(RUNNING, FILE, "createNewFile( mkdir(", c -> create(c[0]));

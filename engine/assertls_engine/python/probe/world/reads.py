@@ -13,6 +13,8 @@ from ..patching import paths, system
 
 _PROBE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _MOST = 200
+# `glob` and `pathlib` list a folder so many calls below their caller, at most.
+_LISTING_CALLS = 8
 _CODE = (".py", ".pyc")
 
 
@@ -22,13 +24,17 @@ class Reads:
         self._is_own = is_own
         self._found: dict[tuple[object, ...], Message] = {}
         self._files: dict[str, None] = {}
+        self._folders: dict[str, None] = {}
         self._projects: dict[str, bool] = {}
 
     def listen(self) -> None:
         listen_to(["open"], self._audit)
+        listen_to(["os.listdir", "os.scandir"], self._listed)
 
     def report(self) -> Message:
-        return {"reads": list(self._found.values()), "files": list(self._files)}
+        files = list(self._files)
+        inputs = [*files, *self._folders, *self._sources()]
+        return {"reads": list(self._found.values()), "files": files, "inputs": inputs}
 
     def is_project(self, frame: FrameType) -> bool:
         path = frame.f_code.co_filename
@@ -58,6 +64,25 @@ class Reads:
             path, line = frame.f_code.co_filename, (frame.f_lineno or 0) * direct
             read = {"source": source, "name": name, "value": value, "path": path, "line": line}
             self._found.setdefault((source, name, path, line), read)
+
+    def _sources(self) -> Iterator[str]:
+        for module in list(sys.modules.values()):
+            try:
+                # A lazy module would load itself at an ordinary look-up.
+                path = object.__getattribute__(module, "__dict__")["__file__"]
+            except (AttributeError, KeyError, TypeError):
+                continue
+            own = not isinstance(path, str) or path.startswith(_PROBE) or self._is_own(path)
+            if not (own or self._is_library(paths.normcase(path))):
+                yield path
+
+    def _listed(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if isinstance(arguments[0], int) or len(self._folders) >= _MOST:
+            return
+        if self.caller(_LISTING_CALLS) and "importlib" not in next(callers()).f_code.co_filename:
+            path = paths.abspath(system.fsdecode(arguments[0] or "."))
+            if not (self._is_library(paths.normcase(path)) or self._is_own(path)):
+                self._folders[path] = None
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not isinstance(arguments[0], int) and len(self._files) < _MOST:
