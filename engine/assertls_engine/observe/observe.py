@@ -62,8 +62,10 @@ class Observation:
             return []
         if first.reason or not self.failures:
             return [first.reason] if first.reason else []
-        message = next(iter(self.failures.values())).verdict.message
-        return [f"`{first.target.actual}` did not repeat in a second run: {message}"]
+        text, failed = next(iter(self.failures.items()))
+        if failed.verdict.broken:
+            return [f"`{text}` does not compile or throws: {failed.verdict.message}"]
+        return [f"`{first.target.actual}` did not repeat in a second run: {failed.verdict.message}"]
 
     def withheld(self) -> list[str]:
         """Why better targets than the first pinned one are passed over, and any stopped or secret one."""

@@ -101,7 +101,11 @@ def cause(experiment: Experiment, step: Step, failed: Repetition) -> str:
     varied = sorted(failed.world.varied, key=lambda source: source not in read)
     # Chance may fail any run, so it is ruled out before a run is blamed for its locale.
     if (plain := failure(_REAL)) or not varied:
-        if not _is_read(trace, Source.RANDOM) and plain and failure(_REAL) == plain:
+        if (
+            not (_is_read(trace, Source.RANDOM) or Source.THREADS in read)
+            and plain
+            and failure(_REAL) == plain
+        ):
             listed = failure(World(order=True), _REAL) != plain
             return ORDER if listed and not experiment.last.trace.read(Source.ORDER) else _CHANCE
         natural = (source for source in (Source.RANDOM, Source.THREADS, Source.CLOCK) if source in read)
