@@ -1,20 +1,39 @@
 """The `assertls` command."""
 
 import argparse
-import os
+import io
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
 from importlib.metadata import version
 
 from assertls.cli import check, doctor, fill, models, serve, suggest
-from assertls.cli.terminal import complain
+from assertls.cli.terminal import OutputError, complain, show
 from assertls_engine.errors import AssertlsError
 
 BAD_INPUT = 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        args = _parse(arguments)
+        # Unwinding closes the workspace, which ends the model's worker and the runners.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        status: int = args.run(args)
+    except (AssertlsError, OutputError) as error:
+        with suppress(OutputError, BrokenPipeError):
+            complain(error)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`.
+        return 1
+    return status
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="assertls",
         description="Finishes the assertions of Java and Python tests.",
@@ -24,19 +43,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in (suggest, fill, check, serve, models, doctor):
         command.register(commands)
-    args = parser.parse_args(arguments)
-    # Unwinding closes the workspace, which ends the model's worker and the runners.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # argparse ignores a failure to write its help.
+    printed = io.StringIO()
     try:
-        status: int = args.run(args)
-        sys.stdout.flush()
-    except AssertlsError as error:
-        complain(error)
-        return BAD_INPUT
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    except BrokenPipeError:
-        # The reader has gone, as after `| head`. Python would report that again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    return status
+        with redirect_stdout(printed):
+            return parser.parse_args(arguments)
+    finally:
+        if text := printed.getvalue():
+            show(text.removesuffix("\n"))

@@ -1,10 +1,12 @@
 """Results go to stdout; progress and messages go to stderr."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from tqdm import tqdm
 
@@ -17,8 +19,15 @@ _COUNTED = "{n}/{total} {unit} |{bar:20}| {elapsed}<{remaining} {desc}"
 _LOGGED_STEPS = 10
 
 
+class OutputError(Exception):
+    """It ends the command, unlike an `AssertlsError`, which may cost only one of its files."""
+
+
 def say(message: str) -> None:
-    tqdm.write(printable(message), file=sys.stderr)
+    # Whoever closes stderr wants no messages.
+    if sys.stderr is not None:
+        with _writing(sys.stderr) as stream:
+            tqdm.write(printable(message), file=stream)
 
 
 def complain(trouble: object) -> None:
@@ -26,12 +35,19 @@ def complain(trouble: object) -> None:
 
 
 def show(text: str) -> None:
-    encoding = sys.stdout.encoding
-    tqdm.write(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=sys.stdout)
+    with _writing(sys.stdout) as stream:
+        encoding = stream.encoding
+        tqdm.write(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
 def show_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
+    with _writing(sys.stdout) as stream:
+        print(json.dumps(value, indent=2), file=stream)
+
+
+def show_bytes(data: bytes) -> None:
+    with _writing(sys.stdout) as stream:
+        stream.buffer.write(data)
 
 
 def printable(text: str) -> str:
@@ -88,6 +104,21 @@ def counted(total: int, unit: str) -> Iterator[tuple[Job, Callable[[], object]]]
                 say(f"{done}/{total} {unit}")
 
         yield Job(report, say), advance
+
+
+@contextmanager
+def _writing(stream: TextIO | None) -> Iterator[TextIO]:
+    if stream is None:
+        raise OutputError("Cannot write the output: it is closed. Send it to a file or a pipe.")
+    try:
+        yield stream
+        stream.flush()
+    except OSError as error:
+        # Python would try to write the rest again as it exits, and report that too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise OutputError(f"Cannot write the output: {error.strerror}. Send it somewhere else.") from error
 
 
 def _one_line(message: str) -> str:
