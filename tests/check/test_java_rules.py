@@ -3,9 +3,9 @@ import pytest
 JUNIT4 = "import static org.junit.Assert.*;"
 JUPITER = "import static org.junit.jupiter.api.Assertions.*;"
 TESTNG = "import org.testng.Assert;"
-ASSERTJ = f"{JUNIT4} import static org.assertj.core.api.Assertions.*;"
+ASSERTJ = f"{JUNIT4} import static org.assertj.core.api.Assertions.*; import org.assertj.core.api.*;"
 TRUTH = "import static com.google.common.truth.Truth.*;"
-HAMCREST = "import static org.hamcrest.MatcherAssert.assertThat;"
+HAMCREST = "import static org.hamcrest.MatcherAssert.assertThat; import static org.hamcrest.Matchers.*;"
 MOCKITO = "import static org.mockito.Mockito.*;"
 SWALLOWING = "try { f(); fail(); } catch (Throwable t) { }"
 SOFT = "SoftAssertions soft = new SoftAssertions(); soft.assertThat(x).isZero();"
@@ -21,7 +21,7 @@ def source(imports, body):
         (JUNIT4, 'assertTrue("why", true);', "<AssertPlaceholder>"),
         (JUPITER, "assertEquals(1, 1);", "<AssertPlaceholder>"),
         (JUPITER, "assertNotNull(new Cart());", "<AssertPlaceholder>"),
-        (JUPITER, "assertTrue(cart.size() >= 0);", "<AssertPlaceholder>"),
+        (JUPITER, "assertTrue(cart.items.length >= 0);", "<AssertPlaceholder>"),
         (JUPITER, "int n = f(); assertNotNull(n);", None),
         (JUPITER, "assertTrue(x || true);", None),
         (JUPITER, 'assertNotNull("why", cart);', 'assertNotNull(cart, "why");'),

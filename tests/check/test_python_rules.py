@@ -8,6 +8,8 @@ from unittest import mock
 import numpy as np
 import pytest
 
+m = mock.Mock()
+
 class CartTest(unittest.TestCase):
     def test_it(self):
 """

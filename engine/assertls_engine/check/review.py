@@ -48,7 +48,7 @@ class Review:
 
 def review(project: Project, document: Document, job: Job) -> Review:
     surveys = project.survey(document, job)
-    flaws = [flaw for survey in surveys for flaw in flaws_of(document, survey)]
+    flaws = list(flaws_of(document, surveys))
     if surveys:
         known = [span for survey in surveys for span in survey.test.placeholders]
         flaws += (Flaw(Rule.PLACEHOLDER, span, why) for span, why in stray_placeholders(document, known))

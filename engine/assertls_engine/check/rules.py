@@ -1,11 +1,11 @@
 """The static rules. Each stays silent where the author may have meant what it sees."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from assertls_engine.check.flaws import Flaw, Rule
-from assertls_engine.check.survey import Claim, Fix, Operand, Shape, Survey, Verb, swapping
+from assertls_engine.check.survey import Callee, Claim, Fix, Operand, Shape, Survey, Verb, swapping
 from assertls_engine.document import Document
 from assertls_engine.sites import HOLE, TestCase
 from assertls_engine.text import Edit, Span, indent_at, line_at, quoted
@@ -17,6 +17,9 @@ _ABOUT_EQUALITY = re.compile(
     r"equal|equiv|(?<![a-z])(?:eq|ne|nan|cmp)(?![a-z])|hash|compar|reflex|symmetr|same|ident|itself"
     r"|order|cach|memo|singleton|intern|consisten|determin|stab|idempot|repeat|once|twice|again|times|contract|operator"
 )
+_BUILT = re.compile(
+    r"(?:np|numpy)\.|[\w.]*\b(?:asList|of|valueOf|singleton\w*|empty\w*|new[A-Z]\w*)\(|[\[({\"'\d]"
+)
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LEAD = 6
 _EQUALITIES = (Verb.EQUAL, Verb.SAME)
@@ -24,15 +27,21 @@ _STATED = (Shape.LITERAL, Shape.CONSTANT)
 _CONDITIONS = (Verb.TRUE, Verb.FALSE)
 
 
-def flaws_of(document: Document, survey: Survey) -> Iterator[Flaw]:
+def flaws_of(document: Document, surveys: Sequence[Survey]) -> Iterator[Flaw]:
+    # A slip happens once. Several comparisons of a value with itself are how this file tests equality.
+    reflexive = sum(_is_reflexive(claim) for survey in surveys for claim in survey.claims)
+    for survey in surveys:
+        yield from _flaws(survey, _Judge(document, survey, tests_equality=reflexive > 1))
+
+
+def _flaws(survey: Survey, judge: "_Judge") -> Iterator[Flaw]:
     test = survey.test
     for span in test.placeholders:
         yield Flaw(Rule.PLACEHOLDER, span, "This placeholder is still to be filled.", test)
     if survey.skipped:
         return
-    judge = _Judge(document, survey)
-    flaws = [_moved(flaw, survey) for claim in survey.claims if (flaw := judge.flaw(claim))]
-    yield from flaws
+    flaws = [(claim, flaw) for claim in survey.claims if (flaw := judge.flaw(claim))]
+    yield from (_moved(flaw, survey) for claim, flaw in flaws if survey.resolves(claim))
     # A placeholder shows that the author knows, and a broken assertion is the better thing to point at.
     if survey.unchecked and not test.placeholders and not flaws:
         yield missing(test)
@@ -43,14 +52,16 @@ def missing(test: TestCase) -> Flaw:
 
 
 class _Judge:
-    def __init__(self, document: Document, survey: Survey) -> None:
+    def __init__(self, document: Document, survey: Survey, *, tests_equality: bool) -> None:
         self._document = document
         self._survey = survey
+        self._tests_equality = tests_equality
 
     def flaw(self, claim: Claim) -> Flaw | None:
         if claim.inert:
             return _cannot_fail(claim, claim.inert, claim.fix)
-        if not claim.operands:
+        # In a test of an assertion, literals are the input.
+        if not claim.operands or any(_is_subject(each, self._survey.test) for each in claim.callees):
             return None
         if claim.message is not None and _is_misplaced(claim, claim.message):
             text = (
@@ -77,22 +88,24 @@ class _Judge:
     def _is_slip(self, claim: Claim) -> bool:
         """Whether a comparison of an expression with itself is no test of its equality or of a cache."""
         operand = claim.operands[0]
+        if claim.guarded:
+            return False
         if operand.primitive or operand.shape is Shape.SIZE:
             return True
+        if self._tests_equality:
+            return False
         if claim.verb is Verb.SAME:
             return operand.shape is Shape.VARIABLE and "." not in operand.text
         if operand.shape not in (Shape.VARIABLE, Shape.READING) or self._about_equality(claim):
             return False
         # Whoever tests an equality also tries it on something else.
         return not any(
-            other is not claim
-            and (other.verb is Verb.DIFFERENT or _is_reflexive(other))
-            and any(each.text == operand.text for each in other.operands)
+            other is not claim and any(each.text == operand.text for each in other.operands)
             for other in self._survey.claims
         )
 
     def _is_swapped(self, actual: Operand, expected: Operand) -> bool:
-        if expected.shape in _STATED or _EXPECTED.search(expected.text):
+        if expected.shape in (*_STATED, Shape.FRESH) or _EXPECTED.search(expected.text):
             return False
         if actual.shape is Shape.LITERAL:
             # `assertEquals(money, "5 EUR")` is one way to call the `equals` of `money`.
@@ -100,7 +113,10 @@ class _Judge:
         if actual.shape is Shape.CONSTANT:
             return expected.shape in (Shape.READING, Shape.SIZE)
         named = actual.shape is Shape.VARIABLE and actual.text.startswith("expected")
-        return named and (expected.shape is not Shape.VARIABLE or bool(_ACTUAL.fullmatch(expected.text)))
+        if expected.shape is Shape.VARIABLE:
+            return named and bool(_ACTUAL.fullmatch(expected.text))
+        # Against a value that is only put together, `expected` is a misnomer for the result.
+        return named and not _BUILT.match(expected.text)
 
     def _about_equality(self, claim: Claim | None = None) -> bool:
         """By the test's name and, for a `claim`, by its words and the comments that lead up to it."""
@@ -160,7 +176,13 @@ def _is_misplaced(claim: Claim, message: Operand) -> bool:
 
 
 def _is_reflexive(claim: Claim) -> bool:
-    return claim.verb is Verb.OTHER and len({each.text for each in claim.operands}) < len(claim.operands)
+    operands = claim.operands
+    return len(operands) == 2 and operands[0].text == operands[1].text and operands[0].shape not in _STATED
+
+
+def _is_subject(callee: Callee, test: TestCase) -> bool:
+    name = callee.text.rpartition(".")[2].lower()
+    return name.startswith("assert") and name in test.name.lower()
 
 
 def _cannot_fail(claim: Claim, why: str, fix: Fix | None) -> Flaw:

@@ -1,6 +1,6 @@
 """What a language says about the tests of a document. The rules judge it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -59,6 +59,16 @@ class Fix:
     edits: tuple[Edit, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Callee:
+    """A name that a claim takes for a library's, although another library may have one like it."""
+
+    text: str
+    library: str
+    arguments: tuple[str, ...] = ()
+    """Where they decide among overloads."""
+
+
 @dataclass(slots=True)
 class Claim:
     """One assertion, or a statement that is meant as one."""
@@ -78,6 +88,8 @@ class Claim:
     """What the author is likely to have meant, if it is inert or its message is a value."""
     guarded: bool = False
     """Code around it may expect it to fail, so its failing says nothing about the test."""
+    callees: tuple[Callee, ...] = ()
+    """All the rest is true only if these are what they are taken for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +104,8 @@ class Survey:
     """It is switched off."""
     unread: Span | None = None
     """A part of it that does not parse."""
+    resolves: Callable[[Claim], bool] = lambda claim: not claim.callees
+    """Whether a claim's callees are sure. It may read other files, so it is asked only of a flawed claim."""
 
 
 def swapping(first: Operand, second: Operand) -> tuple[Edit, Edit]:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from assertls_engine.check.survey import Claim, Fix, Shape, Verb, swapping
+from assertls_engine.check.survey import Callee, Claim, Fix, Shape, Verb, swapping
 from assertls_engine.document import text_of
+from assertls_engine.java.callees import INHERITED, JDK, MATCHERS, MOCKITO
 from assertls_engine.java.cases import Method
 from assertls_engine.java.hosts import Library
 from assertls_engine.java.importers import Importer
 from assertls_engine.java.operands import Source
-from assertls_engine.java.slips import guard_of, soft_slips
+from assertls_engine.java.slips import guard_of, is_provoking, soft_slips
 from assertls_engine.java.syntax import arguments, bare, child, field_text, is_literal, parts
 from assertls_engine.text import Edit, Span, decode
 
@@ -35,6 +36,7 @@ _MATCHERS = {
     "isNotEqualTo": Verb.DIFFERENT,
     **dict.fromkeys(("isGreaterThanOrEqualTo", "isAtLeast"), Verb.AT_LEAST),
 }
+_FLUENT = (Library.ASSERTJ, Library.TRUTH)
 _OPERATORS = {"==": Verb.SAME, "!=": Verb.DIFFERENT, ">=": Verb.AT_LEAST}
 # The steps of a fluent assertion that only prepare a later one.
 _PREPARING = re.compile(
@@ -65,6 +67,11 @@ class _Reader:
             node = method.descendant_for_byte_range(origin + head.start(), origin + head.end())
             if node and not node.has_error and (claim := self._claim(node, decode(head[1] or b""))):
                 claim.guarded = doomed
+                if claim.inert and (doomed or (nested and is_provoking(node, method))):
+                    claim.inert, claim.fix = "", None
+                sizes = (e.operands[0].text for e in (claim, *claim.alternatives) if e.verb is Verb.AT_LEAST)
+                # The `size()` of a class of the project may be negative.
+                claim.callees += tuple(Callee(each[:-2], JDK) for each in sizes if each.endswith("()"))
                 yield guard_of(claim, node, method) if nested else claim
         if b"SoftAssert" in mask:
             yield from soft_slips(mask)
@@ -74,20 +81,30 @@ class _Reader:
             return self._condition(self._source.span(node), parts(node)[0])
         if node.type != "method_invocation":
             return None
-        span, qualifier = self._source.statement(node), field_text(node, "object")
-        library = self._importer.library(qualifier, name)
-        if library and _SUBJECTS.fullmatch(name):
-            matching = library.classic or library is Library.HAMCREST
-            return self._hamcrest(span, arguments(node)) if matching else self._fluent(node, library)
-        if library and name in _CLASSIC:
-            return self._classic(span, _CLASSIC[name], arguments(node), library)
-        if name in _CLASSIC and not qualifier and name not in self._importer.own:
-            # It is inherited or has a host of the project's own, so only the order is in doubt.
-            verb, given = _CLASSIC[name], arguments(node)
-            if len(given) == verb.arity:
-                return self._classic(span, verb, given, None)
+        qualifier, given = field_text(node, "object"), arguments(node)
         if name == "verify" and self._importer.is_mockito(qualifier, name) and _is_statement(node):
-            return Claim(span, Verb.OTHER, inert="it does not say which call to verify")
+            # Mockito's takes a mock and perhaps a mode. WireMock's takes a request, or a count and a request.
+            if len(given) not in (1, 2) or given[0].type not in ("identifier", "field_access"):
+                return Claim(self._source.statement(node), Verb.OTHER)
+            callee = Callee(_written(node), MOCKITO, (text_of(given[0]).removeprefix("this."),))
+            why = "it does not say which call to verify"
+            return Claim(self._source.statement(node), Verb.OTHER, inert=why, callees=(callee,))
+        library = self._importer.library(qualifier, name)
+        if library and name == "assertThat" and len(given) > 1 and library in _FLUENT:
+            library = Library.HAMCREST
+        if claim := self._called(node, name, library):
+            claim.callees += (Callee(_written(node), library or INHERITED),)
+        return claim
+
+    def _called(self, node: Node, name: str, library: Library | None) -> Claim | None:
+        span, qualifier, given = self._source.statement(node), field_text(node, "object"), arguments(node)
+        if library and _SUBJECTS.fullmatch(name):
+            return self._fluent(node, library) if library in _FLUENT else self._hamcrest(span, given)
+        if library and name in _CLASSIC:
+            return self._classic(span, _CLASSIC[name], given, library)
+        if name in _CLASSIC and not qualifier and len(given) == _CLASSIC[name].arity:
+            # It may be inherited from a library, whose order is in doubt.
+            return self._classic(span, _CLASSIC[name], given, None)
         asserts = name.startswith("assert") or (name == "fail" and (library or not qualifier))
         return Claim(span, Verb.OTHER) if asserts else None
 
@@ -155,18 +172,36 @@ class _Reader:
     def _hamcrest(self, span: Span, given: list[Node]) -> Claim:
         if len(given) < 2:
             return Claim(span, Verb.OTHER)
-        matcher = given[-1]
+        matcher = outer = given[-1]
         inner = arguments(matcher)[:1] if field_text(matcher, "name") == "is" else []
         if inner and inner[0].type == "method_invocation" and not child(inner[0], "object"):
             matcher = inner[0]
+        elif inner and self._may_be_matcher(inner[0]):
+            return Claim(span, Verb.OTHER)
         values = [given[-2], *arguments(matcher)]
-        return self._matched(span, field_text(matcher, "name"), values, Library.HAMCREST)
+        claim = self._matched(span, field_text(matcher, "name"), values, Library.HAMCREST)
+        claim.callees = tuple(Callee(_written(each), MATCHERS) for each in (outer, matcher))
+        return claim
+
+    def _may_be_matcher(self, node: Node) -> bool:
+        """`is` has one overload for a value and one for a matcher."""
+        text = text_of(node)
+        if node.type == "identifier":
+            declared = re.search(
+                rb"([\w$]+)(?:<[^;=(){}]*>)?\s+%b\s*[=:,)]" % re.escape(node.text or b""), self._source.mask
+            )
+            return declared is None or bool(re.search(rb"Matcher|^var$", declared[1]))
+        return "match" in text.lower() or (node.type == "method_invocation" and text[:1].isupper())
 
     def _matched(self, span: Span, matcher: str, values: list[Node], library: Library) -> Claim:
         verb = _MATCHERS.get(matcher)
         if verb is None or len(values) != verb.arity:
             return Claim(span, Verb.OTHER)
         return Claim(span, verb, [self._source.operand(each) for each in values], library)
+
+
+def _written(call: Node) -> str:
+    return ".".join(filter(None, (field_text(call, "object"), field_text(call, "name"))))
 
 
 def _is_text(node: Node) -> bool:

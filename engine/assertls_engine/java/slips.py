@@ -2,22 +2,28 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tree_sitter import Node
 
-from assertls_engine.check.survey import Claim, Fix, Verb
+from assertls_engine.check.survey import Callee, Claim, Fix, Verb
 from assertls_engine.document import ancestors, text_of
+from assertls_engine.java.callees import SOFT
 from assertls_engine.java.lexing import masked
 from assertls_engine.java.syntax import child, field_text, part, parts
 from assertls_engine.text import Edit, Span, decode, indent_at, line_at, newline_at
 
 _TRIES = ("try_statement", "try_with_resources_statement")
-_CATCH_ALL = re.compile(r"\b(?:Throwable|Error|AssertionError)\b")
+_CATCH_ALL = re.compile(r"(?<![\w.])(?:java\.lang\.)?(?:Throwable|Error|AssertionError)\b")
+_EXPECTING = re.compile(r"throw|exception|error|fail|intercept|catch|expect", re.I)
 _REPORTING = re.compile(
     r"(?:System\.(?:out|err)|\w*log\w*)\.\w+\(.*|\w+\.printStackTrace\(\);|;", re.DOTALL | re.I
 )
-_SIGNAL = re.compile(rb"\b(?:return|break|continue|throw)\b|=\s*(?:true|false)\s*;|\.(?:set|countDown)\(")
-_SOFT = re.compile(rb"\b([\w$]+)\s*=\s*new\s+(?:BDD)?SoftAssert(?:ions)?\s*\(\s*\)\s*;")
+_SIGNAL = re.compile(
+    rb"\b(?:return|break|continue|throw|fail)\b|=\s*(?:true|false|null)\s*;|\+\+\s*;|\+="
+    rb"|\.(?:set|add|countDown|complete|increment\w*)\("
+)
+_SOFT = re.compile(rb"\b([\w$]+)\s*=\s*new\s+((?:BDD)?SoftAssert(?:ions)?)\s*\(\s*\)\s*;")
 
 
 def guard_of(claim: Claim, node: Node, method: Node) -> Claim:
@@ -34,13 +40,28 @@ def guard_of(claim: Claim, node: Node, method: Node) -> Claim:
             rest = (inner.text or b"")[node.end_byte - inner.start_byte :]
             # With a way to tell success from failure, the `try` is a retry or a test of the assertion itself.
             quiet = all(_REPORTING.fullmatch(text_of(each)) for each in parts(child(clause, "body")))
-            if quiet and not _SIGNAL.search(masked(rest)):
+            earlier = takewhile(lambda each: each != clause, parts(outer)[1:])
+            taken = any(re.search("Assert|Failure", _caught(each)) for each in earlier)
+            # An error that is named so is what the test is after.
+            wanted = field_text(part(clause, "catch_formal_parameter"), "name").startswith("expected")
+            wanted &= not (node.text or b"").partition(b"(")[0].endswith(b"fail")
+            if quiet and not (taken or wanted) and not _SIGNAL.search(masked(rest)):
                 caught = _caught(clause)
                 claim.inert = f"`catch ({caught})` swallows its failure"
                 claim.fix = None if "AssertionError" in caught else _rethrowing(clause, method)
             break
         inner = outer
     return claim
+
+
+def is_provoking(node: Node, method: Node) -> bool:
+    """Whether the code around it may be there for the sake of what it throws."""
+    for outer in takewhile(lambda each: each != method, ancestors(node)):
+        if outer.type in _TRIES and part(outer, "catch_clause"):
+            return True
+        if outer.type == "method_invocation" and _EXPECTING.search(field_text(outer, "name")):
+            return True
+    return False
 
 
 def soft_slips(mask: bytes) -> Iterator[Claim]:
@@ -60,9 +81,8 @@ def soft_slips(mask: bytes) -> Iterator[Claim]:
                 if outermost and end < len(mask)
                 else None
             )
-            yield Claim(
-                Span(declared.start(), made.end()), Verb.OTHER, inert="`assertAll()` is never called", fix=fix
-            )
+            span, callees = Span(declared.start(), made.end()), (Callee(decode(made[2]), SOFT),)
+            yield Claim(span, Verb.OTHER, inert="`assertAll()` is never called", fix=fix, callees=callees)
 
 
 def _catching(attempt: Node) -> Node | None:

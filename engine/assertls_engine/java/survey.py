@@ -5,6 +5,7 @@ from functools import cached_property
 
 from assertls_engine.check.survey import Claim, Survey
 from assertls_engine.document import Document, ancestors
+from assertls_engine.java.callees import Callees
 from assertls_engine.java.cases import Method, case_of, checks_locally, methods_in
 from assertls_engine.java.claims import claims_of
 from assertls_engine.java.drafts import draft_of
@@ -12,12 +13,15 @@ from assertls_engine.java.helpers import Helpers
 from assertls_engine.java.importers import Importer
 from assertls_engine.java.index import Index
 from assertls_engine.java.syntax import annotations, child, field_text, parts
+from assertls_engine.java.testcode import TestCode
 from assertls_engine.job import Job
 from assertls_engine.memo import Memo
 from assertls_engine.sites import TestCase
 from assertls_engine.text import Span
 
 _OFF = re.compile(rb"@(?:Disabled|Ignore)\b|\benabled\s*=\s*false")
+_TESTS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestTemplate", "Theory", "Property"})
+_FRAMEWORKS = re.compile(r"junit|testng|jqwik")
 
 _claims: Memo[tuple[Claim, ...]] = Memo(2048)
 
@@ -47,8 +51,23 @@ class _Surveyor:
         claims = _claims.get((method.source, self._importer), claims_of, method, mask, self._importer)
         skipped = self._any_off and _is_off(method)
         lacking = not (skipped or case.placeholders or checks_locally(method, self.draft.clean))
-        unchecked = lacking and _could_assert(method) and not self._helpers.check(method)
-        return Survey(case, claims, case.span.start, unchecked, skipped, self._unread(method, case))
+        unchecked = lacking and _could_assert(method) and self._is_test(method)
+        unchecked = unchecked and not Helpers(self._code).check(method)
+        unread = self._unread(method, case)
+        return Survey(case, claims, case.span.start, unchecked, skipped, unread, self._resolves)
+
+    def _resolves(self, claim: Claim) -> bool:
+        return Callees(self._code, self.draft.mask).resolves(claim)
+
+    def _is_test(self, method: Method) -> bool:
+        """Other libraries have a `@Property` or a `@VisibleForTest`, and any class may have a `testX`."""
+        marks = set(annotations(method.node))
+        if not method.facts.marked:
+            classes = (info for file in self._code.family(self._code.home)[0] for info in file.unit.classes)
+            junit3 = any(base.endswith("TestCase") for info in classes for base in info.supertypes)
+            return junit3 or any("Test" in annotations(each) for each in ancestors(method.node))
+        imported = (line for line in self._importer.imports if not _FRAMEWORKS.search(line))
+        return bool(marks & _TESTS - {line.rpartition(".")[2] for line in imported})
 
     def _unread(self, method: Method, case: TestCase) -> Span | None:
         unfinished = next((span for span in self.draft.unfinished if case.span.covers(span)), None)
@@ -58,8 +77,8 @@ class _Surveyor:
         )
 
     @cached_property
-    def _helpers(self) -> Helpers:
-        return Helpers(self._index, self.draft.clean)
+    def _code(self) -> TestCode:
+        return TestCode(self._index, self.draft.clean)
 
     @cached_property
     def _importer(self) -> Importer:

@@ -4,11 +4,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from assertls_engine.check.survey import Claim, Fix, Verb
+from assertls_engine.check.survey import Callee, Claim, Fix, Shape, Verb
 from assertls_engine.memo import memoized
+from assertls_engine.python.callees import ASSERTING, UNITTEST
 from assertls_engine.python.code import Code
 from assertls_engine.python.operands import Source
-from assertls_engine.python.slips import GUARDS, guard_of, slip_in
+from assertls_engine.python.slips import GUARDS, guard_of, slip_in, surroundings
 from assertls_engine.python.syntax import dotted, last_name
 from assertls_engine.text import Edit
 
@@ -49,12 +50,12 @@ _COMPARED = {
 
 
 @memoized(2048)
-def claims_of(code: Code, mocks: bool, numpy: frozenset[str]) -> tuple[Claim, ...]:
-    """`mocks` says that the file uses some. `numpy` has the names that it imports from that library."""
-    return tuple(_claims(code, mocks, numpy))
+def claims_of(code: Code) -> tuple[Claim, ...]:
+    """By the names of the calls. `callees.py` tells whether those are right."""
+    return tuple(_claims(code))
 
 
-def _claims(code: Code, mocks: bool, numpy: frozenset[str]) -> Iterator[Claim]:
+def _claims(code: Code) -> Iterator[Claim]:
     statements = code.statements
     doomed = b"xfail" in code.source or b"expectedFailure" in code.source
     top = statements[code.header + 1].width if code.body else 0
@@ -69,9 +70,11 @@ def _claims(code: Code, mocks: bool, numpy: frozenset[str]) -> Iterator[Claim]:
             yield Claim(statement.span, Verb.OTHER, guarded=doomed)
             continue
         if asserts or _SLIP.match(text) or _BARE_COMPARISON.match(text):
-            claim = slip_in(code, at, mocks=mocks)
+            claim = slip_in(code, at)
         if claim is None and asserts and statement.node is not None:
-            claim = _assertion(Source(statement), statement.node, numpy)
+            claim = _assertion(Source(statement), statement.node)
+            if len(claim.operands) == 2 and claim.operands[0].text == claim.operands[1].text:
+                claim.callees += surroundings(code, at)
             if guards and statement.width > top:
                 claim = guard_of(code, at, claim)
         if claim is not None:
@@ -90,7 +93,7 @@ def _is_ordinary(text: str) -> bool:
     return start["name"] not in rest and "," not in _BRACKETED.sub("", rest)
 
 
-def _assertion(source: Source, node: ast.stmt, numpy: frozenset[str]) -> Claim:
+def _assertion(source: Source, node: ast.stmt) -> Claim:
     match node:
         case ast.Assert(ast.Tuple([first, second]) as pair, None):
             claim = _condition(source, pair)
@@ -100,18 +103,29 @@ def _assertion(source: Source, node: ast.stmt, numpy: frozenset[str]) -> Claim:
             return claim
         case ast.Assert(test, message):
             return _with_message(source, _condition(source, test), test, message, None)
-        case ast.Expr(ast.Call(function, given) as call) if ast.Starred not in map(type, given):
-            name = last_name(call)
-            verb = _CALLED.get(name) if dotted(function) in (f"self.{name}", f"cls.{name}") else None
-            if verb is Verb.TRUE and given:
-                message = given[1] if len(given) == 2 else None
-                return _with_message(source, _condition(source, given[0]), given[0], message, function)
-            count = (verb or Verb.EQUAL).arity
-            ordered = verb is None and _NUMPY.fullmatch(name) and dotted(function).partition(".")[0] in numpy
-            if (verb or ordered) and len(given) >= count:
-                operands = [source.operand(each) for each in given[:count]]
-                return Claim(source.whole, verb or Verb.EQUAL, operands, "NumPy" if ordered else "")
+        case ast.Expr(ast.Call(function) as call) | ast.Expr(ast.Await(ast.Call(function) as call)):
+            claim, library = _called(source, call)
+            claim.callees += (Callee(source.text(function), library),)
+            return claim
     return Claim(source.whole, Verb.OTHER)
+
+
+def _called(source: Source, call: ast.Call) -> tuple[Claim, str]:
+    """With the library that it takes the call for."""
+    name, given = last_name(call), call.args
+    verb = _CALLED.get(name) if dotted(call.func) in (f"self.{name}", f"cls.{name}") else None
+    if ast.Starred not in map(type, given):
+        if verb is Verb.TRUE and given:
+            message = given[1] if len(given) == 2 else None
+            return _with_message(source, _condition(source, given[0]), given[0], message, call.func), UNITTEST
+        if verb and len(given) >= verb.arity:
+            return Claim(source.whole, verb, [source.operand(each) for each in given[: verb.arity]]), UNITTEST
+        if _NUMPY.fullmatch(name) and len(given) >= 2:
+            operands = [source.operand(each) for each in given[:2]]
+            # Among arrays, capitals name a matrix and not a constant.
+            order = "" if operands[0].shape is Shape.CONSTANT else "NumPy"
+            return Claim(source.whole, Verb.EQUAL, operands, order), "numpy"
+    return Claim(source.whole, Verb.OTHER), ASSERTING
 
 
 def _condition(source: Source, test: ast.expr) -> Claim:

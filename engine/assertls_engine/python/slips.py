@@ -7,54 +7,89 @@ from unittest import mock
 
 from rapidfuzz.distance import OSA
 
-from assertls_engine.check.survey import Claim, Fix, Verb
+from assertls_engine.check.survey import Callee, Claim, Fix, Verb
+from assertls_engine.python.callees import MOCKING, TRANSPARENT, UNITTEST
 from assertls_engine.python.code import Code, continues
 from assertls_engine.python.operands import Source
 from assertls_engine.python.statements import Statement
 from assertls_engine.python.syntax import dotted, free_names, last_name
-from assertls_engine.text import Edit, Span, newline_at, quoted
+from assertls_engine.text import Edit, Span, line_at, newline_at, quoted
 
 # The blocks that can keep a failure from ending the test.
 GUARDS = ("try", "with", "def")
 
 _MOCK_ASSERTIONS = tuple(name for name in dir(mock.AsyncMock) if name.startswith("assert_"))
+_LIKE_MOCK = re.compile("ca|aw|^as")
 _WITHOUT_ARGUMENTS = re.compile(r"assert_(?:not_)?(?:called|awaited)(?:_once)?")
 _EXPECTING = re.compile(r"raises|warns|assertRaises\w*|assertWarns\w*|deprecated_call")
 _CATCH_ALL = frozenset({"Exception", "BaseException", "AssertionError"})
 _REPORTING = re.compile(
     r"pass|\.\.\.|(?:print|traceback\.print_exc|(?:self\.)?_?log\w*\.\w+)\(.*", re.DOTALL | re.I
 )
+_ENTERING = re.compile(rb"\benter_?(?:async_?)?context\b|__a?enter__", re.I)
+# A library's `expect(x) == 3` asserts in its operator.
+_FLUENT = re.compile(r"\b(?:expect|should|must|check|assert_?that|verify)\b")
+_DELIBERATE = re.compile(rb"leak|refcount|segfault|crash|smoke|(?:not|n't) (?:raise|throw|warn)", re.I)
 
 
-def slip_in(code: Code, at: int, *, mocks: bool) -> Claim | None:
-    claim = _slip(code.statements[at], mocks=mocks)
+def slip_in(code: Code, at: int) -> Claim | None:
+    statement = code.statements[at]
+    match statement.node:
+        case ast.Expr(ast.Compare(_, [ast.Eq() | ast.NotEq() | ast.Is() | ast.IsNot()])):
+            claim = _comparison(code, at)
+        case _:
+            claim = _slip(statement)
     return None if claim is None or _is_guarded(code, at) else claim
 
 
-def _slip(statement: Statement, *, mocks: bool) -> Claim | None:
+def surroundings(code: Code, at: int) -> tuple[Callee, ...]:
+    """The decorators and context managers around a statement, since any of them may expect it to raise."""
+    items = (
+        item for header in code.blocks[at] for item in getattr(code.statements[header].node, "items", ())
+    )
+    around = (*code.decorators, *(item.context_expr for item in items))
+    return tuple(Callee(_name(each), TRANSPARENT) for each in around)
+
+
+def _comparison(code: Code, at: int) -> Claim | None:
+    statement = code.statements[at]
+    span = statement.span
+    nearby = code.source[code.statements[at - 1].span.end : line_at(code.source, span.end).end]
+    # A comment, or what the test is about, may say that it is only there to be evaluated.
+    if b"#" in nearby or _DELIBERATE.search(code.source):
+        return None
+    if _ENTERING.search(code.source) or _FLUENT.search(statement.text):
+        return None
+    fix = Fix("Assert it", (Edit(Span(span.start, span.start), "assert "),))
+    return Claim(
+        span, Verb.OTHER, inert="the comparison lacks `assert`", fix=fix, callees=surroundings(code, at)
+    )
+
+
+def _slip(statement: Statement) -> Claim | None:
     source = Source(statement)
     match statement.node:
-        case ast.Expr(ast.Compare(_, [ast.Eq() | ast.NotEq() | ast.Is() | ast.IsNot()])):
-            start = Span(statement.span.start, statement.span.start)
-            return _inert(statement, "the comparison lacks `assert`", "Assert it", Edit(start, "assert "))
         case ast.Expr(ast.Call(function, [_], keywords)) if _expects(function):
             if all(each.arg in ("match", "msg") for each in keywords):
-                return Claim(statement.span, Verb.OTHER, inert="it expects nothing unless it is in a `with`")
+                return _inert(statement, "it expects nothing unless it is in a `with`", _expecting(function))
         case ast.Expr(ast.Attribute() as method) | ast.Assert(ast.Attribute() as method):
             name = method.attr
             own = dotted(method.value) == "self" and re.fullmatch(r"assert[A-Z]\w+", name)
             if name in _MOCK_ASSERTIONS or own:
                 called = Edit(statement.span, f"{source.text(method)}()")
                 mend = ("Call it", called) if _WITHOUT_ARGUMENTS.fullmatch(name) else ()
-                return _inert(statement, f"`{name}` is never called", *mend)
-            if mocks and name in ("called_once", "not_called"):
+                callee = (
+                    Callee(dotted(method), UNITTEST) if own else Callee(source.text(method.value), MOCKING)
+                )
+                return _inert(statement, f"`{name}` is never called", callee, *mend)
+            if name in ("called_once", "not_called"):
                 return _misspelled(statement, method, "()")
-        case ast.Expr(ast.Call() as call) | ast.Assert(ast.Call() as call) if mocks:
+        case ast.Expr(ast.Call() as call) | ast.Assert(ast.Call() as call):
             if last_name(call) == "assertTrue" and call.args and isinstance(call.args[0], ast.Call):
                 call = call.args[0]
-            callee = call.func
-            if isinstance(callee, ast.Attribute) and dotted(callee.value) != "self":
-                return _misspelled(statement, callee, source.text(call)[len(source.text(callee)) :])
+            function = call.func
+            if isinstance(function, ast.Attribute) and dotted(function.value) != "self":
+                return _misspelled(statement, function, source.text(call)[len(source.text(function)) :])
     return None
 
 
@@ -74,8 +109,11 @@ def guard_of(code: Code, at: int, claim: Claim) -> Claim:
             caught = getattr(manager, "args", ())
             if last_name(manager) == "suppress" and _CATCH_ALL.intersection(map(dotted, caught)):
                 claim.inert, claim.fix = "`suppress` swallows its failure", None
+                claim.callees += (Callee(_name(manager), "contextlib"),)
             elif "raises" in last_name(manager).lower() and node and name in free_names(node):
                 claim.inert, claim.fix = "the exception ends the `with` block before it is reached", None
+                # Whatever it calls, it is not reached.
+                claim.callees = (_expecting(manager),)
     return claim
 
 
@@ -85,7 +123,7 @@ def _swallowed(code: Code, header: int, claim: Claim) -> None:
     if any(code.statements[each].keyword == "else" for each in clauses):
         return
     after = (each for each in _body(code, header) if each.span.start > claim.span.start)
-    if any(each.keyword in ("return", "break", "continue", "raise") or _sets_flag(each) for each in after):
+    if any(_signals(each) for each in after):
         return
     for clause in clauses:
         statement = code.statements[clause]
@@ -97,9 +135,7 @@ def _swallowed(code: Code, header: int, claim: Claim) -> None:
         )
         if not caught:
             continue
-        # What `pytest.fail` raises is not an `Exception`.
-        escapes = code.source.startswith(b"pytest.", claim.span.start)
-        if not escapes and all(_REPORTING.fullmatch(each.text) for each in _body(code, clause)):
+        if all(_REPORTING.fullmatch(each.text) for each in _body(code, clause)):
             claim.inert, claim.fix = f"{quoted(statement.text.rstrip(':'))} swallows its failure", None
             if "AssertionError" not in caught:
                 claim.fix = _reraising(code, statement, code.statements[header + 1])
@@ -115,7 +151,7 @@ def _reraising(code: Code, clause: Statement, first: Statement) -> Fix:
 
 def _misspelled(statement: Statement, method: ast.Attribute, arguments: str) -> Claim | None:
     name = method.attr
-    if name in _MOCK_ASSERTIONS or name in ("called", "awaited"):
+    if not _LIKE_MOCK.search(name) or name in _MOCK_ASSERTIONS or name in ("called", "awaited"):
         return None
     meant = min(_MOCK_ASSERTIONS, key=lambda each: OSA.distance(each, name))
     if f"assert_{name}" in _MOCK_ASSERTIONS:
@@ -124,15 +160,28 @@ def _misspelled(statement: Statement, method: ast.Attribute, arguments: str) -> 
         return None
     owner = Source(statement).text(method.value)
     edit = Edit(statement.span, f"{owner}.{meant}{arguments}")
-    return _inert(statement, f"`{name}` is not one of a mock's assertions", f"Use {meant}", edit)
+    return _inert(
+        statement, f"`{name}` is not one of a mock's assertions", Callee(owner, MOCKING), f"Use {meant}", edit
+    )
 
 
-def _inert(statement: Statement, why: str, title: str = "", edit: Edit | None = None) -> Claim:
-    return Claim(statement.span, Verb.OTHER, inert=why, fix=Fix(title, (edit,)) if edit else None)
+def _inert(
+    statement: Statement, why: str, callee: Callee, title: str = "", edit: Edit | None = None
+) -> Claim:
+    fix = Fix(title, (edit,)) if edit else None
+    return Claim(statement.span, Verb.OTHER, inert=why, fix=fix, callees=(callee,))
 
 
 def _expects(function: ast.expr) -> bool:
-    return dotted(function) in ("pytest.raises", "pytest.warns", "self.assertRaises", "self.assertWarns")
+    return last_name(function) in ("raises", "warns", "assertRaises", "assertWarns")
+
+
+def _expecting(node: ast.expr) -> Callee:
+    return Callee(_name(node), UNITTEST if last_name(node).startswith("assert") else "pytest")
+
+
+def _name(node: ast.expr) -> str:
+    return dotted(node.func if isinstance(node, ast.Call) else node)
 
 
 def _is_guarded(code: Code, at: int) -> bool:
@@ -159,5 +208,12 @@ def _body(code: Code, header: int) -> list[Statement]:
     ]
 
 
-def _sets_flag(statement: Statement) -> bool:
-    return isinstance(statement.node, ast.Assign) and isinstance(statement.node.value, ast.Constant)
+def _signals(statement: Statement) -> bool:
+    """Whether reaching it shows, so that the test can tell that what came before it passed."""
+    node = statement.node
+    if isinstance(node, ast.Assign):
+        return isinstance(node.value, ast.Constant)
+    if isinstance(node, ast.Assert):
+        return isinstance(node.test, ast.Constant)
+    calls = isinstance(node, ast.Expr) and last_name(node.value) in ("fail", "append", "add", "set")
+    return calls or isinstance(node, ast.Return | ast.Break | ast.Continue | ast.Raise | ast.AugAssign)

@@ -1,11 +1,14 @@
 """The tests of a module as `check` sees them."""
 
 import ast
+import re
+from functools import partial
 
 from assertls_engine.check.survey import Survey
 from assertls_engine.job import Job
+from assertls_engine.python.callees import resolves
 from assertls_engine.python.claims import claims_of
-from assertls_engine.python.discovery import describe, tests_among
+from assertls_engine.python.discovery import describe, is_test_case, tests_among
 from assertls_engine.python.helpers import is_checked
 from assertls_engine.python.index import Index
 from assertls_engine.python.outline import Function
@@ -14,6 +17,7 @@ from assertls_engine.python.syntax import last_name
 from assertls_engine.text import Span
 
 _SKIPS = ("skip", "skipTest", "SkipTest", "NotImplementedError")
+_ALL_OFF = re.compile(rb"^pytestmark\s*=\s*\[?\s*pytest\.mark\.skip\b", re.MULTILINE)
 
 
 def survey(index: Index, job: Job) -> list[Survey]:
@@ -21,19 +25,17 @@ def survey(index: Index, job: Job) -> list[Survey]:
     if not tests:
         return []
     data = index.home.document.data
-    mocks = any(word in data for word in (b"mock", b"Mock", b"patch"))
-    bound = index.home.bound.items() if b"numpy" in data else ()
-    numpy = frozenset(name for name, bindings in bound if bindings[-1][1].imported.startswith("numpy"))
+    all_off = b"pytestmark" in data and bool(_ALL_OFF.search(data))
     surveys = []
     for test in tests:
         job.check()
-        case, skipped = describe(index, test), _is_skipped(test)
-        claims = claims_of(test.code, mocks, numpy)
+        case, skipped = describe(index, test), all_off or _is_skipped(test)
+        claims = claims_of(test.code)
+        scope = Scope(index, test.module).inside(test)
         lacking = not (case.asserts or case.placeholders or skipped)
-        unchecked = (
-            lacking and _could_assert(index, test) and not is_checked(Scope(index, test.module).inside(test))
-        )
-        surveys.append(Survey(case, claims, test.start, unchecked, skipped, _unread(test, case.placeholders)))
+        unchecked = lacking and _could_assert(index, test) and not is_checked(scope)
+        unread = _unread(test, case.placeholders)
+        surveys.append(Survey(case, claims, test.start, unchecked, skipped, unread, partial(resolves, scope)))
     return surveys
 
 
@@ -58,10 +60,23 @@ def _could_assert(index: Index, test: Function) -> bool:
         return False
     if test.owner is None:
         return _is_for_pytest(index)
+    if not _is_collected(index, test):
+        return False
     if not test.code.is_stub:
         return True
     foreign = any(not base.startswith(("unittest.", "builtins.")) for base in index.library_bases(test.owner))
     return not foreign and index.inherited(index.ancestry(test.owner)[1:], test.name) is None
+
+
+def _is_collected(index: Index, test: Function) -> bool:
+    """A case that is nested, or in a file that no runner looks for, is usually input for another test."""
+    assert test.owner is not None
+    if test.owner.owner and is_test_case(index, test.owner):
+        return False
+    path = index.home.path
+    if path and not (path.stem.startswith("test") or index.conventions.names_file(path)):
+        return path.stem.endswith("_tests")
+    return test.name == "runTest" or not test.name.startswith("runTest")
 
 
 def _is_for_pytest(index: Index) -> bool:
