@@ -53,12 +53,17 @@ def write_java(project, imports, body, header="class CartTest"):
         ("static lib.testing.Wire.roundTrip", "roundTrip(cart);", []),
         ("static lib.Wire.roundTrip", "roundTrip(cart);", MISSING),
         ("lib.testing.Golden", "Golden.compare(cart);", []),
+        ("kit.Laws", "Laws.reflexive(cart);", []),
+        ("kit.Laws", "Laws.reflexive(cart); cart.pay();", MISSING),
         ("lib.inject.Test", "f.g();", []),
     ],
 )
 def test_java_calls(project, imports, body, found):
     kit = "package kit; public class Kit { static void verify(Mailer m) {} static void assertThat(int n) {} }"
     project.write("src/test/java/kit/Kit.java", kit)
+    project.write(
+        "src/main/java/kit/Laws.java", "package kit; class Laws { static void reflexive(Cart c) {} }"
+    )
     write_java(project, imports, body)
     assert rules(project) == found
 
@@ -122,6 +127,8 @@ def test_java_supertypes_and_extensions(project, header, body, found):
         ("from lib import suppress", "", "with suppress(Exception):\n    assert x", []),
         ("", "httpx_mock", "cart.pay()", []),
         ("from kit import partial, image\nsame = partial(image, 3)\n@same('a')", "", "cart.pay()", []),
+        ("register(lambda: run(test_it))", "", "pass", []),
+        ("", "", "api.get('/cart', expected_status=410)", []),
         ("", "tmp_path", "cart.pay()", MISSING),
     ],
 )

@@ -7,11 +7,15 @@ helpers, at many times the cost.
 import re
 from collections.abc import Iterable, Iterator
 
+from assertls_engine.document import text_of
 from assertls_engine.java.cases import Method
+from assertls_engine.java.declarations import CONSTRUCTOR, Unit
+from assertls_engine.java.syntax import child, parts
 from assertls_engine.java.testcode import KNOWN, File, Helper, TestCode, helper_of
 
 _FOR_TESTS = re.compile(r"(?<![a-z])test|Test|[Aa]ssert|[Vv]erif|[Aa]pproval|Checker|[Ee]xpect|Unit\b|unit\.")
 _UTILITY = re.compile(r"Util|Helper|Support")
+_STATIC_CALL = re.compile(r"([A-Z]\w*)\s*\.\s*\w+\(\s*[^\s)]")
 _AFTER = ("after", "afterEach", "afterTestExecution", "finished", "succeeded", "verify", "apply", "evaluate")
 _PLAIN_EXTENSIONS = re.compile(r"org\.springframework\.test\.context\.|org\.powermock\.")
 
@@ -21,6 +25,8 @@ class Helpers:
         self._code = code
 
     def check(self, method: Method) -> bool:
+        if self._ends_in_utility(method):
+            return True
         family, complete = self._code.family(self._code.home)
         endings = [
             (file, each)
@@ -80,6 +86,17 @@ class Helpers:
             return True
         return any(_FOR_TESTS.search(line) for line in self._foreign(file, ["*"]))
 
+    def _ends_in_utility(self, method: Method) -> bool:
+        """Whether it hands a value to a main class that it is not about, which may judge the value."""
+        last = parts(child(method.node, "body"))[-1:]
+        call = _STATIC_CALL.match(text_of(last[0])) if last else None
+        if call is None or any(call[1] in name for name in method.classes):
+            return False
+        found = self._code.declared(self._code.home.unit, call[1])
+        return (
+            found is not None and not self._code.is_among_tests(found[0]) and _is_utility(found[1], call[1])
+        )
+
     def _fakes(self, family: list[File]) -> Iterator[tuple[File, Helper]]:
         """The methods of the nested classes that a set-up creates, which the code under test may call."""
         for file in family:
@@ -121,3 +138,9 @@ class Helpers:
             unknown = line.rpartition(".")[2] in wanted and not KNOWN.match(line)
             if unknown and not self._code.declared(user.unit, line):
                 yield line
+
+
+def _is_utility(unit: Unit, name: str) -> bool:
+    """Whether all the methods of a class are static."""
+    members = (member for info in unit.classes if info.simple == name for member in info.members)
+    return all(each.static for each in members if each.parameters is not None and each.name != CONSTRUCTOR)

@@ -21,7 +21,7 @@ from assertls_engine.text import decode
 
 _VERDICTS = re.compile(
     rb"\bthrow\b|\btime[oO]ut\s*=|@Timeout\b|\bnew\s+\w*(?:Expectations|Verifications)\b|\bawait\w*\s*\("
-    rb"|(?:Tester|Verifier)\b|\brequireNonNull\s*\("
+    rb"|(?:Tester|Verifier)\b|\b(?:requireNonNull|ensure[A-Z]\w*)\s*\(|\)\s*\.\s*validate\s*\("
     rb"|\(\s*\w*(?:Exception|Error)\s*\.\s*class\s*,"
     rb"|::\s*(?:assert|verify|check|fail)|\.\s*(?:check|checking|isEqualTo|orElseThrow)\s*\(|@\w*Expect"
     rb"|\bwait(?:For|Until)\w+\s*\("
@@ -135,9 +135,17 @@ class TestCode:
                 return place, other
         return None
 
-    def _test_code(self, place: Place, unit: Unit) -> File | None:
+    def is_among_tests(self, place: Place) -> bool:
+        """Whether it is in a source set for tests, as opposed to a kit for tests among the main sources."""
+        folders = self._folders(place)
+        return "main" not in folders and any("test" in each.lower() for each in folders)
+
+    def _folders(self, place: Place) -> tuple[str, ...]:
         root = self._index.sources.root
-        folders = Path(place).parts[len(root.parts) if root else 0 : -1]
+        return Path(place).parts[len(root.parts) if root else 0 : -1]
+
+    def _test_code(self, place: Place, unit: Unit) -> File | None:
+        folders = self._folders(place)
         lines = (Path(place).name, *unit.imports, *unit.static_imports)
         if not any("test" in each.lower() for each in folders) and not any(map(_TESTING.search, lines)):
             return None

@@ -20,6 +20,8 @@ _VERDICTS = re.compile(
     r"\b(?:re)?raise\b|\braise_for_status\b|\bcheck=True|\bsnapshot|\.should|_regression\b|\bstatus=\d"
     r"|\bwait_?(?:[Ff]or|[Uu]ntil)|\bassert\w|\.fail\b|\.Verify"
     r"|\bmark\.\w*(?:compar|limit|timeout|raises|leak|check|expect|benchmark)"
+    r"|[(,]\s*(?:check|expect|verify)\w*=(?!False|None)|@[\w.]*(?:SKIP|XFAIL)\b"
+    r"|(?<!\S)(?<!with )[\w.]*\bensure_\w+\(.*\)\s*\Z"
     # What is handed an exception's class first is likely to expect it.
     r"|(?<=[\w)])\(\s*\w*(?:Error|Exception|Warning)\s*,"
 )

@@ -59,7 +59,11 @@ def _could_assert(index: Index, test: Function) -> bool:
     if any(not isinstance(value, ast.Compare) for _, value in test.code.returns):
         return False
     if test.owner is None:
-        return _is_for_pytest(index)
+        # What is passed around, such as a hook, has a test's prefix by chance.
+        passed = re.search(
+            rb"[(,=\[]\s*%b\s*[,)\]]" % re.escape(test.name.encode()), index.home.document.data
+        )
+        return not passed and _is_for_pytest(index)
     if not _is_collected(index, test):
         return False
     if not test.code.is_stub:
