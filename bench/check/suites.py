@@ -20,6 +20,22 @@ SUITES = (
     Release("kafka-streams", "java", "3.7.0", "org.apache.kafka", role=Role.EXTRA),
     Release("sphinx", "python", "8.1.3", role=Role.EXTRA),
 )
+ONCE_UNSEEN = (
+    Release("log4j-core", "java", "2.17.2", "org.apache.logging.log4j", role=Role.HELD_OUT),
+    Release("beam-sdks-java-core", "java", "2.50.0", "org.apache.beam", role=Role.HELD_OUT),
+    Release("wagtail", "python", "6.3.1", role=Role.HELD_OUT),
+    Release("xarray", "python", "2024.11.0", role=Role.HELD_OUT),
+    Release("aiohttp", "python", "3.11.11", role=Role.HELD_OUT),
+)
+"""The rules were changed for the false findings in these, so they no longer count as unseen."""
+UNSEEN = (
+    Release("hbase-client", "java", "2.5.10", "org.apache.hbase", role=Role.HELD_OUT),
+    Release("commons-vfs2", "java", "2.9.0", "org.apache.commons", role=Role.HELD_OUT),
+    Release("dask", "python", "2024.12.1", role=Role.HELD_OUT),
+    Release("poetry", "python", "1.8.5", role=Role.HELD_OUT),
+    Release("django-allauth", "python", "65.3.0", role=Role.HELD_OUT),
+)
+"""No rule may be changed for what it finds in these. To do that, replace them first."""
 
 
 def sources_of(release: Release) -> Path:
