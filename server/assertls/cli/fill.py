@@ -2,14 +2,13 @@
 
 import argparse
 import difflib
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from assertls.cli import inputs
 from assertls.cli.flags import Commands, add_common, add_mutate, options_for
 from assertls.cli.tally import Tally
-from assertls.cli.terminal import counted, say, show_json
+from assertls.cli.terminal import counted, say, show_bytes, show_json
 from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
 from assertls_engine.files import saved_form, write_document
@@ -107,8 +106,7 @@ def _deliver(
     if sites:
         tally.files.append({"path": document.name, "sites": sites, "diff": diff.decode(errors="replace")})
     if not args.write and not args.json:
-        sys.stdout.buffer.write(diff)
-        sys.stdout.buffer.flush()
+        show_bytes(diff)
 
 
 def _conclude(tally: Tally, args: argparse.Namespace, files: int) -> None:
