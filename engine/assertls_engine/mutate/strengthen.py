@@ -76,8 +76,12 @@ def strengthen(
 
 
 def _leaves_no_trace(scene: Scene) -> bool:
-    """A call of our own with an effect would change what later sites see, and might then not be written."""
-    return all(target.pure or target.written for target in scene.targets)
+    """A call of our own with an effect would change what later sites see, and might then not be written.
+
+    A run looks at such a call only if it ranks first.
+    """
+    best = [target for target in scene.targets if not target.external][:1]
+    return all(target.pure or target.written for target in best)
 
 
 def _raises(candidate: Candidate) -> bool:
