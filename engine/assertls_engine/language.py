@@ -17,6 +17,7 @@ from assertls_engine.observe.run import Run, Step, Value
 from assertls_engine.observe.world import Rerun
 from assertls_engine.options import Options
 from assertls_engine.predict.question import Context, Question
+from assertls_engine.repair.written import Comparison, Literal
 from assertls_engine.sites import Site, TestCase
 from assertls_engine.targets import Target
 from assertls_engine.text import Edit
@@ -87,6 +88,14 @@ class Scene(Protocol):
 
     def expand(self, target: Target, value: Value) -> Sequence[Target]:
         """Properties, best first, through which to check a value that has no literal."""
+
+    # Repairing.
+
+    def comparisons(self) -> Sequence[Comparison]:
+        """The parts of the `existing` assertion that allow exactly one value."""
+
+    def literal(self, value: Value) -> Literal | None:
+        """`value` as an expression that is valid at the site, with no tolerance."""
 
     def hazard(self) -> str | None:
         """Why the test must not run unasked, as in "it writes files" or "line 12 is unfinished"."""

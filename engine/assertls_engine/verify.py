@@ -15,6 +15,8 @@ from assertls_engine.observe.feedback import settle
 from assertls_engine.observe.observe import observe
 from assertls_engine.options import Effort, Options, RunMode
 from assertls_engine.reconcile import reconcile
+from assertls_engine.repair.intent import with_intent
+from assertls_engine.repair.repair import repair
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.suggestion import Evidence, Status
 from assertls_engine.targets import Target
@@ -49,8 +51,7 @@ class Verifier:
             for scene in scenes
             if scene.existing is not None
         }
-        passing = {site for site, verdict in self._existing.items() if verdict.passed}
-        asked = [(scene, [] if scene.site in passing else model.targets(scene)) for scene in scenes]
+        asked = [(scene, [] if scene.site in self._existing else model.targets(scene)) for scene in scenes]
         self._observations = observe(self.experiment, asked, wanted, broad=broad)
 
     def candidates(self, scene: Scene, wanted: int, taken: Collection[str]) -> list[Candidate]:
@@ -59,6 +60,8 @@ class Verifier:
             self._model.notes.append("The assertion passes.")
             evidence = Evidence("run", scene.existing.expected or "", 1.0, self.experiment.last.environment)
             return [Candidate(scene.existing, Status.CONFIRMED, 1.0, (evidence,))]
+        if scene.existing is not None:
+            return self._repairs(scene)
         observation = self._observations[scene.site]
         candidates: list[Candidate] = []
         for target in self._order(scene):
@@ -115,6 +118,23 @@ class Verifier:
         span = Span(call.site.span.start, site.span.end)
         return call, replace(call.site, span=span, before=before, after=site.after), candidates
 
+    def _repairs(self, scene: Scene) -> list[Candidate]:
+        """The failing assertion with another expected value, or the sides of a conflict."""
+        verdict = self._existing[scene.site]
+        if verdict.broken and verdict.message.startswith("The run does not reach"):
+            self._model.notes.append(verdict.message)
+            return []
+        self._model.notes.append(f"The assertion fails: {verdict.message}")
+        found = repair(self._project, self.experiment, scene)
+        candidates = with_intent(
+            self.experiment, self._model, scene, None if isinstance(found, str) else found
+        )
+        if isinstance(found, str):
+            self._model.notes.append(found)
+        if environment := self.experiment.last.environment:
+            self._model.notes.append(f"Ran with {environment}.")
+        return candidates
+
     def _order(self, scene: Scene) -> list[Target]:
         """Targets whose value somebody stated go first, even where the run found none to write."""
         observation = self._observations[scene.site]
@@ -144,8 +164,7 @@ class Verifier:
         return settle(self.experiment, self._model, scene, words, first, fits)
 
     def _notes(self, scene: Scene, candidates: Sequence[Candidate]) -> list[str]:
-        verdict = self._existing.get(scene.site)
-        notes = [f"The assertion fails: {verdict.message}"] if verdict else []
+        notes: list[str] = []
         targets = self._model.targets(scene)
         observation = self._observations[scene.site]
         if not candidates or candidates[0].weak or (targets and targets[0].written):

@@ -8,11 +8,16 @@ def quote_text(text: str, preferred: str, encoding: str) -> str:
     # As formatters do, it takes the other quote where that saves escapes.
     other = "'" if preferred == '"' else '"'
     quote = other if text.count(preferred) > text.count(other) else preferred
-    return quote + "".join(_escaped(character, quote, encoding) for character in text) + quote
+    return quote + escaped(text, quote, encoding) + quote
 
 
 def quote_bytes(latin1: str, preferred: str) -> str:
     return "b" + quote_text(latin1, preferred, "ascii")
+
+
+def escaped(text: str, quote: str, encoding: str) -> str:
+    """What stands between the quotes."""
+    return "".join(_escaped(character, quote, encoding) for character in text)
 
 
 def _escaped(character: str, quote: str, encoding: str) -> str:

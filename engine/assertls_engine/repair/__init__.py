@@ -1,0 +1,1 @@
+"""Changes the expected value of a failing assertion, and nothing else."""

@@ -1,0 +1,96 @@
+"""Decides which written item stands for which item of the new value."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+
+from assertls_engine.observe.run import Value
+from assertls_engine.repair.visit import content
+from assertls_engine.targets import Kind
+
+
+@dataclass
+class Alignment:
+    pairs: list[tuple[int, Value]] = field(default_factory=list)
+    """The place of a written item with its new value, which may be the same."""
+    removed: set[int] = field(default_factory=set)
+    added: dict[int, list[Value]] = field(default_factory=dict)
+    """By the place of the written item that they precede."""
+
+
+def aligned(kind: Kind, old: Sequence[Value], new: Sequence[Value]) -> Alignment:
+    found = Alignment()
+    if kind in (Kind.SET, Kind.MAP):
+        rest = list(new)
+        unmatched = []
+        for place, item in enumerate(old):
+            twin = next((each for each in rest if _identity(kind, each) == _identity(kind, item)), None)
+            if twin is None:
+                unmatched.append(place)
+            else:
+                rest.remove(twin)
+                found.pairs.append((place, twin))
+        if kind is Kind.MAP:
+            # An entry keeps its line and its comment only if just its key has changed.
+            for place in list(unmatched):
+                held = [*map(content, old[place].items[1:])]
+                if twin := next((each for each in rest if [*map(content, each.items[1:])] == held), None):
+                    rest.remove(twin)
+                    unmatched.remove(place)
+                    found.pairs.append((place, twin))
+            found.removed.update(unmatched)
+            unmatched = []
+        _pair(found, old, unmatched, rest, len(old), ordered=False)
+    elif len(old) == len(new) and sum(content(a) != content(b) for a, b in zip(old, new, strict=True)) < 2:
+        found.pairs += enumerate(new)
+    else:
+        matcher = SequenceMatcher(None, [*map(content, old)], [*map(content, new)], autojunk=False)
+        for _, first, last, start, end in matcher.get_opcodes():
+            _pair(found, old, range(first, last), new[start:end], last, ordered=True)
+    return found
+
+
+def _identity(kind: Kind, item: Value) -> Hashable:
+    return content(item.items[0] if kind is Kind.MAP and item.items else item)
+
+
+def _pair(
+    found: Alignment,
+    old: Sequence[Value],
+    places: Sequence[int],
+    new: Sequence[Value],
+    end: int,
+    *,
+    ordered: bool,
+) -> None:
+    """Each item of the shorter side takes the most similar one of the longer side."""
+    left, rest = list(places), list(new)
+    while left and rest:
+        spare = len(left) - len(rest)
+        if ordered and not spare:
+            break
+        if spare > 0:
+            options = [(at, 0) for at in range(spare + 1 if ordered else len(left))]
+        else:
+            options = [(0, at) for at in range(1 - spare if ordered else len(rest))]
+        here, there = max(options, key=lambda pair: _similarity(old[left[pair[0]]], rest[pair[1]]))
+        found.pairs.append((left[here], rest[there]))
+        if ordered:
+            found.removed.update(left[:here])
+            if there:
+                found.added.setdefault(left[here], []).extend(rest[:there])
+        del left[0 if ordered else here : here + 1], rest[0 if ordered else there : there + 1]
+    found.pairs += zip(left, rest, strict=False)
+    found.removed.update(left[len(rest) :])
+    if rest[len(left) :]:
+        found.added.setdefault(end, []).extend(rest[len(left) :])
+
+
+def _similarity(one: Value, other: Value) -> float:
+    """Zero unless it is more than chance, so that the order decides."""
+    ratio = SequenceMatcher(None, _flat(one), _flat(other)).quick_ratio()
+    return ratio if ratio > 0.5 else 0
+
+
+def _flat(value: Value) -> str:
+    return " ".join([value.text, *map(_flat, value.items)])

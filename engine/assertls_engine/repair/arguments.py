@@ -1,0 +1,94 @@
+"""Finds the arguments of a constructor that stand for the changed parts of an object.
+
+No constructor is read. An argument stands for the field that held its value in the expected object.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from assertls_engine.observe.run import Value
+from assertls_engine.repair.visit import NUMBERS, Visit, content, number_in, resembles
+from assertls_engine.repair.written import Argument, Call
+from assertls_engine.targets import Kind
+
+# The name of a field, or else its place.
+_Key = str | int
+
+
+@dataclass
+class Assignment:
+    changed: list[tuple[Argument, Value]] = field(default_factory=list)
+    added: list[tuple[str, Value]] = field(default_factory=list)
+    removed: set[int] = field(default_factory=set)
+
+
+def makes(call: Call, value: Value) -> bool:
+    """Whether the call is named after its result's class. Any other may be the code under test."""
+    names = (name.removesuffix("()").rpartition(".")[2] for name in (value.type, value.text))
+    return call.bare or any(name and call.maker in (name, f"{name}s") for name in names)
+
+
+def assigned(call: Call, old: Value, new: Value, visit: Visit, attempt: int) -> Assignment | None:
+    """None if no argument accounts for a difference. Of several that could, each attempt takes another."""
+    if old.kind is not new.kind or old.type != new.type:
+        return None
+    found = Assignment()
+    free = dict(enumerate(call.arguments))
+    before, after = _fields(old), _fields(new)
+    differences = list(_differences(before, after) if before or after else _differences({"": old}, {"": new}))
+    while differences:
+        place, key, was, now = differences.pop(0)
+        fitting = [at for at, each in free.items() if resembles(visit.value(each.value), was)]
+        if fitting:
+            fitting = [at for at in fitting if _is_for(free[at], key)] or fitting
+            fitting.sort(key=lambda at: (bool(free[at].name), at != place))
+            argument = free.pop(fitting[attempt % len(fitting)])
+            found.changed.append((argument, _as_written(visit.value(argument.value), now)))
+        elif was.kind is now.kind is Kind.OBJECT:
+            differences += _differences(_fields(was), _fields(now))
+    if call.inside and old.text.endswith("()"):
+        # The probe has left out what has its default, so these are arguments of the constructor.
+        found.added = [
+            (key if isinstance(key, str) else "", after[key]) for key in after if key not in before
+        ]
+        gone = [(place, key) for place, key in enumerate(before) if key not in after]
+        found.removed = {
+            at for at, each in free.items() for place, key in gone if _is_at(each, at, place, key)
+        }
+    return found if found.changed or found.added or found.removed else None
+
+
+def _fields(value: Value) -> dict[_Key, Value]:
+    """A probe gives an object's fields with their names, and a record's components without."""
+    if value.kind is not Kind.OBJECT:
+        return {}
+    if not all(item.kind is Kind.TUPLE and not item.type and len(item.items) == 2 for item in value.items):
+        return dict(enumerate(value.items))
+    return {item.items[0].text or place: item.items[1] for place, item in enumerate(value.items)}
+
+
+def _differences(old: dict[_Key, Value], new: dict[_Key, Value]) -> Iterator[tuple[int, _Key, Value, Value]]:
+    for place, key in enumerate(old):
+        if key in new and content(old[key]) != content(new[key]):
+            yield place, key, old[key], new[key]
+
+
+def _is_for(argument: Argument, key: _Key) -> bool:
+    return isinstance(key, str) and bool(key) and argument.name.lower().endswith(key.lstrip("_").lower())
+
+
+def _is_at(argument: Argument, at: int, place: int, key: _Key) -> bool:
+    return argument.name == key if argument.name else at == place
+
+
+def _as_written(argument: Value, new: Value) -> Value:
+    """The new value in the kind that the call takes: `Decimal("5.40")` is given a string."""
+    if argument.kind is Kind.STRING and new.text and not new.items and new.kind is not Kind.BOOLEAN:
+        return replace(new, kind=Kind.STRING, type=argument.type)
+    if (
+        argument.kind in NUMBERS
+        and new.kind not in (Kind.INTEGER, Kind.FLOAT)
+        and number_in(new.text) is not None
+    ):
+        return replace(new, kind=Kind.FLOAT)
+    return new

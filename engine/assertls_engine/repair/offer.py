@@ -1,0 +1,63 @@
+"""A repair as a suggestion: its edits, and the text that the user is shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from assertls_engine.candidate import Candidate
+from assertls_engine.checks import Assertion
+from assertls_engine.document import Document
+from assertls_engine.language import Scene
+from assertls_engine.repair.rewrite import Rewrite
+from assertls_engine.sites import Site
+from assertls_engine.suggestion import Status, Suggestion
+from assertls_engine.text import Edit, Span, apply_edits, decode, indent_at, line_at
+
+
+@dataclass(frozen=True)
+class Repair(Candidate):
+    edits: tuple[Edit, ...] = ()
+    """In source order, without the imports. They may lie outside the site."""
+
+    def suggestion(self, document: Document, scene: Scene, site: Site) -> Suggestion:
+        whole = super().suggestion(document, scene, site)
+        return replace(whole, edit=self.edits[0], import_edits=(*whole.import_edits, *self.edits[1:]))
+
+
+def offer(document: Document, scene: Scene, rewrite: Rewrite, assertion: Assertion) -> Repair:
+    """`assertion` gets the changed statement, declaration or rows as its text."""
+    span = scene.site.span
+    edits = sorted(rewrite.edits, key=lambda edit: edit.span) or [Edit(span, document.text(span))]
+    regions = _regions(document, scene.site, rewrite.declarations, edits)
+    joined = {region: _joined(document, region, edits) for region in regions}
+    text = "\n".join(_shown(document, region, edit) for region, edit in joined.items())
+    shown = replace(assertion, text=text, imports=tuple(rewrite.imports))
+    return Repair(shown, Status.OBSERVED, edits=tuple(joined.values()))
+
+
+def _regions(
+    document: Document, site: Site, declarations: Sequence[Span], edits: Sequence[Edit]
+) -> list[Span]:
+    """The statement, or the lines of the declaration or of the rows, that each hold some of the edits."""
+    regions: list[Span] = []
+    for edit in edits:
+        whole = next((each for each in declarations if each.covers(edit.span)), edit.span)
+        lines = Span(line_at(document.data, whole.start).start, line_at(document.data, whole.end).end)
+        region = site.span if site.span.covers(edit.span) else lines
+        if regions and region.start <= regions[-1].end:
+            earlier = regions.pop()
+            region = Span(min(earlier.start, region.start), max(earlier.end, region.end))
+        regions.append(region)
+    return regions
+
+
+def _joined(document: Document, region: Span, edits: Sequence[Edit]) -> Edit:
+    """One edit from the region's first change to its last."""
+    inside = [edit for edit in edits if region.covers(edit.span)]
+    span = Span(inside[0].span.start, inside[-1].span.end)
+    return Edit(span, decode(apply_edits(document.data[: span.end], inside)[span.start :]))
+
+
+def _shown(document: Document, region: Span, edit: Edit) -> str:
+    source = apply_edits(document.data[: region.end], [edit])[region.start :]
+    indent = indent_at(document.data, region.start)
+    return "\n".join(decode(line).removeprefix(indent) for line in source.strip().splitlines())

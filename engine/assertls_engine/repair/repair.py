@@ -1,0 +1,113 @@
+"""Looks at what a failing assertion compares, edits the expected side, and runs the result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from assertls_engine.checks import Assertion, Check, Relation
+from assertls_engine.errors import AssertlsError
+from assertls_engine.language import Project, Scene
+from assertls_engine.observe.experiment import Experiment, idle
+from assertls_engine.observe.run import Value
+from assertls_engine.observe.stability import cause, doubt, repeat
+from assertls_engine.repair.offer import Repair, offer
+from assertls_engine.repair.readings import Unrepairable, compared, visits_at
+from assertls_engine.repair.rewrite import Extent, Rewrite
+from assertls_engine.repair.written import Aspect, Comparison
+from assertls_engine.sites import Site
+from assertls_engine.suggestion import Evidence
+from assertls_engine.targets import Kind, Target, ValueType
+from assertls_engine.text import Edit, apply_edits, encode
+
+_CONFIDENCE = 0.99
+_RELATIONS = {Aspect.VALUE: Relation.EQUALS, Aspect.EXCEPTION: Relation.RAISES}
+_NO_VALUE = "it does not compare with one expected value"
+_NOT_ENOUGH = "changing the expected value does not make it pass"
+
+
+def repair(project: Project, experiment: Experiment, scene: Scene) -> Repair | str:
+    """The repair of the site's failing assertion, or else a note that says why there is none."""
+    try:
+        return _repair(project, experiment, scene)
+    except Unrepairable as reason:
+        return f"No repair is offered: {str(reason).rstrip('.')}."
+
+
+def _repair(project: Project, experiment: Experiment, scene: Scene) -> Repair:
+    comparisons = scene.comparisons()
+    if not comparisons:
+        raise Unrepairable(_NO_VALUE)
+    visits = visits_at(experiment, scene, comparisons)
+    seen = [(each, compared(scene, each, visit), visit) for visit in visits for each in comparisons]
+    tried: list[Sequence[Edit]] = [[]]
+    reasons: list[str] = []
+    for extent in Extent:
+        rewrite = Rewrite(scene, experiment.document, extent)
+        changed = []
+        for comparison, value, visit in seen:
+            count = len(rewrite.edits)
+            rewrite.compare(comparison, value, visit)
+            changed += [(comparison, value)] * (len(rewrite.edits) > count)
+        reasons += rewrite.reasons if extent < Extent.LITERALS else []
+        edits = sorted(rewrite.edits, key=lambda edit: edit.span)
+        if rewrite.contradictory or edits in tried:
+            continue
+        tried.append(edits)
+        if _passes(project, experiment, scene, [*scene.import_edits(rewrite.imports), *edits], len(visits)):
+            found = offer(experiment.document, scene, rewrite, _described(scene, *changed[0]))
+            run = Evidence("run", found.assertion.expected or "", _CONFIDENCE, experiment.last.environment)
+            warning = doubt(experiment, found.assertion)
+            return replace(found, confidence=_CONFIDENCE, evidence=(run,), warning=warning)
+    raise Unrepairable(reasons[0] if reasons else _NOT_ENOUGH)
+
+
+def _passes(project: Project, first: Experiment, scene: Scene, edits: Sequence[Edit], visits: int) -> bool:
+    """Runs the edited document. Raises `Unrepairable` if the new value would not pass everywhere."""
+    try:
+        data = apply_edits(first.document.data, edits)
+    except ValueError:
+        return False
+    document = replace(first.document, data=data, _stale_tree=None)
+    moved = {each.site: project.scene_at(document, _start(each.site, edits)) for each in first.scenes}
+    edited = moved[scene.site]
+    if edited is None or edited.existing is None:
+        return False
+    experiment = Experiment(first.runner, document, [each for each in moved.values() if each], first.job)
+    step = idle(edited)
+    try:
+        [verdicts] = experiment.run([step])[edited.site].verdicts
+    except AssertlsError:
+        return False
+    if len(verdicts) < visits:
+        return False
+    passed = all(verdict.passed for verdict in verdicts)
+    if passed:
+        [repeated] = repeat(experiment, [step]).values()
+        if not repeated.verdict.passed:
+            raise Unrepairable(cause(experiment, step, repeated))
+    return passed
+
+
+def _start(site: Site, edits: Sequence[Edit]) -> int:
+    """Where the site is after the edits. One that opens a new line starts in the white space before it."""
+    start = next((each.start for each in site.test.placeholders if site.span.overlaps(each)), site.span.start)
+    if start == site.span.end and not site.test.asserts:
+        start = site.test.name_span.start
+    earlier = (edit for edit in edits if edit.span.end <= start and edit.span.start < start)
+    return start + sum(map(_growth, earlier))
+
+
+def _growth(edit: Edit) -> int:
+    return len(encode(edit.text)) - (edit.span.end - edit.span.start)
+
+
+def _described(scene: Scene, comparison: Comparison, value: Value) -> Assertion:
+    """What the first changed comparison now expects, which is what stated intent is held against."""
+    literal = None if value.unstable or value.cut else scene.literal(value)
+    expected = literal.source if literal else ""
+    own = next((each for each in scene.targets[:1] if each.actual == comparison.subject), None)
+    target = own or Target(comparison.subject, written=True)
+    if target.type.kind is Kind.UNKNOWN:
+        target = replace(target, type=ValueType(value.kind, value.declared or value.type))
+    relation = _RELATIONS.get(comparison.aspect) if literal else None
+    check = Check(target, relation, expected) if relation else None
+    return Assertion("", target.actual, expected, check=check)

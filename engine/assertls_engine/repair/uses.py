@@ -1,0 +1,70 @@
+"""Whether a name serves one assertion alone, so that its value may change."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from assertls_engine.document import Document, span_of
+from assertls_engine.text import Span, encode
+
+
+@dataclass(frozen=True)
+class Mention:
+    """One occurrence of a name."""
+
+    span: Span
+    value: Node | None = None
+    """What a plain assignment gives the name here."""
+    block: Span | None = None
+    """The block that holds that assignment."""
+
+
+def sole_value(mentions: Sequence[Mention], own: Sequence[Span]) -> Node | None:
+    """What the name holds at `own[0]`, if it is read nowhere else but in `own` until it is assigned again."""
+    use = own[0]
+    assignments = [each for each in mentions if each.value is not None]
+    last = next((each for each in reversed(assignments) if each.span < use), None)
+    if last is None or last.block is None or not last.block.covers(use):
+        return None
+    later = (each for each in assignments if each.span > use and each.block is not None)
+    # An assignment in a block further in may be skipped, and then ends nothing.
+    following = next((each for each in later if not _is_inside(each.block, last.block)), None)
+    end = following.value.end_byte if following and following.value else mentions[-1].span.end
+    first = last is assignments[0]
+    between = (each for each in mentions if each is not last and (first or last.span < each.span))
+    between = (each for each in between if each.span.end <= end)
+    return last.value if is_private([each for each in between if each is not following], own) else None
+
+
+def _is_inside(block: Span | None, outer: Span) -> bool:
+    return block is not None and block != outer and outer.covers(block)
+
+
+def is_private(mentions: Sequence[Mention], own: Sequence[Span]) -> bool:
+    return all(any(span.covers(each.span) for span in own) for each in mentions)
+
+
+def constant_value(mentions: Sequence[Mention], own: Sequence[Span]) -> Node | None:
+    """What a name outside the test is given, if that happens once and only `own` reads it."""
+    others = [each for each in mentions if not is_private([each], own)]
+    return others[0].value if len(others) == 1 else None
+
+
+def is_used_nearby(document: Document, name: str) -> bool:
+    """Whether another file of the folder names both this file and `name`."""
+    if document.path is None:
+        return False
+    words = [re.compile(rb"\b%b\b" % re.escape(encode(word))) for word in (document.path.stem, name)]
+    try:
+        others = (path for path in document.path.parent.glob(f"*{document.syntax.suffix}"))
+        sources = (path.read_bytes() for path in others if path != document.path and path.is_file())
+        return any(all(word.search(source) for word in words) for source in sources)
+    except OSError:
+        return True
+
+
+def between_brackets(node: Node) -> Span:
+    span = span_of(node)
+    return Span(span.start + 1, span.end - 1)
