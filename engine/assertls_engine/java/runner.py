@@ -176,6 +176,7 @@ def _step(document: Document, step: Step) -> Message:
         "allowed": step.encoded_allowed(),
         "looks": [_look(step, target.actual) for target in step.looks],
         "names": [name for name in step.names if parse_expression(name)],
+        "detailed": step.detailed,
         "trials": [_trial(step, trial) for trial in step.trials],
         "imports": [statement for statement in dict.fromkeys(statements) if parse_statement(statement)],
     }

@@ -11,6 +11,7 @@ from assertls_engine.java import hazards, mutants, values
 from assertls_engine.java.assertions import GAP, Parsed, read_assertion
 from assertls_engine.java.calls import edge_calls, focal_calls
 from assertls_engine.java.cases import methods_in
+from assertls_engine.java.comparisons import comparisons_at
 from assertls_engine.java.context import context_of
 from assertls_engine.java.declarations import CONSTRUCTOR
 from assertls_engine.java.dialects import Dialects
@@ -41,6 +42,7 @@ from assertls_engine.java.weights import WEIGHTS
 from assertls_engine.mutate.mutant import Call, Mutant
 from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
+from assertls_engine.repair.written import Comparison, Literal
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.targets import Clue, Kind, Target, rank
 from assertls_engine.text import Edit, Span, decode
@@ -232,6 +234,12 @@ class JavaScene:
         found = [each for each in found if not each.external or each.actual[len(holder) :] in value.members]
         found = [replace(each, pure=target.pure, written=target.written, external=False) for each in found]
         return rank(found, self.site.test.name)[:_MAX_TARGETS]
+
+    def comparisons(self) -> Sequence[Comparison]:
+        return comparisons_at(self.clean, self.site.span, self._form) if self._form else ()
+
+    def literal(self, value: Value) -> Literal | None:
+        return values.literal(self, value)
 
     def hazard(self) -> str | None:
         return hazards.hazard(self)

@@ -12,6 +12,7 @@ from assertls_engine.java.constants import Speller
 from assertls_engine.java.types import BOXES, INTEGER_BITS, OBJECT, STRING, Type, in_range, parse_type
 from assertls_engine.observe.run import Value
 from assertls_engine.observe.stability import SEPARATOR
+from assertls_engine.repair.written import Literal
 from assertls_engine.targets import Kind, Target, ValueType
 
 if TYPE_CHECKING:
@@ -48,6 +49,13 @@ def pin(scene: "JavaScene", target: Target, value: Value) -> Check | None:
     if text is None or (fitted.items and len(text) > _LONGEST_CONTAINER):
         return None
     return Check(typed, Relation.EQUALS, f"String.format({text})" if lines else text, speller.imports)
+
+
+def literal(scene: "JavaScene", value: Value) -> Literal | None:
+    speller = Speller(scene.imports, scene.level, literal_encoding(scene.document))
+    typed = _number(value, "") if value.kind is Kind.INTEGER and not value.type else value
+    text = speller.spell(typed) if typed else None
+    return None if text is None else Literal(text, speller.imports)
 
 
 def _with_static_type(scene: "JavaScene", target: Target, value: Value) -> Target:

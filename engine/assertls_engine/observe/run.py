@@ -95,6 +95,8 @@ class Step:
     """Once one of those has run, all that the rest of the test may change besides its own new files."""
     written: str = ""
     """The user's own expression, which is free of the fence also where it is part of a look or a trial."""
+    detailed: bool = False
+    """The looks show ten times as much of a large value, and the fields of an object as pairs in `items`."""
 
     @property
     def adds_code(self) -> bool:

@@ -74,6 +74,11 @@ def finished(text: str, indent: str) -> Draft | None:
     return replace(draft, frame=(before, after), expected="" if left_open else expected)
 
 
+def whole_block(text: str, indent: str) -> Draft:
+    """A block that is an assertion as a whole, as `with pytest.raises(...)` and its body are."""
+    return Draft(SiteKind.EXISTING, text=_portable(text, indent))
+
+
 def half_typed(scope: Scope, typed: str, rest: str, indent: str) -> Draft | None:
     """What the statement is on its way to, if the user is typing an assertion between `typed` and `rest`."""
     at_end = not rest.strip(" \t\r\n)]}")

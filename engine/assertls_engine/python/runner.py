@@ -258,6 +258,7 @@ def _encoded(step: Step) -> Message:
         "trials": [{**_code(step, each.text, each.actual), "imports": each.imports} for each in step.trials],
         "allowed": step.encoded_allowed(),
         "names": step.names,
+        "detailed": step.detailed,
     }
 
 

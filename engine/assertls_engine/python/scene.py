@@ -13,6 +13,7 @@ from assertls_engine.observe.run import Value
 from assertls_engine.predict.question import Context, Question
 from assertls_engine.python import hazards, values
 from assertls_engine.python.borrowing import Borrower
+from assertls_engine.python.comparisons import comparisons_at
 from assertls_engine.python.context import context_of
 from assertls_engine.python.dialects import Writer, value_of
 from assertls_engine.python.documented import documented
@@ -36,6 +37,7 @@ from assertls_engine.python.statements import Statement
 from assertls_engine.python.syntax import parse_expression, primary
 from assertls_engine.python.targets import Finder
 from assertls_engine.python.weights import WEIGHTS
+from assertls_engine.repair.written import Comparison, Literal
 from assertls_engine.sites import Site, SiteKind
 from assertls_engine.targets import Kind, Target, ValueType, rank
 from assertls_engine.text import Edit
@@ -178,6 +180,12 @@ class PythonScene:
             plain = "dict" if value.kind is Kind.MAP else "list"
             found.insert(0, replace(deeper, actual=f"{plain}({target.actual})"))
         return found
+
+    def comparisons(self) -> Sequence[Comparison]:
+        return comparisons_at(self.document, self.site.span)
+
+    def literal(self, value: Value) -> Literal | None:
+        return values.literal(self, value)
 
     def hazard(self) -> str | None:
         return hazards.hazard(self)

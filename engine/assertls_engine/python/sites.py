@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from assertls_engine.comments import words_near
 from assertls_engine.limits import refuse_deep, refuse_large
 from assertls_engine.python.discovery import describe, tests_among
-from assertls_engine.python.drafts import Draft, finished, half_typed, requested
+from assertls_engine.python.drafts import Draft, finished, half_typed, requested, whole_block
 from assertls_engine.python.gaps import level_at
 from assertls_engine.python.index import Index
 from assertls_engine.python.outline import Function
 from assertls_engine.python.placeholders import is_tag, request_in
+from assertls_engine.python.raising import raising_statement
 from assertls_engine.python.scope import Scope
 from assertls_engine.python.statements import PROSE, Statement, masked
 from assertls_engine.sites import Site, SiteKind
@@ -96,6 +97,11 @@ class _Locator:
                 draft = Draft(SiteKind.VALUE)
         elif any(map(span.covers, self._case.placeholders)):
             return None
+        elif body := raising_statement(self._code.statements, position):
+            site = replace(site, span=Span(span.start, self._span(body).end))
+            if any(map(site.span.overlaps, self._case.placeholders)):
+                return None
+            draft = whole_block(decode(self._data[site.span.start : site.span.end]), statement.indent)
         elif draft := half_typed(scope, typed, rest, statement.indent):
             site = replace(site, span=Span(span.start, max(span.end, offset)), typed=typed)
         else:

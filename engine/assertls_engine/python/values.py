@@ -13,6 +13,7 @@ from assertls_engine.python.inference import infer
 from assertls_engine.python.meanings import type_name
 from assertls_engine.python.quoting import quote_bytes, quote_text
 from assertls_engine.python.syntax import parse_expression
+from assertls_engine.repair.written import Literal
 from assertls_engine.targets import Kind, Target, ValueType
 
 if TYPE_CHECKING:
@@ -52,6 +53,11 @@ def pin(scene: "PythonScene", target: Target, value: Value) -> Check | None:
         if rendered and len(_TOLERANT.findall(rendered.text)) > len(_TOLERANT.findall(target.actual)):
             return near
     return exact
+
+
+def literal(scene: "PythonScene", value: Value) -> Literal | None:
+    check = _check(scene, Target(""), value)
+    return Literal(check.expected, check.imports) if check else None
 
 
 def subscripts(scene: "PythonScene", value: Value) -> list[str]:

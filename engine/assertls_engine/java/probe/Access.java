@@ -5,7 +5,9 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -80,6 +82,19 @@ final class Access {
             components.add(open(field).get(value));
         }
         return components;
+    }
+
+    /** What the object holds in the fields that the project or its libraries declare, by their names. */
+    static Map<String, Object> fieldsOf(Object value) throws ReflectiveOperationException {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        for (Class<?> owner = value.getClass();
+                owner.getClassLoader() instanceof FreshLoader;
+                owner = owner.getSuperclass()) {
+            for (Field field : instanceFields(owner)) {
+                fields.putIfAbsent(field.getName(), open(field).get(value));
+            }
+        }
+        return fields;
     }
 
     /** The JDK's own members are closed to reflection, and its public ones need no opening. */

@@ -42,15 +42,27 @@ import javax.crypto.spec.PBEKeySpec;
 /** Turns an object into data. It consumes nothing, and calls `toString` only on the JDK's value types. */
 final class Describer {
     private static final int MAX_DEPTH = 6;
+    private static final int DETAIL = 10;
 
     private final Access access;
     private final int maxCharacters;
     private final int maxItems;
+    private final boolean withFields;
 
     Describer(String test, int maxCharacters, int maxItems) {
-        this.access = new Access(test);
+        this(new Access(test), maxCharacters, maxItems, false);
+    }
+
+    private Describer(Access access, int maxCharacters, int maxItems, boolean withFields) {
+        this.access = access;
+        this.withFields = withFields;
         this.maxCharacters = maxCharacters;
         this.maxItems = maxItems;
+    }
+
+    /** One that shows more of a large value, and the fields of the project's own objects. */
+    Describer detailed() {
+        return new Describer(access, maxCharacters * DETAIL, maxItems * DETAIL, true);
     }
 
     Json describe(Object value) throws ReflectiveOperationException {
@@ -112,6 +124,16 @@ final class Describer {
             return out.with("size", ((Collection<?>) value).size()).with("cut", true);
         }
         List<Object> components = access.components(value);
+        if (components == null && withFields && value.getClass().getClassLoader() instanceof FreshLoader) {
+            List<Json> fields = new ArrayList<>();
+            for (Map.Entry<String, Object> field : Access.fieldsOf(value).entrySet()) {
+                List<Object> pair = Arrays.asList(field.getKey(), field.getValue());
+                if (budget[0] > 0 && depth < MAX_DEPTH) {
+                    fields.add(withItems(new Json().with("kind", "tuple"), pair, depth, budget));
+                }
+            }
+            return out.with("items", fields);
+        }
         if (components == null) {
             return withPlainForm(out, value);
         }

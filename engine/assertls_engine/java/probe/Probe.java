@@ -42,7 +42,8 @@ public final class Probe {
         }
         Json reading;
         try {
-            reading = current.describer.describe(value).with("names", new ArrayList<String>());
+            Describer describer = current.sites.get(site).detailed ? current.describer.detailed() : current.describer;
+            reading = describer.describe(value).with("names", new ArrayList<String>());
             current.seen.get().put(reading, value);
         } catch (Throwable error) {
             reading = new Json().with("unreadable", "reading it threw " + summary(error));

@@ -24,6 +24,7 @@ final class Site {
 
     final int start;
     final int end;
+    final boolean detailed;
     private final List<Slot> looks = new ArrayList<>();
     private final List<Slot> trials = new ArrayList<>();
     private final List<Piece> pieces = new ArrayList<>();
@@ -39,6 +40,7 @@ final class Site {
         number = index;
         start = step.number("start");
         end = step.number("end");
+        detailed = step.flag("detailed");
         pieces.add(new Piece("{ " + PROBE + ".reached(" + index + "); "));
         for (Json look : step.<Json>list("looks")) {
             String id = index + ", " + looks.size();

@@ -13,12 +13,13 @@ from typing import Any, Iterable
 
 from .channel import Message
 from .listings import Listings
-from .objects import Call, construction, is_named, is_recent, secret_in, type_name
+from .objects import Call, construction, is_named, is_recent, own_attributes, secret_in, type_name
 from .rebuilding import rebuilt
 from .references import Reference, References
 
 _MAX_DEPTH = 8
 _MAX_PARTS = 400
+_DETAIL = 10
 _BITS_PER_DIGIT = 3.32
 _ITERATORS = (abc.Iterator, abc.AsyncIterator, abc.Awaitable)
 # Each is tried as the literal of a container whose class may have its own idea of equality.
@@ -33,11 +34,16 @@ _CONTAINERS: tuple[tuple[type, str, type], ...] = (
 class Describer:
     """Goes by `type(value)`: a mock lies to `isinstance`, and a lazy proxy wakes up."""
 
-    def __init__(self, limits: Message, listings: Listings, references: References) -> None:
+    def __init__(
+        self, limits: Message, listings: Listings, references: References, detailed: bool = False
+    ) -> None:
         self._references = references
         self._listings = listings
-        self._characters: int = limits["characters"]
-        self._items: int = limits["items"]
+        self._detailed = detailed
+        scale = _DETAIL if detailed else 1
+        self._characters: int = limits["characters"] * scale
+        self._items: int = limits["items"] * scale
+        self._most_parts = _MAX_PARTS * scale
         self._parts = 0
         self._around: list[int] = []
 
@@ -45,7 +51,7 @@ class Describer:
         if type(value) is Reference:
             return {"kind": "unknown", "text": value.name}
         self._parts += 1
-        if id(value) in self._around or len(self._around) > _MAX_DEPTH or self._parts > _MAX_PARTS:
+        if id(value) in self._around or len(self._around) > _MAX_DEPTH or self._parts > self._most_parts:
             return {"kind": "object", "type": type_name(type(value)), "cut": True}
         self._around.append(id(value))
         try:
@@ -124,6 +130,10 @@ class Describer:
                 elif cls is list and size <= self._items and self._listings.explain_order(value):
                     elements["unstable"] = "its order is that in which the file system lists a folder"
                 return {"kind": kind, **elements}
+        equality: object = cls.__eq__
+        fields = own_attributes(value) if self._detailed and equality is not object.__eq__ else {}
+        if fields and cls.__module__ != "unittest.mock" and not secret_in(value):
+            return {**self._elements(fields.items(), len(fields), pairs=True), "kind": "object", "size": size}
         return {"kind": "object", "size": size}
 
     def _equals_plain(self, value: Any, size: int, plain: type) -> bool:

@@ -107,7 +107,8 @@ class Recorder:
         # The names serve all of the step's looks, so this one may be among them.
         others = {name: held for name, held in variables.items() if name != self._looks[step][look]}
         try:
-            reading = Describer(self._limits, self.listings, References(others)).describe(value)
+            detailed = self._asked[step]["detailed"]
+            reading = Describer(self._limits, self.listings, References(others), detailed).describe(value)
             names = [name for name, held in variables.items() if _same(value, held)]
             reading.update(members=members_of(value), names=names)
         except _ORDINARY as error:
