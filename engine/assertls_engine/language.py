@@ -116,6 +116,14 @@ class Runner(Protocol):
     def run_file(self, document: Document, steps: Sequence[Step], job: Job) -> Run:
         """Runs all tests of the file, in the project's order. The steps may lie in any of them."""
 
+    def run_as_written(
+        self, document: Document, tests: Sequence[TestCase], steps: Sequence[Step], job: Job, *, whole: bool
+    ) -> Run:
+        """Runs the whole file, or else the first of `tests`. Code that does not compile is a failure.
+
+        The steps are for the placeholders, and there need be none.
+        """
+
     def reach(self, document: Document, steps: Sequence[Step], mutants_of: MutantsOf, job: Job) -> Reach:
         """Runs the test on the unchanged code, and notes the mutants whose statements its body starts.
 
