@@ -100,7 +100,7 @@ def test_nothing_runs_where_nothing_may(tmp_path):
     with Workspace(Options(model="none", python=sys.executable, run=RunMode.NEVER)) as workspace:
         [survey] = workspace.project(document).survey(document, Job())
         with pytest.raises(AssertlsError, match="never"):
-            trial(workspace, document, survey, Job(), mutate=False)
+            trial(workspace, document, [survey], Job(), mutate=False)
 
 
 @pytest.mark.needs("java", "mvn")

@@ -27,7 +27,7 @@ _SUMMARIES = {
     Rule.CANNOT_FAIL: "An assertion passes whether or not what it states is true.",
     Rule.SWAPPED: "The expected and the actual value are in each other's place.",
     Rule.PLACEHOLDER: "A placeholder was never filled.",
-    Rule.STALE: "An assertion fails when its test is run.",
+    Rule.STALE: "A test fails at an assertion or at another check.",
     Rule.CONFLICT: "A run contradicts a comment or the documentation.",
     Rule.KILLS_NOTHING: "A test passes on every mutant of the method that it tests.",
 }
@@ -41,3 +41,7 @@ class Flaw:
     test: TestCase | None = None
     fixes: tuple[Fix, ...] = ()
     """Alternatives, the likeliest first."""
+
+
+def qualified(test: TestCase) -> str:
+    return ".".join((*test.classes, test.name))

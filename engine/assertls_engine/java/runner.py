@@ -26,6 +26,7 @@ from assertls_engine.observe.wire import decode_run
 from assertls_engine.observe.world import Rerun
 from assertls_engine.options import Options
 from assertls_engine.process import Message, turn
+from assertls_engine.sites import TestCase
 
 # Each JVM holds a few hundred megabytes.
 _MAX_JVMS = 3
@@ -59,6 +60,13 @@ class Runners:
 
     def run_file(self, document: Document, steps: Sequence[Step], job: Job) -> Run:
         return self._ask(document, steps, {"whole": True}, job, FILE_TIMEOUTS)[1]()
+
+    def run_as_written(
+        self, document: Document, tests: Sequence[TestCase], steps: Sequence[Step], job: Job, *, whole: bool
+    ) -> Run:
+        starts = [units(document, test.name_span.start) for test in (tests if whole else tests[:1])]
+        more = {"tests": starts, "whole": whole}
+        return self._ask(document, steps, more, job, FILE_TIMEOUTS if whole else 1, tests[0])[1]()
 
     def reach(self, document: Document, steps: Sequence[Step], mutants_of: MutantsOf, job: Job) -> Reach:
         """One run shows the methods, and a second, with those rewritten, the statements."""
@@ -113,7 +121,13 @@ class Runners:
             self._jvms.popitem()[1].close()
 
     def _ask(
-        self, document: Document, steps: Sequence[Step], more: Message, job: Job, tests: int = 1
+        self,
+        document: Document,
+        steps: Sequence[Step],
+        more: Message,
+        job: Job,
+        tests: int = 1,
+        test: TestCase | None = None,
     ) -> tuple[Message, Callable[[], Run]]:
         """The probe's report, and the way to decode it if the test ran."""
         if document.path is None:
@@ -121,7 +135,7 @@ class Runners:
                 f"{document.name} is not a file, so it cannot be run; save it in its project."
             )
         path = real(document.path)
-        test = steps[0].site.test
+        test = test or steps[0].site.test
         request = {
             "path": str(path),
             "text": document.text(),

@@ -127,6 +127,31 @@ class StepResult:
 
 
 @dataclass(frozen=True)
+class Execution:
+    """One way in which a test ended, as its framework counts it. An expected failure is a skip.
+
+    A test may have several, and fails if any of them has a failure.
+    """
+
+    name: str
+    """Empty for the set-up or the tear-down of a whole class or file."""
+    classes: tuple[str, ...] = ()
+    """Those that declare it, outermost first."""
+    label: str = ""
+    """With the class that ran it, and the row if the framework names one."""
+    skipped: bool = False
+    failure: str = ""
+    check: bool = False
+    """The failure is that of an assertion, a verification or an expected exception."""
+    broken: bool = False
+    """It met code that does not compile."""
+    lines: tuple[int, ...] = ()
+    """Those of the document that led to the failure, from 1, innermost first."""
+    origin: str = ""
+    """Where in another file of the project it was raised, as `cart.py:12`."""
+
+
+@dataclass(frozen=True)
 class Run:
     steps: tuple[StepResult, ...]
     """One for each step asked for, with one tuple for each of its looks and trials."""
@@ -141,3 +166,4 @@ class Run:
     """The first thing that a fence around the whole run stopped."""
     failed_lines: tuple[int, ...] = ()
     """Of a whole file's run, the line of each failure, from 1, or 0 where the file has no part in it."""
+    executions: tuple[Execution, ...] = field(default=(), compare=False)

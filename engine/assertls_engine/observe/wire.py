@@ -2,13 +2,15 @@
 
     report   {"steps": [{"readings": [[reading...]...], "verdicts": [[verdict...]...]}...],
               "failure": text, "refuted": bool, "stopped": text, "failed_lines": [line...],
-              "effects": [[action, subject]...], "reads": [read...], "files": [path...]}
+              "effects": [[action, subject]...], "reads": [read...], "files": [path...],
+              "executions": [execution...]}
     reading  a value, {"thrown": type, "message": text, "suspicious": bool} or
              {"unreadable": reason, "stopped": bool}
     value    the fields of `Value` by name; `kind` is a `Kind`'s text. An object of a type that
              is made for secrets has its content in "secret", a byte as one character.
     verdict  the fields of `Verdict` by name
     read     the fields of `Read` by name
+    execution  the fields of `Execution` by name
     files    those that the run has opened to read, but for code
     inputs   an optional list in the report: the field of `Trace`
 
@@ -17,7 +19,16 @@ A field that has a default may be left out.
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from assertls_engine.observe.run import Reading, Run, StepResult, Thrown, Unreadable, Value, Verdict
+from assertls_engine.observe.run import (
+    Execution,
+    Reading,
+    Run,
+    StepResult,
+    Thrown,
+    Unreadable,
+    Value,
+    Verdict,
+)
 from assertls_engine.observe.trace import Action, Effect, Read, Source, Trace
 from assertls_engine.observe.volatile import Surroundings, volatility
 from assertls_engine.process import Message
@@ -55,6 +66,22 @@ def decode_run(report: Message, environment: str, surroundings: Surroundings) ->
         trace,
         secrets.masked(report.get("stopped") or ""),
         tuple(report.get("failed_lines", ())),
+        tuple(_execution(each, secrets) for each in report.get("executions", ())),
+    )
+
+
+def _execution(data: Message, secrets: Secrets) -> Execution:
+    failure = data.get("failure", "")
+    return Execution(
+        data["name"],
+        tuple(data["classes"]),
+        secrets.masked(data["label"]) if failure else "",
+        data.get("skipped", False),
+        failure and secrets.masked(failure),
+        data.get("check", False),
+        data.get("broken", False),
+        tuple(data.get("lines", ())),
+        data.get("origin", ""),
     )
 
 

@@ -106,19 +106,33 @@ class _Runner:
     def run(self, document: Document, steps: Sequence[Step], job: Job, rerun: Rerun | None = None) -> Run:
         marked = mark(document, steps)
         wider = [with_measured(step) for step in steps]
-        report = self._report(document, marked, wider, job, rerun=rerun and rerun.encoded())
+        report = self._report(
+            document, marked, steps[0].site.test, wider, job, rerun=rerun and rerun.encoded()
+        )
         return without_measured(self._decoded(report, document, marked, wider), steps)
 
     def run_file(self, document: Document, steps: Sequence[Step], job: Job) -> Run:
         marked = mark(document, steps)
-        report = self._report(document, marked, steps, job, whole=FILE_TIMEOUTS)
+        report = self._report(document, marked, steps[0].site.test, steps, job, whole=FILE_TIMEOUTS)
         report["failed_lines"] = [marked.document_line(line) for line in report["failed_lines"]]
+        return self._decoded(report, document, marked, steps)
+
+    def run_as_written(
+        self, document: Document, tests: Sequence[TestCase], steps: Sequence[Step], job: Job, *, whole: bool
+    ) -> Run:
+        marked = mark(document, steps)
+        # A plain function needs pytest, which runs the classes too.
+        test = min(tests, key=lambda each: bool(each.classes)) if whole else tests[0]
+        more = {"whole": FILE_TIMEOUTS} if whole else {}
+        report = self._report(document, marked, test, steps, job, as_written=True, **more)
         return self._decoded(report, document, marked, steps)
 
     def reach(self, document: Document, steps: Sequence[Step], mutants_of: MutantsOf, job: Job) -> Reach:
         marked = mark(document, steps)
         for self._loopback in (False, True):
-            report = self._report(document, marked, steps, job, mutation={"loopback": self._loopback})
+            report = self._report(
+                document, marked, steps[0].site.test, steps, job, mutation={"loopback": self._loopback}
+            )
             run = self._decoded(report, document, marked, steps)
             if not run.trace.did(Action.LOOPBACK):
                 break
@@ -132,7 +146,7 @@ class _Runner:
         self, document: Document, steps: Sequence[Step], mutants: Sequence[Mutant], seconds: float, job: Job
     ) -> Iterator[Run | Ending]:
         marked = mark(document, steps)
-        _, request = next(self._requests(document, marked, steps))
+        _, request = next(self._requests(document, marked, steps[0].site.test, steps))
         for mutant in mutants:
             change = {**spliced(mutant), "spellings": _spellings(mutant.subject.document.path)}
             request["mutation"] = {"mutant": change, "seconds": seconds, "loopback": self._loopback}
@@ -153,15 +167,19 @@ class _Runner:
         self,
         document: Document,
         marked: Marked,
+        test: TestCase,
         steps: Sequence[Step],
         job: Job,
         **more: object,
     ) -> Message:
-        test = steps[0].site.test
         # That a test cannot start in another world says nothing about the interpreter.
         self.healthy = bool(more.get("rerun"))
         misses: list[Message] = []
-        for route, request in self._requests(document, marked, steps):
+        # The file of a subclass has other tests, and a file of mixins has none of its own.
+        own_file = "whole" in more and "as_written" in more
+        for route, request in self._requests(document, marked, test, steps):
+            if own_file and route.entry != self._path(document):
+                continue
             report = self._probes.report({**request, **more}, job)
             if _ran(report):
                 if misses:
@@ -169,6 +187,9 @@ class _Runner:
                 self.healthy = True
                 return report
             misses.append(report)
+        if own_file and not any(report["error"] for report in misses):
+            self.healthy = True
+            return misses[-1]
         message = str(self._unreachable(misses, test.name))
         raise AssertlsError(masked(message, Surroundings(self._layout.root, document.text())))
 
@@ -177,6 +198,8 @@ class _Runner:
             place = f" at line {marked.document_line(report['line'])}" if report["line"] else ""
             verb, _, cause = report["failure"].partition(": ")
             report["failure"] = f"The test {verb}{place}: {cause}"
+        for execution in report["executions"]:
+            execution["lines"] = [marked.document_line(line) for line in execution.get("lines", ())]
         environment = f"{report['framework']} in {self._executable}"
         _mark_void(report, steps)
         return decode_run(report, environment, Surroundings(self._layout.root, document.text()))
@@ -185,10 +208,10 @@ class _Runner:
         return document.path or self._layout.root / "test_untitled.py"
 
     def _requests(
-        self, document: Document, marked: Marked, steps: Sequence[Step]
+        self, document: Document, marked: Marked, test: TestCase, steps: Sequence[Step]
     ) -> Iterator[tuple[_Route, Message]]:
         """One for each way to get at the test, the likeliest first."""
-        test, path = steps[0].site.test, self._path(document)
+        path = self._path(document)
         layout = replace(self._layout, folder=path.parent)
         for route in self._routes(document, path, layout, test):
             described = _described(test, path, route.entry, marked.source, steps)

@@ -58,6 +58,11 @@ def run(args: argparse.Namespace) -> int:
             if form == "text" and part.findings:
                 show("\n".join(as_text(part.findings)))
             report.add(part)
+    if args.mutate and report.tests and not (report.mutated or report.findings or report.errors):
+        report.errors.append(
+            "No test was run against a mutant; check tests that pass and call the project's code."
+        )
+        complain(report.errors[-1])
     if form != "text":
         show_json(as_sarif(report) if form == "sarif" else as_json(report))
     if report.tests or not report.errors:
@@ -99,4 +104,5 @@ def _summary(report: Report, files: int, since: str | None) -> str:
     rules = Counter(each.rule for each in report.findings)
     kinds = ", ".join(f"{count} {rule}" for rule, count in rules.most_common())
     found = f"{plural(rules.total(), 'finding')} ({kinds})" if rules else "No findings"
-    return f"{found} in {plural(report.tests, 'test')} of {plural(report.files, 'file')}."
+    errors = f", and {plural(len(report.errors), 'error')}" if report.errors else ""
+    return f"{found} in {plural(report.tests, 'test')} of {plural(report.files, 'file')}{errors}."

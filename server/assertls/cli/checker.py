@@ -16,7 +16,7 @@ from assertls.cli.findings import Report, finding
 from assertls_engine.check.changes import Baseline
 from assertls_engine.check.flaws import Flaw, Rule
 from assertls_engine.check.review import review
-from assertls_engine.check.running import trial
+from assertls_engine.check.running import Trial, trial
 from assertls_engine.check.survey import Survey
 from assertls_engine.document import Document
 from assertls_engine.errors import AssertlsError
@@ -87,9 +87,8 @@ class _Checker:
         flaws = [flaw for flaw in found.found if flaw.test is None or flaw.test in due]
         report.files, report.tests = int(bool(due)), len(due)
         report.notes += (f"{_place(document, span)}: {note}" for span, note in found.notes)
-        for survey in found.surveys if self.request.run else ():
-            if survey.test in due:
-                flaws += self._run(document, survey, report)
+        if self.request.run and due:
+            flaws += self._run(document, [each for each in found.surveys if each.test in due], report)
         heard = found.heard(flaw for flaw in flaws if flaw.rule not in self.request.ignored)
         report.findings += (finding(document, flaw) for flaw in heard)
 
@@ -100,16 +99,18 @@ class _Checker:
             self._projects[key] = self.workspace.project(document)
         return self._projects[key]
 
-    def _run(self, document: Document, survey: Survey, report: Report) -> Sequence[Flaw]:
-        place = _place(document, survey.test.name_span)
+    def _run(self, document: Document, surveys: Sequence[Survey], report: Report) -> Sequence[Flaw]:
         try:
             # The engine reports each step of each test, which would flood a log.
-            result = trial(self.workspace, document, survey, Job(), mutate=self.request.mutate)
+            result = trial(self.workspace, document, surveys, Job(), mutate=self.request.mutate)
         except AssertlsError as error:
-            if not any(each.endswith(str(error)) for each in report.errors):
-                report.errors.append(f"{place}: {error}")
-            return ()
-        report.notes += (f"{place}: {note}" for note in result.notes)
+            result = Trial(errors=[(surveys[0].test.name_span, str(error))])
+        report.notes += (f"{_place(document, span)}: {note}" for span, note in result.notes)
+        # What keeps all tests from running is said once.
+        first = {error: span for span, error in reversed(result.errors)}
+        places = sorted((span, error) for error, span in first.items())
+        report.errors += (f"{_place(document, span)}: {error}" for span, error in places)
+        report.mutated = result.mutated
         return result.flaws
 
 

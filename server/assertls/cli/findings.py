@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 
-from assertls_engine.check.flaws import Flaw, Rule
+from assertls_engine.check.flaws import Flaw, Rule, qualified
 from assertls_engine.document import Document
 from assertls_engine.text import Span, decode, line_at, line_number
 
@@ -44,6 +44,8 @@ class Report:
     files: int = 0
     """Those with a test that was checked."""
     tests: int = 0
+    mutated: int = 0
+    """The tests that ran against mutants."""
 
     def add(self, other: "Report") -> None:
         self.findings += other.findings
@@ -51,6 +53,7 @@ class Report:
         self.errors += (error for error in other.errors if error not in self.errors)
         self.files += other.files
         self.tests += other.tests
+        self.mutated += other.mutated
 
 
 def finding(document: Document, flaw: Flaw) -> Finding:
@@ -58,7 +61,7 @@ def finding(document: Document, flaw: Flaw) -> Finding:
         Repair(fix.title, tuple((_region(document, edit.span), edit.text) for edit in fix.edits))
         for fix in flaw.fixes
     )
-    test = ".".join((*flaw.test.classes, flaw.test.name)) if flaw.test else None
+    test = qualified(flaw.test) if flaw.test else None
     source = document.text(line_at(document.data, flaw.span.start)).strip()
     return Finding(document.name, _region(document, flaw.span), flaw.rule, flaw.message, test, source, fixes)
 

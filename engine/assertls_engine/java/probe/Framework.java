@@ -5,11 +5,28 @@ import java.util.List;
 
 /** Runs one test method. The classes in `frameworks/` are compiled against the project's own jars. */
 public interface Framework {
-    /** Hears what went wrong. */
-    interface Listener {
-        void failed(Throwable error);
+    /** A test by the class that runs it. Without a method it stands for the whole class, or for all. */
+    final class Id {
+        public static final Id ALL = new Id(null, null);
 
-        void skipped(String reason);
+        final String className;
+        final String method;
+
+        /** What follows the method's name, such as a row, is dropped. */
+        public Id(String className, String method) {
+            this.className = className == null ? "" : className;
+            this.method = method == null ? "" : method.replaceFirst("(?s)[^\\p{javaJavaIdentifierPart}].*", "");
+        }
+    }
+
+    /** Hears how each test ended. */
+    interface Listener {
+        /** Whatever its result. */
+        void finished(Id test);
+
+        void failed(Id test, Throwable error);
+
+        void skipped(Id test, String reason);
     }
 
     /**

@@ -19,6 +19,7 @@ final class Launch implements Framework.Listener {
     private final ClassLoader loader;
     private final Draft draft;
     private final boolean whole;
+    private final Executions executions;
     /** The line of each failure, or 0 where the file has no part in it. */
     final List<Integer> lines = new CopyOnWriteArrayList<>();
 
@@ -28,7 +29,9 @@ final class Launch implements Framework.Listener {
     volatile boolean refuted;
 
     /** If the test's class or one around it is abstract, each of `subclasses` takes its place in turn. */
-    Launch(TestDraft test, Member member, List<String> subclasses, ClassLoader loader) throws ClassNotFoundException {
+    Launch(TestDraft test, Member member, List<String> subclasses, ClassLoader loader, Executions executions)
+            throws ClassNotFoundException {
+        this.executions = executions;
         this.loader = loader;
         draft = test.draft;
         owner = loader.loadClass(draft.source.qualify(member.parent.binaryName()));
@@ -92,7 +95,7 @@ final class Launch implements Framework.Listener {
                     framework.run(whole ? variant.subList(0, 1) : variant, whole ? null : method, this);
                 }
             } catch (Throwable error) {
-                failed(error);
+                failed(new Framework.Id(variant.get(0).getName(), null), error);
             }
         }
     }
@@ -106,7 +109,13 @@ final class Launch implements Framework.Listener {
     }
 
     @Override
-    public void failed(Throwable error) {
+    public void finished(Framework.Id test) {
+        executions.finished(test);
+    }
+
+    @Override
+    public void failed(Framework.Id test, Throwable error) {
+        executions.failed(test, error);
         List<Integer> own = Stream.of(error.getStackTrace())
                 .filter(frame -> draft.source.path.getFileName().toString().equals(frame.getFileName()))
                 .map(frame -> draft.lineOf(frame.getLineNumber()))
@@ -121,7 +130,8 @@ final class Launch implements Framework.Listener {
     }
 
     @Override
-    public void skipped(String reason) {
+    public void skipped(Framework.Id test, String reason) {
+        executions.skipped(test);
         skip = reason;
     }
 

@@ -135,7 +135,7 @@ public final class Probe {
         return cause.getClass().getSimpleName() + (message.isEmpty() ? "" : ": " + message);
     }
 
-    private static String messageOf(Throwable error) {
+    static String messageOf(Throwable error) {
         try {
             return shorten(Objects.toString(error.getMessage(), "").trim());
         } catch (RuntimeException unreadable) {

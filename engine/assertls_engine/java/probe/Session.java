@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -211,9 +212,26 @@ final class Session {
             Calls.reset(compiled.notingCalls);
             List<Launch> launches = new ArrayList<>();
             List<Framework> runners = new ArrayList<>();
+            Executions executions = new Executions(module, test.draft, loader);
+            Map<String, Framework> byName = new HashMap<>();
             for (Member method : test.methods) {
-                launches.add(new Launch(test, method, compiled.subclasses, loader));
-                runners.add(framework(launches.get(launches.size() - 1).framework(), loader));
+                try {
+                    Launch launch = new Launch(test, method, compiled.subclasses, loader, executions);
+                    String name = launch.framework();
+                    if (!byName.containsKey(name)) {
+                        byName.put(name, framework(name, loader));
+                    }
+                    launches.add(launch);
+                    runners.add(byName.get(name));
+                } catch (Refusal refusal) {
+                    // The other tests still run, and a run of this one alone gives the reason.
+                    if (!(test.whole && test.asWritten)) {
+                        throw refusal;
+                    }
+                }
+            }
+            if (launches.isEmpty()) {
+                return new Json().with("steps", test.sites.stream().map(Site::report).collect(Collectors.toList()));
             }
             Runnable repetitions = () -> {
                 for (probe.repetition = 0; probe.repetition < rerun.repetitions(); probe.repetition++) {
@@ -251,6 +269,7 @@ final class Session {
                 return reply.with("error", needs(probe.missing).getMessage());
             }
             reply.with("failure", launch.failure(test.sites.stream().anyMatch(Site::wasVisited)));
+            reply.with("executions", executions.report(probe.missing));
             reply.with("failed_lines", launches.stream().flatMap(each -> each.lines.stream()).collect(Collectors.toList()));
             return reply.with("steps", test.sites.stream().map(Site::report).collect(Collectors.toList()));
         } catch (NoClassDefFoundError error) {

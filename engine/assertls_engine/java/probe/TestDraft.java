@@ -10,6 +10,7 @@ import com.sun.source.util.TreePathScanner;
 import com.sun.source.util.Trees;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,7 +27,9 @@ final class TestDraft {
     final Member method;
     /** Whether all tests of the file are to run. */
     final boolean whole;
-    /** The tests that hold the sites. */
+    /** Whether the request names its tests, and no statement may be cut out of them. */
+    final boolean asWritten;
+    /** The tests that the request names, and those that hold the sites. */
     final Set<Member> methods = new LinkedHashSet<>();
 
     final List<Site> sites = new ArrayList<>();
@@ -51,17 +54,23 @@ final class TestDraft {
         }
         draft.replace(source.importOffset(), source.importOffset(), imports);
         outline = new Outline(new String(settled), request.number("start"));
-        method = outline.memberAt(sites.get(0).start - 1);
+        asWritten = request.has("tests");
+        List<Integer> named = asWritten ? request.list("tests") : Collections.singletonList(sites.get(0).start - 1);
+        method = outline.memberAt(named.get(0));
         if (method == null || !method.isMethod()) {
             throw new Refusal("The braces around the test do not pair up; close them first.");
         }
         whole = request.flag("whole");
         methods.add(method);
-        for (Site site : whole ? sites : new ArrayList<Site>()) {
-            Member member = outline.memberAt(site.start - 1);
+        List<Integer> offsets = new ArrayList<>(named);
+        sites.stream().filter(site -> whole).forEach(site -> offsets.add(site.start - 1));
+        for (int offset : offsets) {
+            Member member = outline.memberAt(offset);
             methods.add(member != null && member.isMethod() ? member : method);
         }
-        stubOtherTests();
+        if (!(asWritten && whole)) {
+            stubOtherTests();
+        }
         closeBlocks();
     }
 
@@ -93,7 +102,7 @@ final class TestDraft {
                 replaced.add(problem.piece);
                 mended = true;
             } else {
-                mended |= method.holds(problem.offset) ? cutRest(problem) : cutMember(problem);
+                mended |= method.holds(problem.offset) && !asWritten ? cutRest(problem) : cutMember(problem);
             }
         }
         if (!mended) {
@@ -152,7 +161,7 @@ final class TestDraft {
 
     /** If the test's braces do not pair up, it ends after its last site. */
     private void closeBlocks() {
-        if (outline.depth(method.body, method.end, '{', '}') != 0) {
+        if (!asWritten && outline.depth(method.body, method.end, '{', '}') != 0) {
             int end = sites.stream().mapToInt(site -> site.end).max().getAsInt();
             char[] braces = new char[Math.max(0, outline.depth(method.body, end, '{', '}'))];
             Arrays.fill(braces, '}');
@@ -184,11 +193,14 @@ final class TestDraft {
 
     private boolean cutMember(Problem problem) {
         Member member = outline.memberAt(problem.offset);
-        if (member == null || member.holds(method.start)) {
+        if (member == null || member.holds(method.start) && !(asWritten && member == method)) {
             return false;
         }
         if (member.isCallable() && problem.offset >= member.body && draft.stub(member, problem.toString())) {
             return true;
+        }
+        if (asWritten && methods.contains(member)) {
+            return false;
         }
         earlier = earlier == null ? problem : earlier;
         return !member.actsUnasked() && draft.replace(member.start, member.end, "");

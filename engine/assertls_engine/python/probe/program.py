@@ -30,6 +30,7 @@ class Program:
         test = request["test"]
         self._marks_listings = bool(request.get("rerun"))
         self._source: str = test["source"]
+        self._name: str = test["name"]
         self._path: str = test["path"]
         self._flags = 0
         lines = self._source.split("\n")
@@ -50,7 +51,8 @@ class Program:
     def serves(self, request: Message) -> bool:
         """Weaving changes the tree, which is then fit for the same steps only."""
         test = request["test"]
-        return test["source"] == self._source and self._steps in (None, test["steps"])
+        same = (test["source"], test["name"]) == (self._source, self._name)
+        return same and self._steps in (None, test["steps"])
 
     def woven(self, request: Message) -> tuple[Recorder, list[CodeType]]:
         """The parts of the file, to execute in order, and the recorder that they call."""

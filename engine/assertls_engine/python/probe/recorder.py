@@ -36,6 +36,8 @@ class Recorder:
         self.steps = unreached(steps)
         self.detached: dict[int, CodeType] = {}
         """The code of each step whose site is no statement."""
+        self.strict = False
+        """Code that does not parse is a failure wherever it is."""
         self._looks = [[look["text"] for look in step["looks"]] for step in steps]
         self._asked = steps
         self._repetition = 0
@@ -61,6 +63,8 @@ class Recorder:
 
     def unfinished(self) -> None:
         """Stands for code that does not parse. Without it, a later site could see a wrong value."""
+        if self.strict:
+            raise SyntaxError(f"the statement at line {sys._getframe(1).f_lineno} does not parse")
         if self._unreached and sys._getframe(1).f_code.co_flags & inspect.CO_OPTIMIZED:
             raise SyntaxError("this statement is unfinished")
 

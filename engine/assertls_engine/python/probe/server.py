@@ -139,6 +139,7 @@ class _Stage:
             self._session.loaded = True
             self._session.test = self._request["test"]
             recorder, self._parts = program.woven(self._request)
+            recorder.strict = "as_written" in self._request
             recorder.listings.listen()
             self._steps = recorder.steps
             setattr(builtins, RECORDER, recorder)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
+import unittest
 from os.path import normcase
 from pathlib import Path
 from traceback import walk_tb
@@ -11,6 +12,7 @@ from types import ModuleType
 from typing import Callable, Iterable, NoReturn, TypeVar
 
 from .channel import Message
+from .executions import Executions, Identity
 from .recorder import is_refutation, message_of
 
 Item = TypeVar("Item")
@@ -37,6 +39,8 @@ class Session:
         self.collected = 0
         self.error = ""
         """Why the test could not be started."""
+        self.executions = Executions(test["spellings"])
+        self.executions.watch(unittest.case._AssertRaisesContext)
         self._failure = ""
         self._refuted = False
         self._line: int | None = None
@@ -86,6 +90,10 @@ class Session:
             self._refuted = is_refutation(error)
             self._line = lines[-1] if lines else None
 
+    def skip_file(self, error: BaseException) -> None:
+        self.fail(error, "was skipped")
+        self.executions.skipped(Identity())
+
     def outcome(self) -> Message:
         return {
             "framework": self.framework,
@@ -95,6 +103,7 @@ class Session:
             "refuted": self._refuted,
             "line": self._line,
             "failed_lines": self._failed_lines,
+            "executions": self.executions.report(),
         }
 
 

@@ -13,6 +13,7 @@ from typing import Any, Iterator
 
 import pytest
 
+from .executions import Identity, identify
 from .recorder import MAX_MESSAGE, explain
 from .session import Session
 
@@ -50,12 +51,14 @@ _NEUTRAL: dict[str, object] = {
     "xmlpath": None,
 }
 # A test that the project leaves out of its builds runs only if the user asks for that very test.
-_SELECTING = ("deselect", "keyword", "markexpr")
+# One that the project gives several attempts gets them in a run of the whole file.
+_AS_IN_THE_BUILD = ("deselect", "keyword", "markexpr", "reruns")
 _SHUTDOWN_HOOKS = ("pytest_sessionfinish", "pytest_unconfigure")
 
 
 def run(session: Session) -> None:
     session.framework = f"pytest {pytest.__version__}"
+    session.executions.watch(type(pytest.raises(Exception)))
     start = next(path for path in (Path(session.path), *Path(session.path).parents) if path.exists())
     plugins: list[object] = [_Plugin(session, start)]
     if start.is_dir():
@@ -80,6 +83,8 @@ class _Plugin:
     def __init__(self, session: Session, start: Path) -> None:
         self._session = session
         self._start = start
+        self._test = Identity()
+        self._raised: BaseException | None = None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: Any) -> Iterator[None]:
@@ -120,7 +125,7 @@ class _Plugin:
         report = (yield).get_result()  # type: ignore[attr-defined]
         raised = getattr(getattr(report, "call", None), "excinfo", None)
         if raised and report.skipped:
-            self._session.fail(raised.value, "was skipped")
+            self._session.skip_file(raised.value)
         elif raised:
             wrapped = isinstance(raised.value, pytest.Collector.CollectError)
             self._session.error = explain((wrapped and raised.value.__context__) or raised.value)
@@ -155,20 +160,39 @@ class _Plugin:
         return True
 
     @pytest.hookimpl(trylast=True, hookwrapper=True)
-    def pytest_runtest_makereport(self, call: Any) -> Iterator[None]:
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Iterator[None]:
         yield
+        self._test, self._raised = _identity(item), None
         if call.excinfo is not None:
             error = call.excinfo.value
             skipped = isinstance(error, (pytest.skip.Exception, unittest.SkipTest))
             if isinstance(error, pytest.FixtureLookupError):
                 error = LookupError(error.msg or f"fixture {error.argname!r} not found")
             self._session.fail(error, "was skipped" if skipped else "failed")
+            self._raised = error
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        """By now `xfail` and the plugins have had their say."""
+        executions, raised, self._raised = self._session.executions, self._raised, None
+        if report.failed and raised is not None:
+            executions.failed(self._test, raised)
+        elif report.failed:
+            executions.rejected(self._test, str(report.longrepr or "pytest fails it")[:MAX_MESSAGE])
+        elif report.skipped:
+            executions.skipped(self._test)
+        elif report.passed and report.when == "call":
+            executions.passed(self._test)
+
+    def pytest_deselected(self, items: list[Any]) -> None:
+        for item in items:
+            self._session.executions.skipped(_identity(item))
 
     def pytest_internalerror(self, excinfo: Any) -> None:
         self._session.error = explain(excinfo.value)
 
     def pytest_keyboard_interrupt(self, excinfo: Any) -> None:
         self._session.fail(excinfo.value, "was interrupted")
+        self._session.executions.failed(Identity(), excinfo.value)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Iterator[None]:
@@ -204,6 +228,10 @@ class _NeverSaved:
             report.result.append(Buffer.from_parent(collector, path=Path(session.path)))
 
 
+def _identity(item: Any) -> Identity:
+    return identify(getattr(item, "cls", None), getattr(item, "originalname", "") or item.name, item.name)
+
+
 def _copied(arguments: dict[str, Any]) -> dict[str, Any]:
     """Those that are containers and equal their copy."""
     copies = {}
@@ -216,5 +244,5 @@ def _copied(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def _neutralise(options: object, session: Session) -> None:
     for name, value in _NEUTRAL.items():
-        if hasattr(options, name) and not (session.whole and name in _SELECTING):
+        if hasattr(options, name) and not (session.whole and name in _AS_IN_THE_BUILD):
             setattr(options, name, value)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import unittest
 from types import ModuleType
 from typing import Any, Iterator
 
 from . import under_django
+from .executions import Identity, identify
 from .recorder import explain
 from .session import Session
 
@@ -19,7 +21,7 @@ def run(session: Session, django_settings: str) -> None:
             under_django.set_up(django_settings)
         module = session.import_file()
     except unittest.SkipTest as skip:
-        session.fail(skip, "was skipped")
+        session.skip_file(skip)
         return
     except (Exception, SystemExit) as error:
         session.error = explain(error)
@@ -32,6 +34,7 @@ def run(session: Session, django_settings: str) -> None:
             suite.run(_Result(session, {id(each[0]): at for at, each in enumerate(rounds) if at and each}))
     except (Exception, SystemExit) as error:
         session.fail(error)
+        session.executions.failed(Identity(), error)
 
 
 def _chosen(session: Session, module: ModuleType) -> list[unittest.TestCase]:
@@ -61,18 +64,35 @@ class _Result(unittest.TestResult):
         if id(test) in self._firsts:
             self._session.begin_repetition(self._firsts[id(test)])
 
+    def addSuccess(self, test: unittest.TestCase) -> None:
+        self._session.executions.passed(_identity(test))
+
     def addError(self, test: unittest.TestCase, err: Any) -> None:
         self._session.fail(err[1])
+        self._session.executions.failed(_identity(test), err[1])
 
     def addFailure(self, test: unittest.TestCase, err: Any) -> None:
-        self._session.fail(err[1])
+        self.addError(test, err)
 
     def addExpectedFailure(self, test: unittest.TestCase, err: Any) -> None:
         self._session.fail(err[1], "failed as expected")
+        self._session.executions.skipped(_identity(test))
+
+    def addUnexpectedSuccess(self, test: unittest.TestCase) -> None:
+        self._session.executions.rejected(_identity(test), "it is marked as an expected failure, but passes")
 
     def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
         if err is not None:
-            self._session.fail(err[1])
+            self.addError(test, err)
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
         self._session.fail(unittest.SkipTest(reason), "was skipped")
+        self._session.executions.skipped(_identity(getattr(test, "test_case", test)))
+
+
+def _identity(test: object) -> Identity:
+    if isinstance(test, unittest.TestCase):
+        return identify(type(test), test._testMethodName)
+    # A fixture of a class or a module has only a description, such as `setUpClass (tests.CartTest)`.
+    owner = re.fullmatch(r"\w+Class \(.*?(\w+)\)", str(test))
+    return Identity("", (owner[1],), owner[1]) if owner else Identity()

@@ -44,9 +44,9 @@ public final class JupiterWithoutLauncher implements Framework {
         });
         EngineExecutionListener events = proxy(EngineExecutionListener.class, (self, call, arguments) -> {
             if (call.getName().equals("executionSkipped")) {
-                listener.skipped((String) arguments[1]);
+                listener.skipped(id(arguments[0]), (String) arguments[1]);
             } else if (call.getName().equals("executionFinished")) {
-                Platforms.report((TestExecutionResult) arguments[1], listener);
+                Platforms.report(id(arguments[0]), (TestExecutionResult) arguments[1], listener);
             }
             return null;
         });
@@ -55,6 +55,10 @@ public final class JupiterWithoutLauncher implements Framework {
                 .newInstance();
         TestDescriptor root = engine.discover(discovery, UniqueId.forEngine(engine.getId()));
         engine.execute(request(root, events, parameters));
+    }
+
+    private static Id id(Object test) {
+        return Platforms.id((TestDescriptor) test, TestDescriptor::getParent, TestDescriptor::getSource);
     }
 
     private ConfigurationParameters parameters() throws IOException {

@@ -7,6 +7,7 @@ import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.TestPlan;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
@@ -19,14 +20,25 @@ public final class Platform implements Framework {
                 .configurationParameter(Platforms.PARALLEL, "false")
                 .build();
         LauncherFactory.create().execute(request, new TestExecutionListener() {
+            private TestPlan plan;
+
+            @Override
+            public void testPlanExecutionStarted(TestPlan started) {
+                plan = started;
+            }
+
             @Override
             public void executionSkipped(TestIdentifier test, String reason) {
-                listener.skipped(reason);
+                listener.skipped(id(test), reason);
             }
 
             @Override
             public void executionFinished(TestIdentifier test, TestExecutionResult result) {
-                Platforms.report(result, listener);
+                Platforms.report(id(test), result, listener);
+            }
+
+            private Id id(TestIdentifier test) {
+                return Platforms.id(test, plan::getParent, TestIdentifier::getSource);
             }
         });
     }

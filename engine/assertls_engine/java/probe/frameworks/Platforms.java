@@ -3,9 +3,14 @@ package assertls.frameworks;
 import assertls.probe.Framework;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.ClassSource;
+import org.junit.platform.engine.support.descriptor.MethodSource;
 
 /** What the two ways into the JUnit Platform share. */
 final class Platforms {
@@ -24,12 +29,27 @@ final class Platforms {
         return (DiscoverySelector) nested.invoke(null, classes.subList(0, last), classes.get(last), method);
     }
 
-    static void report(TestExecutionResult result, Framework.Listener listener) {
+    /** A row or a dynamic test counts as the outermost method above it. */
+    static <T> Framework.Id id(T node, Function<T, Optional<T>> parent, Function<T, Optional<TestSource>> source) {
+        Framework.Id id = Framework.Id.ALL;
+        for (T at = node; at != null; at = parent.apply(at).orElse(null)) {
+            TestSource found = source.apply(at).orElse(null);
+            if (found instanceof MethodSource) {
+                id = new Framework.Id(((MethodSource) found).getClassName(), ((MethodSource) found).getMethodName());
+            } else if (found instanceof ClassSource && id == Framework.Id.ALL) {
+                id = new Framework.Id(((ClassSource) found).getClassName(), null);
+            }
+        }
+        return id;
+    }
+
+    static void report(Framework.Id test, TestExecutionResult result, Framework.Listener listener) {
+        listener.finished(test);
         result.getThrowable().ifPresent(error -> {
             if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
-                listener.skipped(String.valueOf(error.getMessage()));
+                listener.skipped(test, String.valueOf(error.getMessage()));
             } else {
-                listener.failed(error);
+                listener.failed(test, error);
             }
         });
     }

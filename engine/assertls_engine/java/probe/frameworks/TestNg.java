@@ -18,6 +18,8 @@ import org.testng.xml.XmlSuite;
 import org.testng.xml.XmlTest;
 
 public final class TestNg implements Framework {
+    private static final String SKIPPED = "it is disabled, or threw a SkipException";
+
     @Override
     public void run(List<Class<?>> classes, Method method, Listener listener) {
         Class<?> type = classes.get(classes.size() - 1);
@@ -38,12 +40,19 @@ public final class TestNg implements Framework {
         testng.setXmlSuites(new ArrayList<>(Collections.singleton(suite)));
         testng.addListener((ITestNGListener) results);
         testng.run();
-        List<ITestResult> failures = new ArrayList<>(results.getConfigurationFailures());
-        failures.addAll(results.getFailedTests());
-        failures.forEach(failure -> listener.failed(failure.getThrowable()));
-        if (results.getPassedTests().isEmpty()) {
-            listener.skipped("it is disabled, or threw a SkipException");
+        for (ITestResult failure : results.getConfigurationFailures()) {
+            listener.failed(new Id(type.getName(), null), failure.getThrowable());
         }
+        results.getFailedTests().forEach(failure -> listener.failed(id(type, failure), failure.getThrowable()));
+        results.getPassedTests().forEach(result -> listener.finished(id(type, result)));
+        results.getSkippedTests().forEach(result -> listener.skipped(id(type, result), SKIPPED));
+        if (results.getPassedTests().isEmpty()) {
+            listener.skipped(new Id(type.getName(), null), SKIPPED);
+        }
+    }
+
+    private static Id id(Class<?> type, ITestResult result) {
+        return new Id(type.getName(), result.getMethod().getMethodName());
     }
 
     private static void addWithPrerequisites(Class<?> type, Method method, Set<String> names) {

@@ -1,0 +1,44 @@
+"""The rule `kills-nothing`."""
+
+from assertls_engine.check.fixes import one_line
+from assertls_engine.check.flaws import Flaw, Rule
+from assertls_engine.check.survey import Fix, Survey
+from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
+from assertls_engine.job import Job
+from assertls_engine.mutate.strengthen import strengthen
+from assertls_engine.options import Effort
+from assertls_engine.plurals import plural
+from assertls_engine.workspace import Workspace
+
+
+class NothingToMutate(AssertlsError):
+    """The test has no mutants, which is not the same as mutants that cannot run."""
+
+
+def kills_nothing(workspace: Workspace, document: Document, survey: Survey, job: Job) -> Flaw | None:
+    """Raises `AssertlsError` unless the test has run against mutants."""
+    test = survey.test
+    found = strengthen(workspace, document, test, Effort.INSTANT, job)
+    score = found.score
+    if score is None or not score.total:
+        why = " ".join(found.notes)
+        kind = NothingToMutate if why.endswith("that can be mutated.") else AssertlsError
+        raise kind(f"{test.name} was not mutated. {why}")
+    if score.noticed or not score.survived:
+        return None
+    suggestions = [each for answer in found.answers for each in answer.suggestions]
+    # The example should be one that the fix then kills.
+    survivor = min(
+        score.survived, key=lambda mutant: not any(mutant in (s.killed or ()) for s in suggestions)
+    )
+    total = plural(score.total, "mutant")
+    blind = (
+        f"{test.name} has no assertion to notice any of {total}"
+        if survey.unchecked
+        else f"The assertions of {test.name} notice none of {total}"
+    )
+    added = " and ".join(f"`{one_line(each.assertion.text)}`" for each in suggestions)
+    fixes = (Fix(f"Add {added}", found.edits),) if added else ()
+    message = f"{blind}. One that survives: {survivor.description}."
+    return Flaw(Rule.KILLS_NOTHING, test.name_span, message, test, fixes)

@@ -1,0 +1,99 @@
+"""Runs the tests of a file as they are written, and says how each ended. That alone decides who fails."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from assertls_engine.document import Document
+from assertls_engine.errors import AssertlsError
+from assertls_engine.job import Job
+from assertls_engine.language import Project
+from assertls_engine.observe.experiment import fenced, idle
+from assertls_engine.observe.run import Execution, Step
+from assertls_engine.observe.unfinished import Died, TimedOut
+from assertls_engine.sites import TestCase
+from assertls_engine.text import Span, line_number
+
+
+@dataclass
+class Results:
+    executions: dict[TestCase, list[Execution]] = field(default_factory=dict)
+    errors: dict[TestCase, str] = field(default_factory=dict)
+    """Why a test could not run."""
+    others: list[Execution] = field(default_factory=list)
+    """The failures of inherited tests, and those of a class's or the file's own fixtures."""
+    together: bool = True
+    """False if a test that hangs or ends its process kept the file from running as a whole."""
+
+    def failures(self, test: TestCase) -> list[Execution]:
+        return [each for each in self.executions.get(test, ()) if each.failure]
+
+
+def results(
+    project: Project, document: Document, needed: Collection[TestCase], job: Job, *, together: bool = True
+) -> Results:
+    """One of `needed` that the file's run leaves out runs alone. Raises if the file cannot be built."""
+    tests, runner = project.tests(document), project.runner(document)
+    found = Results(together=together)
+    try:
+        if together:
+            run = runner.run_as_written(document, tests, _holes(project, document, tests), job, whole=True)
+            _share_out(document, tests, run.executions, found)
+    except (TimedOut, Died):
+        found.together = False
+    for test in (test for test in needed if test not in found.executions):
+        try:
+            run = runner.run_as_written(document, [test], _holes(project, document, [test]), job, whole=False)
+        except AssertlsError as error:
+            found.errors[test] = str(error)
+        else:
+            own = (each for each in run.executions if not each.name or _owner(document, tests, each) == test)
+            found.executions[test] = list(own)
+    return found
+
+
+def lines_of(document: Document, span: Span) -> range:
+    """Counted from 1."""
+    return range(line_number(document.data, span.start) + 1, line_number(document.data, span.end) + 2)
+
+
+def _holes(project: Project, document: Document, tests: Sequence[TestCase]) -> list[Step]:
+    """A placeholder that is no comment does not compile as it stands."""
+    spans = (span for test in tests for span in test.placeholders)
+    code = (span for span in spans if not document.text(span).startswith(document.syntax.comment))
+    scenes = filter(None, (project.scene_at(document, span.start) for span in code))
+    steps = {scene.site.span: fenced(idle(scene), scene) for scene in scenes}
+    return [steps[span] for span in sorted(steps)]
+
+
+def _share_out(
+    document: Document, tests: Sequence[TestCase], executions: Sequence[Execution], found: Results
+) -> None:
+    for each in (each for each in executions if each.name):
+        if test := _owner(document, tests, each):
+            found.executions.setdefault(test, []).append(each)
+        elif each.failure:
+            found.others.append(each)
+    waiting = [test for test in tests if test not in found.executions]
+    for each in (each for each in executions if not each.name):
+        # What fails or skips a whole class is the result of the tests that it kept from starting.
+        stopped = [test for test in waiting if not each.classes or each.classes[-1] in test.classes]
+        for test in stopped:
+            found.executions.setdefault(test, []).append(each)
+        if each.failure and not stopped:
+            found.others.append(each)
+
+
+def _owner(document: Document, tests: Sequence[TestCase], execution: Execution) -> TestCase | None:
+    def is_passed_through(test: TestCase) -> bool:
+        return any(line in lines_of(document, test.span) for line in execution.lines)
+
+    siblings = [test for test in tests if test.classes == execution.classes]
+    named = [test for test in siblings if test.name == execution.name]
+    # Decorators such as `parameterized.expand` make tests with a suffix.
+    named = named or sorted(
+        (test for test in siblings if execution.name.startswith(f"{test.name}_")),
+        key=lambda test: len(test.name),
+    )
+    if len(named) == 1:
+        return named[0]
+    return next(filter(is_passed_through, named or tests), named[-1] if named else None)
