@@ -23,6 +23,7 @@ BENCHMARKS = {
     "mutation": "mutants killed by our assertions and the developers', judged by another tool",
     "generated": "`fill --missing` over generated suites",
     "check": "the speed of `check`, and how many of its findings are right",
+    "failures": "`check --run` and its repairs against the build, after the code under test changed",
     "soak": "edits, requests and cancellations while child processes are killed",
     "scale": "indexing and typing as a project grows",
     "latency": "an edit and an `instant` answer in a large project, through the server",
