@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> Row:
             "rounds": len(rounds),
             "rounds_that_did_not_build_or_end": dropped,
             "changes": sum(each.round.changes for each in rounds),
-            "different_tests_broken": len({test for each in rounds for test in each.broken}),
+            "different_tests_broken": _different(rounds),
         }
         if args.builds_only:
             return drawing
@@ -76,7 +76,7 @@ def _rounds(copies: Mapping[Release, Copy], wanted: int, seed: int) -> tuple[lis
     rounds: list[_Built] = []
     dropped = 0
     for number, (release, copy) in itertools.product(range(_MOST_ROUNDS), copies.items()):
-        if len({test for each in rounds for test in each.broken}) >= wanted:
+        if _different(rounds) >= wanted:
             break
         before = verdicts(copy, list(suites(release)), {})
         if before is None:
@@ -88,6 +88,17 @@ def _rounds(copies: Mapping[Release, Copy], wanted: int, seed: int) -> tuple[lis
             rounds.append(_Built(changed, before, after))
             print(f"{changed.key}: {len(rounds[-1].broken)} of {len(after)} tests break", file=sys.stderr)
     return rounds, dropped
+
+
+def _different(rounds: Iterable[_Built]) -> int:
+    """A test counts once, however many rounds break it and however many files inherit it."""
+    found = set()
+    for built in rounds:
+        for test in built.broken:
+            file, *_, name = test.split("::")
+            declared = f" {name}(".encode() in (built.round.release.root / file).read_bytes()
+            found.add(test if declared else f"{built.round.release.name}::{name}")
+    return len(found)
 
 
 def _measure(built: _Built, build: Copy, check: Copy) -> Row:
