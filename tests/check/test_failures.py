@@ -21,6 +21,7 @@ SHOP_JAVA = """
     package shop;
     public class Shop {
         public static int visits;
+        int stock() { return 1; }
         public static int price(int count) {
             assert count != 13;
             if (count < 0) throw new IllegalArgumentException("below zero");
@@ -29,6 +30,7 @@ SHOP_JAVA = """
     }
     """
 MOCKITO = "org.mockito:mockito-core:5.20.0"
+MOCKITO_4 = "org.mockito:mockito-core:4.11.0"
 
 
 def agrees(project, name, source, *arguments):
@@ -220,7 +222,7 @@ def test_junit_5(project):
 
 @pytest.mark.needs("java", "mvn")
 def test_junit_4_and_testng(project):
-    project.write("pom.xml", pom("junit:junit:4.13.2", "org.testng:testng:7.10.2", MOCKITO))
+    project.write("pom.xml", pom("junit:junit:4.13.2", "org.testng:testng:7.10.2", MOCKITO_4))
     project.write("src/main/java/shop/Shop.java", SHOP_JAVA)
     agrees(
         project,
@@ -236,6 +238,9 @@ def test_junit_4_and_testng(project):
             @Test(expected = IllegalArgumentException.class) public void right() { Shop.price(-1); }
             @Test public void unusedStub() { // STALE
                 org.mockito.Mockito.when(org.mockito.Mockito.mock(java.util.List.class).size()).thenReturn(1);
+            }
+            @Test public void mocksWithinThePackage() {
+                Assert.assertEquals(0, org.mockito.Mockito.mock(Shop.class).stock());
             }
             public static class Ng {
                 @org.testng.annotations.Test(expectedExceptions = IllegalStateException.class)

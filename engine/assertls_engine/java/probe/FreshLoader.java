@@ -2,6 +2,7 @@ package assertls.probe;
 
 import java.io.ByteArrayInputStream;
 import java.io.File;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.MalformedURLException;
@@ -10,6 +11,8 @@ import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -32,6 +35,8 @@ final class FreshLoader extends URLClassLoader {
         "org.objenesis."
     };
 
+    private static final ClassLoader JDK = getSystemClassLoader().getParent();
+
     static {
         registerAsParallelCapable();
     }
@@ -41,7 +46,9 @@ final class FreshLoader extends URLClassLoader {
 
     /** `lost` gives the reason for each top-level class whose source does not compile. */
     FreshLoader(List<String> classpath, Path classes, Map<String, String> lost) throws MalformedURLException {
-        super(urls(classpath), getSystemClassLoader().getParent());
+        // Mockito mocks package-private methods only if its own loader is an ancestor of the class's.
+        // The parent is never asked, since it has the libraries and resources too.
+        super(urls(classpath), getSystemClassLoader());
         this.lost = lost;
         // A project with code in a framework's packages must share one loader with it.
         sharing = Stream.of(FRAMEWORKS).noneMatch(prefix -> Files.exists(classes.resolve(prefix.replace('.', '/'))));
@@ -53,6 +60,19 @@ final class FreshLoader extends URLClassLoader {
             urls[index] = new File(paths.get(index)).toURI().toURL();
         }
         return urls;
+    }
+
+    @Override
+    public URL getResource(String name) {
+        URL found = JDK.getResource(name);
+        return found == null ? findResource(name) : found;
+    }
+
+    @Override
+    public Enumeration<URL> getResources(String name) throws IOException {
+        List<URL> found = Collections.list(JDK.getResources(name));
+        found.addAll(Collections.list(findResources(name)));
+        return Collections.enumeration(found);
     }
 
     /** EvoSuite's runner defines every class again, but for the packages on this list. The probe must stay one. */
@@ -78,6 +98,13 @@ final class FreshLoader extends URLClassLoader {
             // The classpath may hold an older version of the class, which would give a wrong value.
             throw Probe.missing(reason);
         }
-        return super.loadClass(name, resolve);
+        synchronized (getClassLoadingLock(name)) {
+            Class<?> loaded = findLoadedClass(name);
+            try {
+                return loaded == null ? JDK.loadClass(name) : loaded;
+            } catch (ClassNotFoundException notOfTheJdk) {
+                return findClass(name);
+            }
+        }
     }
 }
