@@ -21,13 +21,26 @@ public final class Agent {
     static final String NATIVE_PREFIX = "assertls$";
 
     private static final List<String> OPENED = Arrays.asList(
-            "java.io", "java.net", "java.nio.channels", "java.util.zip", "sun.nio.ch", "sun.nio.cs", "sun.nio.fs",
+            "java.io",
+            "java.net",
+            "java.nio.channels",
+            "java.util.zip",
+            "sun.nio.ch",
+            "sun.nio.cs",
+            "sun.nio.fs",
             "sun.security.ssl");
     /** These read the clock through a native method, which cannot be changed once its class is loaded. */
     private static final List<String> CLOCK_READERS = Arrays.asList(
-            "java/time/Clock$SystemClock", "java/time/Clock$SystemInstantSource", "java/util/Calendar",
-            "java/util/Date", "java/util/GregorianCalendar", "java/util/JapaneseImperialCalendar", "java/util/Timer",
-            "java/util/TimerThread", "java/text/SimpleDateFormat", "sun/util/locale/provider/CalendarProviderImpl");
+            "java/time/Clock$SystemClock",
+            "java/time/Clock$SystemInstantSource",
+            "java/util/Calendar",
+            "java/util/Date",
+            "java/util/GregorianCalendar",
+            "java/util/JapaneseImperialCalendar",
+            "java/util/Timer",
+            "java/util/TimerThread",
+            "java/text/SimpleDateFormat",
+            "sun/util/locale/provider/CalendarProviderImpl");
 
     private static volatile String problem;
 
@@ -91,7 +104,9 @@ public final class Agent {
         Object base = Class.class.getMethod("getModule").invoke(member);
         Map<String, Set<Object>> opens = new HashMap<>();
         for (String name : packages) {
-            opens.put(name, Collections.singleton(Class.class.getMethod("getModule").invoke(Agent.class)));
+            opens.put(
+                    name,
+                    Collections.singleton(Class.class.getMethod("getModule").invoke(Agent.class)));
         }
         Set<?> noSet = Collections.emptySet();
         Map<?, ?> noMap = Collections.emptyMap();

@@ -12,6 +12,7 @@ public final class Calls {
     private static final AtomicInteger BODIES = new AtomicInteger();
     /** By the class and the first line of the method. */
     private static final Map<String, List<Object>> FOUND = new ConcurrentHashMap<>();
+
     private static volatile boolean noting;
 
     /** Before a run. With `wanted`, the project's classes that load from now on report their calls. */

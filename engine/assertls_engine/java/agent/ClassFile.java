@@ -139,7 +139,9 @@ final class ClassFile {
         }
         byte[] old = bytes.array();
         Bytes out = new Bytes().all(Arrays.copyOf(old, 8)).u2(count).all(Arrays.copyOfRange(old, 10, poolEnd));
-        out.all(added.toByteArray()).all(Arrays.copyOfRange(old, poolEnd, methodsStart)).u2(methods().size());
+        out.all(added.toByteArray())
+                .all(Arrays.copyOfRange(old, poolEnd, methodsStart))
+                .u2(methods().size());
         for (Method method : methods()) {
             write(method.attributes, out.u2(method.access).u2(method.name).u2(method.descriptor));
         }

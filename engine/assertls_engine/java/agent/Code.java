@@ -111,7 +111,11 @@ final class Code {
     private byte[] frames(ByteBuffer in, int pop, int shift) {
         int count = in.getChar();
         Bytes out = new Bytes().u2(count + 2);
-        out.u1(SAME_WITH_STACK).u2(pop).u1(OBJECT).u2(file.addClass("java/lang/Object")).u1(0);
+        out.u1(SAME_WITH_STACK)
+                .u2(pop)
+                .u1(OBJECT)
+                .u2(file.addClass("java/lang/Object"))
+                .u1(0);
         for (int index = 0; index < count; index++) {
             int kind = in.get() & 0xFF;
             int delta = kind < 128 ? kind % 64 : in.getChar();
@@ -140,8 +144,13 @@ final class Code {
     }
 
     private void save() {
-        Bytes out = new Bytes().u2(maxStack + HOOK_STACK).u2(maxLocals).u4(instructions.length).all(instructions);
-        attribute.data = ClassFile.write(attributes, out.u2(handlers.limit() / 8).all(handlers.array()))
+        Bytes out = new Bytes()
+                .u2(maxStack + HOOK_STACK)
+                .u2(maxLocals)
+                .u4(instructions.length)
+                .all(instructions);
+        attribute.data = ClassFile.write(
+                        attributes, out.u2(handlers.limit() / 8).all(handlers.array()))
                 .toByteArray();
     }
 

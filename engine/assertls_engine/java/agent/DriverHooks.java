@@ -30,7 +30,8 @@ final class DriverHooks {
         manager = Class.forName("java.sql.DriverManager", false, loader);
         try {
             // A driver registers itself when it is loaded.
-            ServiceLoader.load(Class.forName("java.sql.Driver", false, loader), loader).forEach(driver -> {});
+            ServiceLoader.load(Class.forName("java.sql.Driver", false, loader), loader)
+                    .forEach(driver -> {});
         } catch (ServiceConfigurationError unusable) {
             // JDBC itself passes over these too.
         }

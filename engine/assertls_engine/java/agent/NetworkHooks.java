@@ -31,7 +31,8 @@ final class NetworkHooks {
         String clients = "java/net/Socket sun/nio/ch/SocketChannelImpl sun/nio/ch/AsynchronousSocketChannelImpl"
                 + " sun/nio/ch/DatagramChannelImpl java/net/DatagramSocket";
         Hooks.watch(RUNNING, clients, "connect(Ljava/net/SocketAddress blockingConnect(", c -> check(c[1]));
-        Hooks.watch(RUNNING, "sun/nio/ch/DatagramChannelImpl", "send(Ljava/nio/ByteBuffer;Ljava/net/So", c -> check(c[2]));
+        Hooks.watch(
+                RUNNING, "sun/nio/ch/DatagramChannelImpl", "send(Ljava/nio/ByteBuffer;Ljava/net/So", c -> check(c[2]));
         Hooks.watch(RUNNING, "java/net/DatagramSocket sun/nio/ch/DatagramSocketAdaptor", "send(", c -> {
             DatagramPacket packet = (DatagramPacket) c[1];
             boolean addressed = packet != null && packet.getAddress() != null;

@@ -35,18 +35,28 @@ final class OrderHooks {
             String[] names = new File(((File) c[0]).getPath()).list();
             return names == null ? PROCEED : backwards(Arrays.asList(names)).toArray(new String[0]);
         });
-        String folders = "sun/nio/fs/UnixDirectoryStream sun/nio/fs/UnixSecureDirectoryStream sun/nio/fs/WindowsDirectoryStream";
-        Hooks.add(BACKWARDS, folders, "iterator()", c -> backwards((Iterable<?>) c[0]).iterator());
+        String folders =
+                "sun/nio/fs/UnixDirectoryStream sun/nio/fs/UnixSecureDirectoryStream sun/nio/fs/WindowsDirectoryStream";
+        Hooks.add(BACKWARDS, folders, "iterator()", c -> backwards((Iterable<?>) c[0])
+                .iterator());
         Hooks.add(BACKWARDS, VIEWS, "iterator(", c -> listing(c[0], items -> iterator((Collection<?>) c[0], items)));
-        Hooks.add(BACKWARDS, COLLECTIONS, "spliterator(", c -> listing(c[0], items -> Spliterators.spliterator(items, 0)));
+        Hooks.add(
+                BACKWARDS,
+                COLLECTIONS,
+                "spliterator(",
+                c -> listing(c[0], items -> Spliterators.spliterator(items, 0)));
         Hooks.add(BACKWARDS, COLLECTIONS, "toArray() toArray([", c -> {
             return listing(c[0], items -> c.length > 1 ? items.toArray((Object[]) c[1]) : items.toArray());
         });
-        Hooks.add(BACKWARDS, COLLECTIONS, "forEach(", c -> listing(c[0], items -> each(items, (Consumer<Object>) c[1])));
+        Hooks.add(
+                BACKWARDS, COLLECTIONS, "forEach(", c -> listing(c[0], items -> each(items, (Consumer<Object>) c[1])));
         Hooks.add(BACKWARDS, MAPS, "forEach(Ljava/util/function/BiConsumer", c -> {
             BiConsumer<Object, Object> action = (BiConsumer<Object, Object>) c[1];
-            Consumer<Object> entries = entry -> action.accept(((Map.Entry<?, ?>) entry).getKey(), ((Map.Entry<?, ?>) entry).getValue());
-            return c[0] instanceof LinkedHashMap ? PROCEED : listing(((Map<?, ?>) c[0]).entrySet(), items -> each(items, entries));
+            Consumer<Object> entries =
+                    entry -> action.accept(((Map.Entry<?, ?>) entry).getKey(), ((Map.Entry<?, ?>) entry).getValue());
+            return c[0] instanceof LinkedHashMap
+                    ? PROCEED
+                    : listing(((Map<?, ?>) c[0]).entrySet(), items -> each(items, entries));
         });
     }
 

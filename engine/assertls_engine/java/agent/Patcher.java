@@ -20,7 +20,8 @@ final class Patcher {
     private static final String CALLS = "assertls/agent/Calls";
     private static final String REDIRECTS = "assertls/agent/Redirects";
     private static final String PRIMITIVES = "ZBCSIJFD";
-    private static final String[] BOXES = {"Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double"};
+    private static final String[] BOXES = {"Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double"
+    };
     private static final String[] NAMES = {"boolean", "byte", "char", "short", "int", "long", "float", "double"};
     private static final int PUSH = 0x11, CONSTANT = 0x13, LOAD = 0x15, LOAD_THIS = 0x2A, STORE_ELEMENT = 0x53;
     private static final int POP = 0x57, DUP = 0x59, IF_FALSE = 0x99, IF_SAME = 0xA5, RETURN_VALUE = 0xAC;
@@ -57,7 +58,8 @@ final class Patcher {
                 continue;
             }
             if (virtual) {
-                String descriptor = "(L" + owner + ";" + file.text(file.part(file.part(constant, 1), 1)).substring(1);
+                String descriptor = "(L" + owner + ";"
+                        + file.text(file.part(file.part(constant, 1), 1)).substring(1);
                 int member = file.add(NAME_AND_TYPE, nameOf(constant), file.addText(descriptor));
                 file.bytes.putChar(file.constants[constant] + 3, (char) member);
                 makeStatic(constant);
@@ -87,8 +89,11 @@ final class Patcher {
             Code code = codeOf(method);
             int line = code == null ? 0 : code.firstLine();
             if (line > 0) {
-                Bytes call = new Bytes().u1(CONSTANT).u2(file.add(ClassFile.STRING, file.addText(topLevelClass + ":" + line)));
-                call.u1(INVOKE_STATIC).u2(file.addMember(METHOD, CALLS, "enter", "(Ljava/lang/String;)Ljava/lang/Object;"));
+                Bytes call = new Bytes()
+                        .u1(CONSTANT)
+                        .u2(file.add(ClassFile.STRING, file.addText(topLevelClass + ":" + line)));
+                call.u1(INVOKE_STATIC)
+                        .u2(file.addMember(METHOD, CALLS, "enter", "(Ljava/lang/String;)Ljava/lang/Object;"));
                 code.prepend(call.u1(POP));
             }
         }
@@ -128,7 +133,13 @@ final class Patcher {
         code.u1(isStatic ? INVOKE_STATIC : INVOKE_SPECIAL);
         code.u2(file.add(METHOD, file.thisClass, file.add(NAME_AND_TYPE, target.name, target.descriptor)));
         code.u1(RETURN_VALUE + kind(result(target)));
-        return new Bytes().u2(slot + 2).u2(slot).u4(code.size()).all(code.toByteArray()).u4(0).toByteArray();
+        return new Bytes()
+                .u2(slot + 2)
+                .u2(slot)
+                .u4(code.size())
+                .all(code.toByteArray())
+                .u4(0)
+                .toByteArray();
     }
 
     private Bytes prologue(Hook hook, Method method) {
@@ -143,7 +154,12 @@ final class Patcher {
     /** Calls {@link Hooks#call} with the receiver, or null, and then the arguments. */
     private Bytes call(Hook hook, Method method, Bytes code) {
         List<String> types = parameters(method);
-        code.u1(PUSH).u2(hook.number).u1(PUSH).u2(types.size() + 1).u1(NEW_ARRAY).u2(file.addClass("java/lang/Object"));
+        code.u1(PUSH)
+                .u2(hook.number)
+                .u1(PUSH)
+                .u2(types.size() + 1)
+                .u1(NEW_ARRAY)
+                .u2(file.addClass("java/lang/Object"));
         int slot = Modifier.isStatic(method.access) ? 0 : 1;
         if (slot == 1) {
             code.u1(DUP, PUSH).u2(0).u1(LOAD_THIS, STORE_ELEMENT);
@@ -152,12 +168,14 @@ final class Patcher {
             String type = types.get(index);
             code.u1(DUP, PUSH).u2(index + 1).u1(LOAD + kind(type), slot);
             if (PRIMITIVES.contains(type)) {
-                code.u1(INVOKE_STATIC).u2(file.addMember(METHOD, box(type), "valueOf", "(" + type + ")L" + box(type) + ";"));
+                code.u1(INVOKE_STATIC)
+                        .u2(file.addMember(METHOD, box(type), "valueOf", "(" + type + ")L" + box(type) + ";"));
             }
             code.u1(STORE_ELEMENT);
             slot += width(type);
         }
-        return code.u1(INVOKE_STATIC).u2(file.addMember(METHOD, HOOKS, "call", "(I[Ljava/lang/Object;)Ljava/lang/Object;"));
+        return code.u1(INVOKE_STATIC)
+                .u2(file.addMember(METHOD, HOOKS, "call", "(I[Ljava/lang/Object;)Ljava/lang/Object;"));
     }
 
     private Bytes returning(String type) {

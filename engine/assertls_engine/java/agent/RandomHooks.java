@@ -17,14 +17,16 @@ final class RandomHooks {
     private static final String SEEDABLE = "java/util/Random java/util/SplittableRandom";
     private static final String GENERATORS =
             SEEDABLE + " java/util/concurrent/ThreadLocalRandom java/util/random/RandomGenerator";
-    private static final Pattern ON_BEHALF = Pattern.compile(".*Random\\w*(\\$.*)?|java\\.(lang\\.\\w*Math|util\\.Collections)");
+    private static final Pattern ON_BEHALF =
+            Pattern.compile(".*Random\\w*(\\$.*)?|java\\.(lang\\.\\w*Math|util\\.Collections)");
     /** After so many at one place, draws are left to chance, since a loop may be waiting for another result. */
     private static final int CHOSEN = 8;
 
     private static final double APART = 1e-4;
     private static final double TINY = 1e-7;
 
-    private static final Set<Object> UNSEEDED = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+    private static final Set<Object> UNSEEDED =
+            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
     private static final Map<StackTraceElement, Integer> DRAWS = new ConcurrentHashMap<>();
 
     static void register() {
@@ -62,7 +64,8 @@ final class RandomHooks {
 
     /** The call has no bound, an upper one or both. Null if the draw is left to the generator. */
     private static Double draw(Object[] call, double usualBound, boolean whole) {
-        boolean unseeded = call[0] instanceof ThreadLocalRandom || call[0] instanceof SecureRandom || UNSEEDED.contains(call[0]);
+        boolean unseeded =
+                call[0] instanceof ThreadLocalRandom || call[0] instanceof SecureRandom || UNSEEDED.contains(call[0]);
         StackTraceElement caller = unseeded ? caller() : null;
         if (caller == null) {
             return null;

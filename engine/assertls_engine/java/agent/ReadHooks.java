@@ -19,12 +19,13 @@ public final class ReadHooks {
     public static final Set<String> FIXED = ConcurrentHashMap.newKeySet();
 
     /** Libraries read these to work at all, or the other parts of a world vary them. */
-    private static final Pattern BASIC =
-            Pattern.compile("(?i)PATH\\w*|TMP(DIR)?|TEMP|TZ|LANG\\w*|LC_\\w+|JAVA\\w*|ASSERTLS\\w*|SYSTEMROOT|\\w*PROXY");
+    private static final Pattern BASIC = Pattern.compile(
+            "(?i)PATH\\w*|TMP(DIR)?|TEMP|TZ|LANG\\w*|LC_\\w+|JAVA\\w*|ASSERTLS\\w*|SYSTEMROOT|\\w*PROXY");
 
     private static final Pattern MACHINE =
             Pattern.compile("user\\.(name|home)|os\\.\\w+|java\\.(home|vendor|version|runtime\\.version|vm\\.name)");
-    private static final Properties AT_START = (Properties) System.getProperties().clone();
+    private static final Properties AT_START =
+            (Properties) System.getProperties().clone();
     private static final Map<String, String> VARIABLES = System.getenv();
     private static final int LIBRARY_FRAMES = 12;
 

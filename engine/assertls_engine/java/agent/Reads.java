@@ -13,8 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** The record of what the project's code has read that could be different elsewhere. */
 public final class Reads {
-    private static final String[] PLATFORM = {
-        "java.", "jdk.", "sun.", "com.sun.tools.", "com.sun.source.", "assertls."
+    private static final String[] PLATFORM = {"java.", "jdk.", "sun.", "com.sun.tools.", "com.sun.source.", "assertls."
     };
     private static final int MOST = 200;
     /** Looking at the stack takes some microseconds, and a framework may read the clock all the time. */
@@ -64,7 +63,9 @@ public final class Reads {
     }
 
     static void loaded(String name, ProtectionDomain domain) {
-        URL origin = domain == null || domain.getCodeSource() == null ? null : domain.getCodeSource().getLocation();
+        URL origin = domain == null || domain.getCodeSource() == null
+                ? null
+                : domain.getCodeSource().getLocation();
         if (origin != null && FOLDERS.contains(origin.getPath())) {
             PROJECT.add(name.replace('/', '.'));
         }

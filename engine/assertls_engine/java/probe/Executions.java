@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 /** How each test of a run ended, as its framework counts it. */
 final class Executions {
     /** The checks that report with something else than an `AssertionError`. */
-    private static final Pattern CHECK_EXCEPTION = Pattern.compile(
-            "org\\.mockito\\..*\\.(UnnecessaryStubbingException|PotentialStubbingProblem)"
+    private static final Pattern CHECK_EXCEPTION =
+            Pattern.compile("org\\.mockito\\..*\\.(UnnecessaryStubbingException|PotentialStubbingProblem)"
                     + "|org\\.awaitility\\..*\\.ConditionTimeoutException|org\\.testng\\.TestException");
 
     private static final Pattern CHECKING = Pattern.compile("(assert|check|verify|expect).*");
@@ -66,9 +66,12 @@ final class Executions {
         for (Throwable cause = error; cause != null && chain.size() < MAX_DEPTH; cause = cause.getCause()) {
             chain.add(cause);
         }
-        Throwable missing = chain.stream().filter(Executions::isMissing).findFirst().orElse(null);
+        Throwable missing =
+                chain.stream().filter(Executions::isMissing).findFirst().orElse(null);
         // A check in another thread or in a callback arrives wrapped.
-        Throwable check = missing != null ? null : chain.stream().filter(this::isCheck).findFirst().orElse(null);
+        Throwable check = missing != null
+                ? null
+                : chain.stream().filter(this::isCheck).findFirst().orElse(null);
         Throwable shown = missing != null ? missing : check != null ? check : error;
         List<Integer> lines = Stream.concat(
                         Stream.concat(Stream.of(shown), chain.stream()).flatMap(this::lines), around.stream())
@@ -129,9 +132,8 @@ final class Executions {
     /** Whether it stands for code that does not compile. */
     private static boolean isMissing(Throwable error) {
         return error instanceof NoClassDefFoundError
-                && Stream.of(error.getStackTrace())
-                        .limit(1)
-                        .anyMatch(frame -> frame.getClassName().equals(Probe.class.getName()));
+                && Stream.of(error.getStackTrace()).limit(1).anyMatch(frame -> frame.getClassName()
+                        .equals(Probe.class.getName()));
     }
 
     private boolean isCheck(Throwable error) {

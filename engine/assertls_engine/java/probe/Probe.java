@@ -81,7 +81,9 @@ public final class Probe {
     public static boolean failed(int site, int trial, Throwable error) {
         boolean broken = !(error instanceof AssertionError);
         String message = broken || messageOf(error).isEmpty() ? summary(error) : messageOf(error);
-        current.sites.get(site).addVerdict(trial, verdict(false).with("message", message).with("broken", broken));
+        current.sites
+                .get(site)
+                .addVerdict(trial, verdict(false).with("message", message).with("broken", broken));
         return false;
     }
 

@@ -64,7 +64,8 @@ final class Session {
         Fence.own(module.string("temporary"));
         ReadHooks.FIXED.addAll(module.list("fixedNames"));
         for (Path classes : new Path[] {library.classes, testClasses, mutantClasses}) {
-            Reads.addProjectFolder(Files.createDirectories(classes).toFile().toURI().toURL());
+            Reads.addProjectFolder(
+                    Files.createDirectories(classes).toFile().toURI().toURL());
         }
         frameworks = sets.remove(sets.size() - 1);
         frameworks.scan(Collections.emptyList());
@@ -146,7 +147,8 @@ final class Session {
             while (type != null && !type.isAbstract()) {
                 type = type.parent;
             }
-            found.addAll(type == null ? Collections.emptyList() : selection.addSubclasses(type.name, test.draft.source));
+            found.addAll(
+                    type == null ? Collections.emptyList() : selection.addSubclasses(type.name, test.draft.source));
         }
         return found.stream().distinct().collect(Collectors.toList());
     }
@@ -201,7 +203,8 @@ final class Session {
         }
     }
 
-    private Json run(int mutant, int millis, boolean mutating, Rerun rerun, BooleanSupplier cancelled, Consumer<Json> tell)
+    private Json run(
+            int mutant, int millis, boolean mutating, Rerun rerun, BooleanSupplier cancelled, Consumer<Json> tell)
             throws IOException, ReflectiveOperationException, InterruptedException {
         TestDraft test = compiled.test;
         test.sites.forEach(Site::reset);
@@ -231,7 +234,8 @@ final class Session {
                 }
             }
             if (launches.isEmpty()) {
-                return new Json().with("steps", test.sites.stream().map(Site::report).collect(Collectors.toList()));
+                return new Json()
+                        .with("steps", test.sites.stream().map(Site::report).collect(Collectors.toList()));
             }
             Runnable repetitions = () -> {
                 for (probe.repetition = 0; probe.repetition < rerun.repetitions(); probe.repetition++) {
@@ -270,7 +274,9 @@ final class Session {
             }
             reply.with("failure", launch.failure(test.sites.stream().anyMatch(Site::wasVisited)));
             reply.with("executions", executions.report(probe.missing));
-            reply.with("failed_lines", launches.stream().flatMap(each -> each.lines.stream()).collect(Collectors.toList()));
+            reply.with(
+                    "failed_lines",
+                    launches.stream().flatMap(each -> each.lines.stream()).collect(Collectors.toList()));
             return reply.with("steps", test.sites.stream().map(Site::report).collect(Collectors.toList()));
         } catch (NoClassDefFoundError error) {
             throw probe.missing == null

@@ -93,7 +93,8 @@ final class Site {
 
     synchronized void addReading(int look, Json seen) {
         String stopped = Fence.stoppedTarget();
-        Json reading = stopped == null ? seen : new Json().with("unreadable", stopped).with("stopped", true);
+        Json reading =
+                stopped == null ? seen : new Json().with("unreadable", stopped).with("stopped", true);
         if (stopped != null && !takesReadings(look)) {
             looks.get(look).entries.remove(0);
         }
@@ -104,7 +105,10 @@ final class Site {
 
     synchronized void addVerdict(int trial, Json verdict) {
         if (Fence.stoppedTarget() != null) {
-            verdict.with("passed", false).with("message", Fence.stoppedTarget()).with("broken", true).with("stopped", true);
+            verdict.with("passed", false)
+                    .with("message", Fence.stoppedTarget())
+                    .with("broken", true)
+                    .with("stopped", true);
         }
         List<Json> entries = trials.get(trial).entries;
         if (entries.size() < (MAX_VISITS + (verdict.flag("passed") ? 0 : 1)) * (verdict.number("repetition") + 1)) {
@@ -142,7 +146,9 @@ final class Site {
 
     private String attempt(Json request, String statements, String handler) {
         boolean fenced = request.flag("fenced");
-        String enter = fenced ? PROBE + ".enter(" + number + ", " + request.string("code").matches("[\\w$]+") + "); " : "";
+        String enter = fenced
+                ? PROBE + ".enter(" + number + ", " + request.string("code").matches("[\\w$]+") + "); "
+                : "";
         String leave = fenced ? "finally { " + FENCE + ".leaveTarget(); } " : "";
         return "try { " + enter + statements + " } catch (java.lang.Throwable $thrown) { " + handler + " } " + leave;
     }

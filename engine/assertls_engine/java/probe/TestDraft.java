@@ -143,7 +143,8 @@ final class TestDraft {
         String text = Lexer.withoutComments(draft.source.text());
         List<Member> others = outline.members.stream()
                 .filter(each -> each.isTest() && !methods.contains(each))
-                .filter(each -> !whole || TAGGED.matcher(text.substring(each.start, each.body)).find())
+                .filter(each -> !whole
+                        || TAGGED.matcher(text.substring(each.start, each.body)).find())
                 .collect(Collectors.toList());
         char[] rest = text.toCharArray();
         others.forEach(other -> Lexer.fill(rest, other.start, other.end));

@@ -43,7 +43,9 @@ public class Extension extends AbstractMavenLifecycleParticipant {
 
     @Override
     public void afterProjectsRead(MavenSession session) {
-        Stream.of(session.getRequest().getUserToolchainsFile(), session.getRequest().getGlobalToolchainsFile())
+        Stream.of(
+                        session.getRequest().getUserToolchainsFile(),
+                        session.getRequest().getGlobalToolchainsFile())
                 .filter(Objects::nonNull)
                 .forEach(file -> inputs.add(file.getAbsoluteFile()));
         for (MavenProject project : session.getProjects()) {
