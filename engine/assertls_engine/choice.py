@@ -125,7 +125,8 @@ def _with_reason(answer: Answer) -> Answer:
         )
     else:
         return answer
-    return replace(answer, notes=(*answer.notes, why))
+    notes = sorted((*answer.notes, why), key=lambda note: note.startswith("Ran with "))
+    return replace(answer, notes=tuple(notes))
 
 
 def _without_kills(outcome: Outcome, found: Strengthening) -> Outcome:

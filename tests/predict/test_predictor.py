@@ -12,7 +12,6 @@ from assertls_engine.llm.catalogue import path_of
 from assertls_engine.options import Effort, Options
 from assertls_engine.predict.predictor import ModelState, Predictor
 from assertls_engine.predict.question import Context, Question
-from assertls_engine.suggestion import SURE
 from tests.predict.greeter import CONTEXT, TEXT
 
 
@@ -28,7 +27,7 @@ def test_quick_writes_a_string_after_a_bracket_and_remembers_it(predictor, real_
     predictor.prepare(CONTEXT, Job())
     prediction = predictor.predict(TEXT, Effort.QUICK, Job())
     assert prediction.value == '"Hello, Ada!"'
-    assert prediction.confidence >= SURE
+    assert prediction.confidence >= Options.confidence
     assert predictor.cached(TEXT) is prediction
     assert (predictor.state().name, predictor.state().placement.device) == (real_model, "CPU")
 
@@ -45,7 +44,7 @@ def test_full_hears_three_perspectives(predictor):
 def test_a_guess_is_not_confident(predictor):
     lead = "assertThat(text.hashCode()).isEqualTo("
     question = Question(CONTEXT, "text.hashCode()", lead, ");", "value ::= [0-9]{1,4}")
-    assert predictor.predict(question, Effort.QUICK, Job()).confidence < SURE
+    assert predictor.predict(question, Effort.QUICK, Job()).confidence < Options.confidence
 
 
 def test_the_answer_starts_with_what_is_typed(predictor):
@@ -58,7 +57,7 @@ def test_a_value_that_ends_with_its_line(predictor):
     context = Context("python", "#", "pytest", "add", focal, "", "test_add", prefix, "    ")
     prediction = predictor.predict(Question(context, "total", "assert total == ", "\n"), Effort.QUICK, Job())
     assert prediction.value == "5"
-    assert prediction.confidence >= SURE
+    assert prediction.confidence >= Options.confidence
 
 
 def test_choices_come_from_the_logits(predictor):
