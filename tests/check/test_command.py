@@ -1,5 +1,4 @@
 import json
-import multiprocessing
 import os
 import subprocess
 import sys
@@ -49,16 +48,21 @@ def test_many_files_are_reported_in_order(project):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only a forked process inherits the patch")
-def test_a_killed_process_is_an_error_with_a_sentence(project, monkeypatch):
+def test_a_killed_process_is_an_error_with_a_sentence(project):
     for number in range(130):
         project.write(f"test_{number}.py", WEAK.format("a"))
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
-    monkeypatch.setattr(
-        "assertls.cli.inputs.load", lambda _: multiprocessing.parent_process() and os._exit(9)
-    )
-    status, _, err = project.run(".")
-    assert status == 2
-    assert "processes was killed" in err
+    # In a process of its own, since a fork of this one could go on to run tests.
+    script = """
+import multiprocessing, os, runpy
+from assertls.cli import inputs
+os.sched_getaffinity = lambda _: {0, 1}
+inputs.load = lambda _: multiprocessing.parent_process() and os._exit(9)
+runpy.run_module("assertls", run_name="__main__")
+"""
+    command = [sys.executable, "-c", script, "check", "."]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 2
+    assert "processes was killed" in done.stderr
 
 
 def test_suppression(project):

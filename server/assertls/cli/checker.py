@@ -139,6 +139,8 @@ _checkers: list[_Checker] = []
 
 def _start(options: Options, request: Request) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The parent's handler raises, which a pool takes for a task's result, and then waits for ever.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_follow_parent, daemon=True).start()
     _spare_collections()
     _checkers.append(_Checker(Workspace(options), request))
