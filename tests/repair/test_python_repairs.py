@@ -79,6 +79,7 @@ def source(text):
         }
         """,
         "assert same([Invoice(7, 120, True)]) == [Invoice(7, total=«119→120»«→, paid=True»)]",
+        "assert same(Invoice(7, Decimal('5.50'))) == Invoice(7, Decimal('«5.00→5.50»'))",
         "assert same(Money(5, 'EUR')) == Money(«4→5», 'EUR')",
         """
         expected = 1

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from assertls_engine.observe.run import Value
-from assertls_engine.repair.visit import NUMBERS, Visit, content, number_in, resembles
+from assertls_engine.repair.visit import Visit, content, number_in, resembles
 from assertls_engine.repair.written import Argument, Call
 from assertls_engine.targets import Kind
 
@@ -85,10 +85,7 @@ def _as_written(argument: Value, new: Value) -> Value:
     """The new value in the kind that the call takes: `Decimal("5.40")` is given a string."""
     if argument.kind is Kind.STRING and new.text and not new.items and new.kind is not Kind.BOOLEAN:
         return replace(new, kind=Kind.STRING, type=argument.type)
-    if (
-        argument.kind in NUMBERS
-        and new.kind not in (Kind.INTEGER, Kind.FLOAT)
-        and number_in(new.text) is not None
-    ):
+    plain = (Kind.INTEGER, Kind.FLOAT)
+    if argument.kind in plain and new.kind not in plain and number_in(new.text) is not None:
         return replace(new, kind=Kind.FLOAT)
     return new
