@@ -165,7 +165,7 @@ class Pipeline:
         if targets and ran:
             return []
         if not targets and scene.site.kind is SiteKind.VALUE:
-            return ["Only the value of an equality can be filled in; write this one yourself."]
+            return ["Only the whole expected value of an equality can be filled in; write this one yourself."]
         silent = self._model.why_silent()
         if targets:
             return [silent or f"No value was predicted for `{targets[0].actual}`; a run would show it."]

@@ -23,6 +23,10 @@ def placeholders(bench, body, above=""):
         "assert ...",
         "assert len(text) > ...",
         "expected = ...",
+        "assert parse(text) == {'count': ..., 'unit': 'kg'}",
+        "assert parse(text) == Line('tea', ...)",
+        "self.assertEqual(parse(text), [(1, [...])])",
+        "assert text and parse(text) == ...",
     ],
 )
 def test_an_expected_value_that_is_left_open(bench, body):
@@ -38,6 +42,7 @@ def test_an_expected_value_that_is_left_open(bench, body):
         "pair: tuple[int, ...] = (1, 2)",
         "assert Field(...).required",
         "assert text is ...",
+        "assert parse(text) == Field(...)",
         "assert get_args(text) == (int, ...)",
         "self.assertRaises(TypeError, int, ...)",
         "grid[...]; grid.__getitem__.assert_called_with(...)",

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from assertls_engine.checks import Relation
 from assertls_engine.python.code import Code
 from assertls_engine.python.forms import form_of, is_expected_name, is_open
 from assertls_engine.python.outline import Function
@@ -72,6 +73,13 @@ def _expected(node: ast.stmt, code: Code) -> Iterator[ast.AST]:
         case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
             if is_expected_name(dotted(target)):
                 yield value
+    form = form_of(node)
+    if form and form.relation is Relation.EQUALS and form.expected and not _is_ellipsis(form.expected):
+        yield from _parts(form.expected)
+    if isinstance(node, ast.Assert) and isinstance(node.test, ast.BoolOp):
+        for each in node.test.values:
+            if isinstance(each, ast.Compare) and isinstance(each.ops[0], ast.Eq):
+                yield from _parts(each.comparators[0])
     for call in _calls(node, _COMPARING):
         yield from call.args
     for check in _calls(node, _MOCK_CHECK):
@@ -79,6 +87,23 @@ def _expected(node: ast.stmt, code: Code) -> Iterator[ast.AST]:
             yield from (*call.args, *(each.value for each in call.keywords))
     for names, rows in _tables(node):
         yield from _expected_cells(names, rows, code)
+
+
+def _parts(value: ast.expr) -> Iterator[ast.expr]:
+    """The value and those that it is built from. `Field(...)` and `tuple[int, ...]` are meant as they are."""
+    yield value
+    parts: list[ast.expr] = []
+    match value:
+        case ast.List(items) | ast.Set(items) | ast.Dict(_, items):
+            parts = items
+        case ast.Tuple(items):
+            # A single one is usual among a type's arguments and in an array's index.
+            single = sum(map(_is_ellipsis, items)) == 1
+            parts = [each for each in items if not (single and _is_ellipsis(each))]
+        case ast.Call(_, arguments, keywords):
+            parts = [*arguments[1:], *(each.value for each in keywords)]
+    for part in parts:
+        yield from _parts(part)
 
 
 def _tables(node: ast.AST) -> Iterator[tuple[list[str], ast.expr]]:
