@@ -103,6 +103,10 @@ class Verifier:
         candidates = Verifier(self._project, document, [call], self._model, 1).candidates(call, 1, ())
         seen = candidates[-1].assertion if candidates else None
         if seen and seen.relation is Relation.RAISES:
+            self.experiment.run(())
+            if not self.experiment.last.failure:
+                self._model.notes[:] = ["The call above throws, and the test expects that already."]
+                return None
             self._model.notes.append("The call above throws, so the assertion wraps it.")
             if foretold and foretold not in seen.text:
                 warning = f"The comment names {foretold}, but the call throws {seen.expected}."

@@ -180,6 +180,17 @@ def test_a_call_that_throws_is_wrapped(filled, shop):
     )
 
 
+def test_a_call_whose_exception_the_test_catches_is_not_wrapped(ask):
+    answer = ask(
+        ("try {", "try:"),
+        ('cart.add("tea", -1);', '    cart.add("tea", -1)'),
+        ("$0// assert?", "    $0# assert?"),
+        ("} catch (IllegalArgumentException expected) { }", "except ValueError: pass"),
+    )
+    assert not any(each.writable for each in answer.suggestions)
+    assert any("expects that already" in note for note in answer.notes)
+
+
 @pytest.mark.parametrize("call", ["cart.first()", "cart.discount()"])
 def test_a_bare_index_or_null_error_is_flagged_and_not_written(ask, call):
     suggestion = ask(f"{call} == $0<exp>").suggestions[0]
