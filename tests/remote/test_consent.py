@@ -37,7 +37,7 @@ def test_the_files_of_a_project_cannot_name_a_server(vllm, test_file, monkeypatc
 
 def test_the_command_line_says_where_code_goes(vllm, test_file, capsys):
     vllm.says = " 3\n"
-    assert main(["fill", str(test_file), "--effort", "quick", "--model", vllm.url]) == 0
+    assert main(["fill", str(test_file), "--effort", "quick", "--confidence", "0", "--model", vllm.url]) == 0
     captured = capsys.readouterr()
     assert "+    assert total == 3" in captured.out
     assert captured.err.count(f"are sent to the model server at {vllm.url}") == 1
