@@ -10,7 +10,7 @@ from assertls_engine.errors import AssertlsError
 from assertls_engine.expect import Expectations
 from assertls_engine.language import Project, Scene
 from assertls_engine.markers import why_not_run
-from assertls_engine.observe.experiment import Experiment
+from assertls_engine.observe.experiment import UNREACHED, Experiment
 from assertls_engine.observe.feedback import settle
 from assertls_engine.observe.observe import observe
 from assertls_engine.options import Effort, Options, RunMode
@@ -125,7 +125,7 @@ class Verifier:
     def _repairs(self, scene: Scene) -> list[Candidate]:
         """The failing assertion with another expected value, or the sides of a conflict."""
         verdict = self._existing[scene.site]
-        if verdict.broken and verdict.message.startswith("The run does not reach"):
+        if verdict.broken and verdict.message.startswith(UNREACHED):
             self._model.notes.append(verdict.message)
             return []
         self._model.notes.append(f"The assertion fails: {verdict.message}")

@@ -12,6 +12,8 @@ from assertls_engine.observe.trace import Trace
 from assertls_engine.observe.world import Rerun
 from assertls_engine.sites import Site, SiteKind
 
+UNREACHED = "The run does not reach the site."
+
 
 @dataclass
 class Experiment:
@@ -62,7 +64,7 @@ class Experiment:
 
     def unreached(self) -> str:
         cause = self.last.failure.rstrip(".") or "A branch or an empty loop passes it by"
-        return f"The run does not reach the site. {cause[0].upper()}{cause[1:]}."
+        return f"{UNREACHED} {cause[0].upper()}{cause[1:]}."
 
 
 def leads_to(action: str) -> str:

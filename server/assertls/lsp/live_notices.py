@@ -4,10 +4,10 @@ import re
 
 from assertls.lsp.client import Client
 from assertls_engine.errors import AssertlsError
+from assertls_engine.observe.experiment import UNREACHED
 from assertls_engine.sites import TestCase
 from assertls_engine.suggestion import Answer
 
-_UNREACHED = "The run does not reach the site."
 # They move while the user types.
 _LINE_NUMBERS = re.compile(r"(?<=line )\d+|(?<=:)\d+")
 
@@ -29,8 +29,8 @@ class LiveNotices:
         self._say(str(error), str(error))
 
     def ran(self, uri: str, test: TestCase, answer: Answer) -> None:
-        if unreached := next((note for note in answer.notes if note.startswith(_UNREACHED)), None):
-            self._say(unreached, f"{uri} {test.name} {_UNREACHED}")
+        if unreached := next((note for note in answer.notes if note.startswith(UNREACHED)), None):
+            self._say(unreached, f"{uri} {test.name} {UNREACHED}")
 
     def _say(self, message: str, key: str) -> None:
         self._client.warn_once(message, _LINE_NUMBERS.sub("", key))
